@@ -1,0 +1,152 @@
+import type { PermissionRequest, ToolKind, TrustItem } from "../workspace/context.ts";
+
+/** The access levels, narrowest first. */
+export const ACCESS_LEVELS = ["none", "read", "edit", "all"] as const;
+
+/** What an agent may do: only answer, read the project, also write in it, or also run commands. */
+export type Access = typeof ACCESS_LEVELS[number];
+
+/** How an agent is driven. */
+export type AgentKind = "gemini" | "claude" | "command" | "acp";
+
+/** An MCP server that an editor wants its agent to use. */
+export type McpServer =
+  | { name: string; command: string; args: string[]; env: Record<string, string> }
+  | { name: string; type: "http" | "sse"; url: string; headers: Record<string, string> };
+
+/** All that is fixed for the life of a session. */
+export interface SessionOptions {
+  /** Unset leaves the choice to the agent. */
+  model?: string;
+  /** Unset is what the user's own CLI settings allow. */
+  access?: Access;
+  /** Further tools to allow, in Claude's syntax: `Bash(git add:*)`. */
+  allowedTools?: readonly string[];
+  /** Takes the place of the agent's own system prompt. */
+  systemPrompt?: string;
+  /** Follows the system prompt. Never set alone for an agent that cannot append. */
+  appendSystemPrompt?: string;
+  /** One of the CLI's own agents, as listed by `nativeAgents`. */
+  nativeAgent?: string;
+  /** The most model calls for one message. */
+  maxTurns?: number;
+  /**
+   * What the CLI may load from the checkout: `all` in a trusted one, its `memory` files but no
+   * settings, or `nothing`. Under access `none` or `read` its hooks and MCP servers never run.
+   */
+  checkout: "all" | "memory" | "nothing";
+  /** The project's memory files, for the model to get from us where `loadsMemory` is false. */
+  memory?: string;
+  /** More than one message may be sent, and the session may be resumed later. */
+  conversation?: boolean;
+  /** The id of a session to go on with, under these options. */
+  resume?: string;
+  /** Servers to offer the agent beside its own. */
+  mcpServers?: readonly McpServer[];
+  /** Decides the tool calls that access does not allow outright. Without it they are denied. */
+  askPermission?: (request: PermissionRequest, signal: AbortSignal) => Promise<boolean>;
+  /** Gets the agent's stderr as it comes. */
+  onStderr?: (text: string) => void;
+}
+
+/** What one message cost. */
+export interface Usage {
+  /** Tokens sent. */
+  input_tokens: number;
+  /** Tokens received. */
+  output_tokens: number;
+  /** The price, where the agent states it. */
+  cost_usd?: number;
+}
+
+/** The agent's finished answer to one message. */
+export interface Answer {
+  /** The model's text between tool calls, in order. The last is the final message, maybe blank. */
+  messages: string[];
+  /** How many tools it called. */
+  toolCalls: number;
+  /** The model that answered, if known. */
+  model?: string;
+  /** What it cost, if known. */
+  usage?: Usage;
+  /** The agent's own last event. */
+  raw: unknown;
+}
+
+/** What happens during one message. `text` is provisional: only `done` is ever judged. */
+export type AgentEvent =
+  | { type: "text"; text: string }
+  | { type: "thought"; text: string }
+  /** With `reset`, the text since the last tool call is void, and will be sent again. */
+  | { type: "retry"; message: string; reset: boolean }
+  | {
+    type: "tool";
+    id: string;
+    name: string;
+    kind: ToolKind;
+    title: string;
+    status: "started" | "completed" | "failed";
+    input?: unknown;
+    output?: string;
+  }
+  /** `needs` is the access that would have allowed the call. */
+  | { type: "permission"; tool: string; title: string; granted: boolean; needs: Access }
+  | { type: "usage"; usage: Usage }
+  | { type: "warning"; message: string }
+  | { type: "done"; answer: Answer };
+
+/** A conversation with one agent. Its process starts no later than the first message. */
+export interface Session {
+  /** The agent's id for the session, once it is known. */
+  readonly id: string | undefined;
+  /** False once the agent's process is gone, and another `send` cannot work. */
+  readonly alive: boolean;
+  /**
+   * Sends one message, byte for byte. It ends with `done` or throws: an `AgentError`, or the
+   * signal's reason. An abort stops the turn and, unless this is a conversation, the process tree.
+   */
+  send(text: string, signal: AbortSignal): AsyncIterable<AgentEvent>;
+  /** Leaves no process and no temporary file behind. Safe to call twice. */
+  close(): Promise<void>;
+}
+
+/** What `--doctor` shows of an agent. */
+export interface AgentStatus {
+  /** The program, or `undefined` where it is not installed. */
+  path: string | undefined;
+  /** Its release. */
+  version?: string;
+  /** `undefined` where it cannot be told without a model call. */
+  signedIn?: boolean;
+  /** What to do, where something is wrong. */
+  remedy?: string;
+}
+
+/** One way to reach a model, bound to a workspace. Creating one is cheap and starts nothing. */
+export interface Agent {
+  /** Its name in the config. */
+  readonly name: string;
+  /** How it is driven. */
+  readonly kind: AgentKind;
+  /** Whether its system prompt can be appended to and replaced, only replaced, or not set. */
+  readonly systemPrompt: "append" | "replace" | "none";
+  /** Whether `SessionOptions.resume` can work. */
+  readonly resumes: boolean;
+  /** The program's path, or `undefined` where it is not installed. */
+  locate(): string | undefined;
+  /** The command line that `open` would run, for `--dry-run`. */
+  commandLine(options: SessionOptions): string[];
+  /** The checkout's own settings for this CLI, which need trust. */
+  projectSettings(): TrustItem[];
+  /** Whether the CLI itself sends the project's memory files under these options. */
+  loadsMemory(options: SessionOptions): boolean;
+  /** The CLI's own agents, which serve as modes. It calls no model. */
+  nativeAgents(
+    options: SessionOptions,
+    signal: AbortSignal,
+  ): Promise<{ name: string; description: string }[]>;
+  /** Its path, version and sign-in state. It calls no model. */
+  status(signal: AbortSignal): Promise<AgentStatus>;
+  /** Opens a session. */
+  open(options: SessionOptions, signal: AbortSignal): Promise<Session>;
+}

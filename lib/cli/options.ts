@@ -1,0 +1,93 @@
+/** One option. This table feeds the parser, the help, the completions and the reference page. */
+export interface OptionSpec {
+  group: "Actions" | "Run" | "Output" | "Gates" | "Chat" | "System prompt" | "With an action";
+  help: string;
+  /** The name of its value in the help. Without one it is a switch. */
+  value?: string;
+  /** The only values allowed. */
+  choices?: readonly string[];
+  /** It may be given several times. */
+  repeats?: true;
+  short?: string;
+}
+
+// deno-fmt-ignore
+export const OPTIONS = {
+  "list": { group: "Actions", help: "List the prompts, with their descriptions and origins" },
+  "check": { group: "Actions", help: "Lint prompts, config and providers, or the paths given" },
+  "init": { group: "Actions", help: "Write a small prompts/ tree, and overwrite nothing" },
+  "doctor": { group: "Actions", help: "Show the agents, layers, config and trust, with remedies" },
+  "setup": { group: "Actions", value: "TARGET", choices: ["git-hook", "gemini", "claude"], help: "Connect prompt-run to git or to an agent's CLI" },
+  "system": { group: "Actions", help: "Print the assembled system prompt" },
+  "reminder": { group: "Actions", value: "ID", help: "Print a reminder, filled from name=value words" },
+  "provider": { group: "Actions", value: "NAME", help: "Run one context provider, and print its JSON" },
+  "mcp": { group: "Actions", help: "Serve the prompts over MCP on stdio" },
+  "acp": { group: "Actions", help: "Be an ACP agent for an editor, on stdio" },
+  "hook": { group: "Actions", value: "HOST", choices: ["gemini"], help: "Answer a hook call from the Gemini REPL" },
+  "completions": { group: "Actions", value: "SHELL", choices: ["bash", "zsh", "fish"], help: "Print a completion script" },
+  "untrust": { group: "Actions", help: "Forget all that was approved for this project" },
+  "clear-history": { group: "Actions", help: "Delete this project's stored chats" },
+  "version": { group: "Actions", short: "V", help: "Print the version" },
+
+  "help": { group: "Run", short: "h", help: "Show this help or, after a name, that prompt's" },
+  "agent": { group: "Run", value: "NAME", help: "gemini (the default), claude, or one from the config" },
+  "model": { group: "Run", value: "ID", help: "The model, passed to the agent as it is" },
+  "access": { group: "Run", value: "LEVEL", choices: ["none", "read", "edit", "all"], help: "What the agent may do" },
+  "mode": { group: "Run", value: "ID", help: "The persona to answer in" },
+  "stdin": { group: "Run", value: "FILE", help: "Read previous_chat from a file, or from stdin with -" },
+  "max-turns": { group: "Run", value: "N", help: "The most model calls for one message" },
+  "max-steps": { group: "Run", value: "N", help: "The most states that a workflow may enter (100)" },
+  "timeout": { group: "Run", value: "TIME", help: "Time allowed for an answer: seconds, or 2m (10m)" },
+  "token-budget": { group: "Run", value: "N", help: "The most tokens in one prompt (100000)" },
+  "no-redact": { group: "Run", help: "Send secrets found in the context as they are" },
+  "trust": { group: "Run", help: "Approve what the project would run, alone or with a run" },
+  "dry-run": { group: "Run", help: "Print the final prompt, and start no agent" },
+
+  "out": { group: "Output", value: "FILE", help: "Also write the answer to a file" },
+  "output-format": { group: "Output", value: "FORMAT", choices: ["text", "json", "stream-json", "github"], help: "What stdout carries" },
+  "json": { group: "Output", help: "Short for --output-format json" },
+  "verbose": { group: "Output", help: "Show tool calls, usage and the agent's stderr" },
+  "detailed-exit-codes": { group: "Output", help: "Exit 1 failed, 2 bad call, 3 agent, 4 no verdict, 124 time-out" },
+
+  "gate": { group: "Gates", help: "Refuse a prompt that gives no verdict" },
+  "prompts-from": { group: "Gates", value: "REF", help: "Read the project's prompts and config from a git ref" },
+  "max-parts": { group: "Gates", value: "N", help: "The most runs that a big diff is split into (20)" },
+  "no-cache": { group: "Gates", help: "Ask the agent even if this change has passed before" },
+  "fail-open": { group: "Gates", help: "Exit 0, with a warning, when the model cannot be reached" },
+
+  "chat": { group: "Chat", help: "Go on talking after the answer; alone, a free conversation" },
+  "resume": { group: "Chat", help: "With --chat, go on from this project's last chat" },
+  "history-turns": { group: "Chat", value: "N", help: "How many turns session_history gives (25)" },
+  "no-history": { group: "Chat", help: "Neither store this chat nor read a stored one" },
+
+  "system-prompt": { group: "System prompt", value: "TEXT", help: "Use this text as the system prompt" },
+  "append-system-prompt": { group: "System prompt", value: "TEXT", help: "Add this text to the system prompt" },
+  "system-preset": { group: "System prompt", value: "NAME", choices: ["default"], help: "Use the assembled system prompt" },
+  "subagent": { group: "System prompt", value: "NAME", help: "Use a subagent's system prompt" },
+  "enable": { group: "System prompt", value: "PARTS", repeats: true, help: "Add parts: sessions, memory, learning, plan, hooks" },
+  "tools": { group: "System prompt", value: "A,B", help: "The only tools that the parts may mention" },
+  "scratchpad": { group: "System prompt", value: "DIR", help: "Name a folder for the agent's temporary files" },
+  "mcp-server": { group: "System prompt", value: "NAME", repeats: true, help: "Mention an MCP server" },
+  "output-style": { group: "System prompt", value: "TEXT", help: "Say how answers should read" },
+  "catalog": { group: "System prompt", value: "DIR", help: "Take the parts from an outside catalogue" },
+
+  "kind": { group: "With an action", value: "KIND", choices: ["command", "workflow", "mode", "subagent", "reminder", "part"], help: "With --list, what to list" },
+  "explain": { group: "With an action", help: "With --system, show each part and its cost" },
+  "user": { group: "With an action", help: "With --setup, for the user and not the project" },
+  "remove": { group: "With an action", help: "With --setup, undo it" },
+} as const satisfies Record<string, OptionSpec>;
+
+export type OptionName = keyof typeof OPTIONS;
+
+type ValueOf<Spec> = Spec extends { repeats: true } ? string[]
+  : Spec extends { choices: readonly (infer Choice)[] } ? Choice
+  : Spec extends { value: string } ? string
+  : true;
+
+/** The options given, as typed. */
+export type GivenOptions = { -readonly [Name in OptionName]?: ValueOf<typeof OPTIONS[Name]> };
+
+/** The options that say what to do in place of a run. */
+export type ActionName = {
+  [Name in OptionName]: typeof OPTIONS[Name]["group"] extends "Actions" ? Name : never;
+}[OptionName];

@@ -1,0 +1,28 @@
+/** Bytes in a mebibyte. */
+export const MIB = 1024 * 1024;
+
+/** The sizes and depths past which input is refused. `docs/limits.md` lists them for users. */
+export const LIMITS = {
+  promptFileBytes: 4 * MIB,
+  headerBytes: 256 * 1024,
+  headerDepth: 32,
+  headerValues: 20_000,
+  attachedFileBytes: MIB,
+  stdinBytes: 64 * MIB,
+  diffBytes: 128 * MIB,
+  providerOutputBytes: 16 * MIB,
+  shellOutputBytes: 16 * MIB,
+  answerBytes: 16 * MIB,
+  protocolMessageBytes: 10 * MIB,
+  includeDepth: 16,
+  liquidOutputBytes: 64 * MIB,
+  liquidMs: 5_000,
+  patternMs: 2_000,
+  nestedRuns: 3,
+} as const;
+
+/** A byte count in the unit that a person would use: `4 MiB`. */
+export function formatBytes(bytes: number): string {
+  if (bytes >= MIB) return `${Number((bytes / MIB).toFixed(1))} MiB`;
+  return bytes >= 1024 ? `${Math.round(bytes / 1024)} KiB` : `${bytes} bytes`;
+}

@@ -1,0 +1,89 @@
+import { sleep } from "./time.ts";
+
+/** Every child inherits a mark in this variable, which finds it even once it is orphaned. */
+export const MARK_VARIABLE = "PROMPT_RUN_PROCESS";
+
+const GRACE_MS = 1000;
+
+interface Row {
+  pid: number;
+  parent: number;
+  marked: boolean;
+}
+
+function rowsFromProc(mark: string): Row[] {
+  const rows: Row[] = [];
+  for (const { name } of Deno.readDirSync("/proc")) {
+    if (!/^\d+$/.test(name)) continue;
+    try {
+      const stat = Deno.readTextFileSync(`/proc/${name}/stat`);
+      const [state, parent] = stat.slice(stat.lastIndexOf(")") + 2).split(" ");
+      if (state === "Z") continue;
+      const row = { pid: Number(name), parent: Number(parent), marked: false };
+      rows.push(row);
+      row.marked = Deno.readTextFileSync(`/proc/${name}/environ`).includes(mark);
+    } catch {
+      // It has ended, or is another user's.
+    }
+  }
+  return rows;
+}
+
+function rowsFromPs(mark: string): Row[] {
+  const showEnvironment = Deno.build.os === "darwin" ? ["-E"] : [];
+  const { stdout } = new Deno.Command("/bin/ps", {
+    args: ["-A", "-ww", ...showEnvironment, "-o", "pid=,ppid=,state=,command="],
+  }).outputSync();
+  return new TextDecoder().decode(stdout).split("\n").flatMap((line) => {
+    const [, pid, parent] = /^\s*(\d+)\s+(\d+)\s+[^Z\s]/.exec(line) ?? [];
+    return pid ? [{ pid: Number(pid), parent: Number(parent), marked: line.includes(mark) }] : [];
+  });
+}
+
+/** The live processes among `known`, those that bear the mark, and all their descendants. */
+function members(known: number[], mark: string): number[] {
+  let rows: Row[];
+  try {
+    rows = Deno.build.os === "linux" ? rowsFromProc(mark) : rowsFromPs(mark);
+  } catch {
+    rows = [];
+  }
+  if (rows.length === 0) return known;
+  const found = new Set(
+    rows.filter((row) => row.marked || known.includes(row.pid)).map((row) => row.pid),
+  );
+  for (const pid of found) for (const row of rows) if (row.parent === pid) found.add(row.pid);
+  return [...found];
+}
+
+function signalAll(pids: number[], signal: Deno.Signal): number[] {
+  return pids.filter((pid) => {
+    try {
+      Deno.kill(pid, signal);
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+/** Ends a child and all that it started: politely first, then by force. */
+export async function endTree(root: number | undefined, mark: string): Promise<void> {
+  if (Deno.build.os === "windows") {
+    if (root === undefined) return;
+    await new Deno.Command("taskkill", { args: ["/PID", String(root), "/T", "/F"] }).output();
+    return;
+  }
+  let alive = signalAll(members(root === undefined ? [] : [root], mark), "SIGTERM");
+  const giveUpAt = performance.now() + GRACE_MS;
+  for (let pause = 2; alive.length > 0 && performance.now() < giveUpAt; pause *= 1.5) {
+    await sleep(pause);
+    alive = members(alive, mark);
+  }
+  // A process can fork between the listing and the kill, so list again.
+  for (let round = 0; alive.length > 0 && round < 5; round++) {
+    alive = signalAll(alive, "SIGKILL");
+    await sleep(2);
+    alive = members(alive, mark);
+  }
+}

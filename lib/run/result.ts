@@ -1,0 +1,89 @@
+import type { AgentEvent, Usage } from "../agents/agent.ts";
+import { describeError, type PromptRunError } from "../errors.ts";
+
+/** How a run ended. It succeeded when it has no `error` and its verdict is not `fail`. */
+export interface RunResult {
+  /** The answer, cut after a `sentinel` line unless this is a gate. Blank where there is none. */
+  text: string;
+  /** `null` where the prompt gives no verdict, or none was reached. */
+  verdict: "pass" | "fail" | null;
+  /** Whether the answer holds the prompt's `sentinel`. */
+  ended: boolean;
+  /** The agent that answered. */
+  agent: string | null;
+  /** The model that answered. */
+  model: string | null;
+  /** The agent's id for the session. */
+  sessionId: string | null;
+  /** What it cost. */
+  usage: Usage | null;
+  /** How long it took. */
+  durationMs: number;
+  /** Whether a remembered pass stood in for the agent. */
+  cached: boolean;
+  /** Set where no agent answered, yet the run succeeds: nothing to do, or `--fail-open`. */
+  skipped?: "empty" | "outage";
+  /** What went wrong. */
+  error?: PromptRunError;
+  /** The agent's own last event. */
+  raw: unknown;
+}
+
+/** What happens during a run. The last event is always `result`. */
+export type RunEvent =
+  | Exclude<AgentEvent, { type: "done" }>
+  /** An agent is about to be asked. A split diff has one for each part. */
+  | { type: "start"; agent: string; part: number; parts: number }
+  /** A workflow entered or left a state. */
+  | { type: "state"; name: string; status: "started" | "completed" | "failed"; durationMs?: number }
+  | { type: "result"; result: RunResult };
+
+/** A result with no answer, to which `fields` add what is known. */
+export function emptyResult(fields: Partial<RunResult> = {}): RunResult {
+  return {
+    text: "",
+    verdict: null,
+    ended: false,
+    agent: null,
+    model: null,
+    sessionId: null,
+    usage: null,
+    durationMs: 0,
+    cached: false,
+    raw: null,
+    ...fields,
+  };
+}
+
+/** Whether a hook should let the change through. */
+export function succeeded({ error, verdict }: RunResult): boolean {
+  return error === undefined && verdict !== "fail";
+}
+
+/** Runs to the end, and returns the result. `onEvent` sees all that comes before it. */
+export async function resultOf(
+  events: AsyncIterable<RunEvent>,
+  onEvent?: (event: RunEvent) => void | Promise<void>,
+): Promise<RunResult> {
+  for await (const event of events) {
+    if (event.type === "result") return event.result;
+    await onEvent?.(event);
+  }
+  throw new Error("The run ended without a result");
+}
+
+/** A result in the shape that `--json` prints. */
+export function resultJson(result: RunResult): Record<string, unknown> {
+  return {
+    result: result.text,
+    verdict: result.verdict,
+    agent: result.agent,
+    model: result.model,
+    session_id: result.sessionId,
+    usage: result.usage,
+    duration_ms: Math.round(result.durationMs),
+    cached: result.cached,
+    error: result.error ? describeError(result.error) : null,
+    raw: result.raw,
+  };
+}

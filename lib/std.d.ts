@@ -1,0 +1,40 @@
+// The npm build of the standard library has no types, so the parts in use are declared here.
+
+declare module "@std/path" {
+  export const SEPARATOR: string;
+  export const DELIMITER: string;
+  export function basename(path: string, suffix?: string): string;
+  export function dirname(path: string): string;
+  export function extname(path: string): string;
+  export function fromFileUrl(url: string | URL): string;
+  export function toFileUrl(path: string): URL;
+  export function isAbsolute(path: string): boolean;
+  export function isGlob(text: string): boolean;
+  export function join(path: string, ...paths: string[]): string;
+  export function normalize(path: string): string;
+  export function relative(from: string, to: string): string;
+  export function resolve(...paths: string[]): string;
+  export function globToRegExp(
+    glob: string,
+    options?: { extended?: boolean; globstar?: boolean; caseInsensitive?: boolean },
+  ): RegExp;
+}
+
+declare module "@std/yaml" {
+  export function parse(
+    text: string,
+    options?: { schema?: "failsafe" | "json" | "core" | "default"; allowDuplicateKeys?: boolean },
+  ): unknown;
+}
+
+declare module "@std/toml" {
+  export function parse(text: string): Record<string, unknown>;
+}
+
+declare module "@std/text/levenshtein-distance" {
+  export function levenshteinDistance(first: string, second: string): number;
+}
+
+declare module "@std/cli/unicode-width" {
+  export function unicodeWidth(text: string): number;
+}

@@ -1,0 +1,79 @@
+import { levenshteinDistance } from "@std/text/levenshtein-distance";
+
+/** The candidate that `word` is most likely a typo of, if any is close. */
+export function nearest(word: string, candidates: Iterable<string>): string | undefined {
+  if (word.length > 200) return undefined;
+  const typed = word.toLowerCase();
+  const letters = [...typed].sort().join("");
+  let best: string | undefined;
+  let bestDistance = Math.min(3, Math.max(1, Math.floor(word.length / 4))) + 1;
+  for (const candidate of candidates) {
+    if (Math.abs(candidate.length - word.length) >= bestDistance) continue;
+    const known = candidate.toLowerCase();
+    let distance = levenshteinDistance(typed, known);
+    // Two swapped letters are one slip of the hand.
+    if (distance === 2 && [...known].sort().join("") === letters) distance = 1;
+    if (distance < bestDistance) [best, bestDistance] = [candidate, distance];
+  }
+  return best;
+}
+
+/** `Did you mean "x"? `, ready to lead a hint, or nothing. */
+export function didYouMean(word: string, candidates: Iterable<string>): string {
+  const match = nearest(word, candidates);
+  return match === undefined ? "" : `Did you mean "${match}"? `;
+}
+
+/** Whether a parsed value is a map of keys. */
+export function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** The line, counted from 1, that holds the character at `offset`. */
+export function lineAt(text: string, offset: number): number {
+  let line = 1;
+  for (let at = text.indexOf("\n"); at !== -1 && at < offset; at = text.indexOf("\n", at + 1)) {
+    line++;
+  }
+  return line;
+}
+
+/** `1 file`, `2 files`. */
+export function count(amount: number, noun: string): string {
+  return `${String(amount).replace(/\B(?=(\d{3})+$)/g, ",")} ${noun}${amount === 1 ? "" : "s"}`;
+}
+
+/**
+ * A rough token count, at four characters a token.
+ *
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { estimateTokens } from "@prompt-run/prompt-run";
+ *
+ * assertEquals(estimateTokens("x".repeat(400)), 100);
+ * ```
+ */
+export function estimateTokens(text: string): number {
+  return Math.ceil(text.length / 4);
+}
+
+/** The SHA-256 of a text or of bytes, in hex. */
+export async function sha256(content: string | Uint8Array<ArrayBuffer>): Promise<string> {
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
+  const digest = new Uint8Array(await crypto.subtle.digest("SHA-256", bytes));
+  return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
+
+/** Decodes UTF-8 or UTF-16, with or without a byte order mark. Bad bytes become U+FFFD. */
+export function decodeText(bytes: Uint8Array): string {
+  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+}
+
+function encodingOf(bytes: Uint8Array): string {
+  const [a, b, c, d] = bytes;
+  if (a === 0xff && b === 0xfe) return "utf-16le";
+  if (a === 0xfe && b === 0xff) return "utf-16be";
+  if (a && b === 0 && c && d === 0) return "utf-16le";
+  if (a === 0 && b && c === 0 && d) return "utf-16be";
+  return "utf-8";
+}

@@ -1,0 +1,59 @@
+import { type ConfigFile, readConfigFile } from "./config_file.ts";
+import { type SourceFile, versionsInLayers } from "./layers.ts";
+import type { Workspace } from "./workspace.ts";
+
+export const CONFIG_NAME = "prompt_config.json";
+
+/** An agent's settings, merged across the layers. */
+export interface AgentConfig {
+  /** The model to use unless a flag or a prompt names one. */
+  model?: string;
+  /** The text around every prompt, with `%s` or `{prompt_content}` in its place. */
+  wrapper?: string;
+  /** The program that is this agent, and the file that names it. */
+  command?: { argv: string[]; file: SourceFile };
+  /** Set where that program speaks ACP. */
+  protocol?: "acp";
+}
+
+/** The config of a workspace. */
+export interface Config {
+  /** The agent that the user or the project chose, if either did. */
+  chosenAgent: string | undefined;
+  /** The agent to use when none is chosen. */
+  fallbackAgent: string;
+  /** The agents by name. */
+  agents: ReadonlyMap<string, AgentConfig>;
+  /** Each layer's file, strongest first, for settings whose origin matters. */
+  layers: readonly { file: SourceFile; config: ConfigFile }[];
+}
+
+/** Reads and merges every layer's `prompt_config.json`. */
+export async function loadConfig(workspace: Workspace): Promise<Config> {
+  const layers = [];
+  for (const file of versionsInLayers(workspace, [CONFIG_NAME])) {
+    layers.push({ file, config: await readConfigFile(file) });
+  }
+  const agents = new Map<string, AgentConfig>();
+  for (const { file, config } of layers.toReversed()) {
+    for (const [name, own] of Object.entries(config.agents ?? {})) {
+      const below = agents.get(name);
+      agents.set(name, {
+        model: own.model ?? below?.model,
+        wrapper: own.system_prompt_wrapper ?? below?.wrapper,
+        command: own.command ? { argv: own.command, file } : below?.command,
+        protocol: own.protocol ?? below?.protocol,
+      });
+    }
+  }
+  const naming = layers.filter(({ config }) => config.default_agent !== undefined);
+  const defaultOf = (origin: string): string | undefined =>
+    naming.find(({ file }) => file.origin === origin)?.config.default_agent;
+  return {
+    // The user's choice beats the project's here alone, because a team may be mixed.
+    chosenAgent: defaultOf("user") ?? defaultOf("project"),
+    fallbackAgent: defaultOf("built-in") ?? "gemini",
+    agents,
+    layers,
+  };
+}

@@ -1,0 +1,74 @@
+import type { Workspace } from "./workspace.ts";
+
+/** One message of a conversation. */
+export interface Turn {
+  /** Who wrote it. */
+  role: "user" | "assistant";
+  /** What it said. */
+  text: string;
+}
+
+/** A missing argument to ask for. */
+export interface ArgumentQuestion {
+  /** The argument's name. */
+  name: string;
+  /** What it is for. */
+  description?: string;
+  /** What an empty reply stands for. */
+  default?: string;
+  /** The only values allowed. */
+  choices?: readonly string[];
+}
+
+/** Something of the project's that may only run or be read with the user's approval. */
+export interface TrustItem {
+  /** The file that holds it. */
+  path: string;
+  /** What it would do, for the user to judge: `runs: git status`. */
+  summary: string;
+  /** All that decides its effect. The approval holds until this changes. */
+  content: string;
+}
+
+/** A tool call for which the agent wants leave. */
+export interface PermissionRequest {
+  /** The agent's id for the call. */
+  id: string;
+  /** The tool's name. */
+  tool: string;
+  /** What sort of tool it is. */
+  kind: ToolKind;
+  /** The call on one line: `Write src/a.ts`. */
+  title: string;
+  /** The call's arguments. */
+  input: unknown;
+}
+
+/** What a tool does, whatever an agent calls it. */
+export type ToolKind = "read" | "search" | "edit" | "execute" | "fetch" | "other";
+
+/** How a run reaches its user. A front end leaves out the questions that it cannot ask. */
+export interface Interaction {
+  /** Says something worth knowing. */
+  note(message: string): void;
+  /** Says that something is probably wrong. */
+  warn(message: string): void;
+  /** Asks for an argument. An empty reply is `""`. */
+  askArgument?(question: ArgumentQuestion, signal: AbortSignal): Promise<string>;
+  /** Asks whether the project may do these things. A yes is recorded. */
+  askTrust?(items: readonly TrustItem[], signal: AbortSignal): Promise<boolean>;
+  /** Asks whether the agent may make a tool call. */
+  askPermission?(request: PermissionRequest, signal: AbortSignal): Promise<boolean>;
+  /** Shows a message and waits until the user says to go on. */
+  waitForUser?(message: string, signal: AbortSignal): Promise<void>;
+}
+
+/** What every step of a run is handed. */
+export interface Context {
+  /** Where it runs. */
+  workspace: Workspace;
+  /** How it reaches the user. */
+  interaction: Interaction;
+  /** Ends every wait, with the signal's reason as the error. */
+  signal: AbortSignal;
+}

@@ -1,0 +1,97 @@
+import { join } from "@std/path";
+import { EMBEDDED } from "./embedded.ts";
+import { ancestors, filesBelow, isDirectory, isFile, readText } from "./files.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** Whose file it is. Only the project's files ever need trust. */
+export type Origin = "built-in" | "user" | "project";
+
+/** A file of a prompt tree, on disk or in the binary. */
+export interface SourceFile {
+  /** An absolute path, or `built-in:` and the path below `prompts/`. */
+  readonly path: string;
+  /** Whose file it is. */
+  readonly origin: Origin;
+  /** The file's text. */
+  read(): string;
+}
+
+/** Built-in files by their path below `prompts/`. */
+export type EmbeddedFiles = Readonly<Record<string, string>>;
+
+/** A folder laid out like `prompts/`. */
+export interface Layer {
+  folder: string;
+  origin: Origin;
+}
+
+export const BUILT_IN_PREFIX = "built-in:";
+
+/** A file on disk, read at most once. */
+export function diskFile(path: string, origin: Origin): SourceFile {
+  let text: string | undefined;
+  return { path, origin, read: () => text ??= readText(path) };
+}
+
+/** A built-in file, if there is one at `path` below `prompts/`. */
+export function builtInFile(
+  path: string,
+  embedded: EmbeddedFiles = EMBEDDED,
+): SourceFile | undefined {
+  const text = Object.hasOwn(embedded, path) ? embedded[path] : undefined;
+  if (text === undefined) return undefined;
+  return { path: BUILT_IN_PREFIX + path, origin: "built-in", read: () => text };
+}
+
+/** Whether what the file asks for needs the user's approval. A copy of a built-in does not. */
+export function needsTrust(file: SourceFile): boolean {
+  if (file.origin !== "project") return false;
+  return !Object.values(EMBEDDED).includes(file.read().replaceAll("\r\n", "\n"));
+}
+
+/** The layers on disk that exist, strongest first. The built-in one comes after them all. */
+export function layersOf({ home, sources }: Workspace): Layer[] {
+  const trees = (base: string, own: string, origin: Origin): Layer[] =>
+    [own, ".swissarmyhammer", ".swissarmyhammer/prompts"]
+      .map((name) => ({ folder: join(base, name), origin }));
+  const user = home === undefined ? [] : trees(home, ".prompt-run", "user");
+  const project = ancestors(sources.cwd, sources.root)
+    .flatMap((folder) => trees(folder, "prompts", "project"))
+    .filter(({ folder }) => !user.some((layer) => layer.folder === folder));
+  return [...project, ...user].filter(({ folder }) => isDirectory(folder));
+}
+
+/** Each layer's version of a file, strongest first. `paths` are its possible names. */
+export function versionsInLayers(
+  workspace: Workspace,
+  paths: readonly string[],
+  embedded: EmbeddedFiles = EMBEDDED,
+): SourceFile[] {
+  const inside = paths.filter((path) => !path.split(/[\\/]/).includes(".."));
+  const onDisk = layersOf(workspace).flatMap(({ folder, origin }) =>
+    inside.map((path) => join(folder, path)).filter(isFile).map((path) => diskFile(path, origin))
+  );
+  return [...onDisk, ...inside.flatMap((path) => builtInFile(path, embedded) ?? [])];
+}
+
+/** The files below `folder` in all layers, by their path below it. The strongest layer's wins. */
+export function listInLayers(
+  workspace: Workspace,
+  folder: string,
+  embedded: EmbeddedFiles = EMBEDDED,
+): Map<string, SourceFile> {
+  const files = new Map<string, SourceFile>();
+  for (const path of Object.keys(embedded)) {
+    const file = path.startsWith(`${folder}/`) && builtInFile(path, embedded);
+    if (file) files.set(path.slice(folder.length + 1), file);
+  }
+  for (const layer of layersOf(workspace).reverse()) {
+    const base = join(layer.folder, folder);
+    for (const name of filesBelow(base)) files.set(name, diskFile(join(base, name), layer.origin));
+  }
+  return new Map(
+    [...files].filter(([name]) => !/(^|\/)readme\.md$/i.test(name)).sort(([a], [b]) =>
+      a < b ? -1 : 1
+    ),
+  );
+}

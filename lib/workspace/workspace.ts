@@ -1,0 +1,104 @@
+import { isAbsolute, join, relative, resolve } from "@std/path";
+import type { Environment } from "../process/which.ts";
+import { ancestors, isDirectory, isFile, isInside, realPath, statOf } from "./files.ts";
+
+/** The place where a run happens. One process can serve several. */
+export interface Workspace {
+  /** The directory of the run, with links resolved. */
+  readonly cwd: string;
+  /** The user's home, where there is one. */
+  readonly home: string | undefined;
+  /** The caller's environment. */
+  readonly env: Environment;
+  /** The project's root. */
+  readonly root: string;
+  /** The top of the git checkout, where there is one. */
+  readonly gitRoot: string | undefined;
+  /**
+   * Where the project's prompts, config, providers and memory files are read: `root` and `cwd`
+   * themselves or, with `--prompts-from`, their twins in a copy of that `ref`.
+   */
+  readonly sources: { readonly root: string; readonly cwd: string; readonly ref?: string };
+}
+
+const PROJECT_MARKERS = ["prompts", ".claude", ".prompt-run", ".swissarmyhammer", ".gemini"];
+
+/** The top of the git checkout that holds `folder`. */
+export function gitRootOf(folder: string): string | undefined {
+  return ancestors(folder).find((parent) => statOf(join(parent, ".git")) !== undefined);
+}
+
+/** Finds the project around `cwd`. It starts no process and reads no ambient state. */
+export function openWorkspace(place: { cwd: string; env: Environment }): Workspace {
+  const { env } = place;
+  const cwd = realPath(place.cwd);
+  const named = env.HOME || env.USERPROFILE;
+  const home = named && isAbsolute(named) ? realPath(named) : undefined;
+  const gitRoot = gitRootOf(cwd);
+  const root = gitRoot ??
+    ancestors(cwd).find((folder) =>
+      !(home !== undefined && isInside(folder, home)) && !belongsToStranger(folder) &&
+      PROJECT_MARKERS.some((marker) => {
+        const path = join(folder, marker);
+        return isDirectory(path) && !belongsToStranger(path);
+      })
+    ) ?? cwd;
+  return { cwd, home, env, root, gitRoot, sources: { root, cwd } };
+}
+
+/** Whether another ordinary user owns `path`, and so could have planted it, as in `/tmp`. */
+export function belongsToStranger(path: string): boolean {
+  const owner = statOf(path)?.uid;
+  return typeof owner === "number" && owner !== 0 && owner !== Deno.uid();
+}
+
+/** What names the project in stored records: git's common directory, so worktrees share it. */
+export function projectIdentity({ gitRoot, root }: Workspace): string {
+  if (gitRoot === undefined) return root;
+  const dotGit = join(gitRoot, ".git");
+  if (!isFile(dotGit)) return realPath(dotGit);
+  const gitDir = resolve(gitRoot, Deno.readTextFileSync(dotGit).replace(/^gitdir:/, "").trim());
+  const pointer = join(gitDir, "commondir");
+  return realPath(
+    isFile(pointer) ? resolve(gitDir, Deno.readTextFileSync(pointer).trim()) : gitDir,
+  );
+}
+
+function xdgFolder(workspace: Workspace, variable: string, fallback: string): string | undefined {
+  const named = workspace.env[variable];
+  if (named && isAbsolute(named)) return join(named, "prompt-run");
+  return workspace.home && join(workspace.home, fallback, "prompt-run");
+}
+
+/** Where history and trust records live, or `undefined` without a home. */
+export function stateFolder(workspace: Workspace): string | undefined {
+  return xdgFolder(workspace, "XDG_STATE_HOME", ".local/state");
+}
+
+/** Where remembered passes live, or `undefined` without a home. */
+export function cacheFolder(workspace: Workspace): string | undefined {
+  return xdgFolder(workspace, "XDG_CACHE_HOME", ".cache");
+}
+
+/** The user's folder for Claude Code. */
+export function claudeFolder({ env, home, cwd }: Workspace): string | undefined {
+  return env.CLAUDE_CONFIG_DIR
+    ? resolve(cwd, env.CLAUDE_CONFIG_DIR)
+    : home && join(home, ".claude");
+}
+
+/** The user's folder for the Gemini CLI. */
+export function geminiFolder({ env, home, cwd }: Workspace): string | undefined {
+  const base = env.GEMINI_CLI_HOME ? resolve(cwd, env.GEMINI_CLI_HOME) : home;
+  return base && join(base, ".gemini");
+}
+
+/** A path as a person would write it: from the current directory, or from `~`. */
+export function displayPath({ cwd, root, home, sources }: Workspace, path: string): string {
+  if (!isAbsolute(path)) return path;
+  if (sources.ref !== undefined && isInside(sources.root, path)) {
+    return `${sources.ref}:${relative(sources.root, path)}`;
+  }
+  if (isInside(root, path)) return relative(cwd, path) || ".";
+  return home !== undefined && isInside(home, path) ? join("~", relative(home, path)) : path;
+}
