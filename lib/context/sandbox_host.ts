@@ -1,0 +1,3 @@
+export function runSandboxHost(): Promise<number> {
+  throw new Error("Not built yet");
+}

@@ -1,0 +1,4 @@
+/** Cuts a diff into parts of at most `maxChars`. */
+export function splitDiff(_diff: string, _maxChars: number): string[] {
+  throw new Error("Not built yet");
+}
