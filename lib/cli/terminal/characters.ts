@@ -1,0 +1,41 @@
+import { unicodeWidth } from "@std/cli/unicode-width";
+
+/** Controls, and the marks that reorder text or break its line. Tabs and line feeds are safe. */
+const UNSAFE = /(?![\t\n])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
+const EMOJI = /\p{Emoji_Presentation}|\p{Emoji}\ufe0f/u;
+/** No character that a person types is longer, so a boundary is never sought further away. */
+const LONGEST_CHARACTER = 64;
+
+let segmenter: Intl.Segmenter | undefined;
+
+/** Spells out what a terminal would obey, as `\x1b`. Removing it would hide it from the reader. */
+export function printable(text: string): string {
+  return text.replace(UNSAFE, (character) => {
+    const code = character.charCodeAt(0);
+    return code < 0x100 ? `\\x${code.toString(16).padStart(2, "0")}` : `\\u{${code.toString(16)}}`;
+  });
+}
+
+/** The characters as a reader counts them: an accented letter or a family emoji is one. */
+export function charactersOf(text: string): string[] {
+  if (/^[ -~\n]*$/.test(text)) return text.split("");
+  segmenter ??= new Intl.Segmenter();
+  return Array.from(segmenter.segment(text), ({ segment }) => segment);
+}
+
+/** The columns that one printable character takes. */
+export function widthOf(character: string): number {
+  if (/^[ -~]*$/.test(character)) return character.length;
+  return EMOJI.test(character) ? 2 : unicodeWidth(character);
+}
+
+/** Where the character before `offset` starts. */
+export function previousBoundary(text: string, offset: number): number {
+  const before = text.slice(Math.max(0, offset - LONGEST_CHARACTER), offset);
+  return offset - (charactersOf(before).at(-1)?.length ?? 0);
+}
+
+/** Where the character at `offset` ends. */
+export function nextBoundary(text: string, offset: number): number {
+  return offset + (charactersOf(text.slice(offset, offset + LONGEST_CHARACTER))[0]?.length ?? 0);
+}

@@ -1,0 +1,82 @@
+import { charactersOf, printable, widthOf } from "./characters.ts";
+import type { Device } from "./device.ts";
+import { type Draft, draw, erase, type Frame, layOut, transcribe } from "./layout.ts";
+
+/** Keeps the line being edited on view. */
+export interface Screen {
+  /** Moves to the start of an empty row, and writes over nothing. */
+  begin(): void;
+  show(draft: Draft): void;
+  /** Leaves the draft behind as ordinary output. */
+  finish(draft: Draft): void;
+  clear(): void;
+  /** Asks the terminal to mark the start and the end of each paste. */
+  markPastes(on: boolean): void;
+}
+
+/** A terminal that can move its cursor. */
+export class AnsiScreen implements Screen {
+  readonly #device: Device;
+  #frame: Frame | undefined;
+
+  constructor(device: Device) {
+    this.#device = device;
+  }
+
+  begin(): void {
+    // A row of spaces wraps only where there is text before it.
+    this.#device.write(`${" ".repeat(this.#device.size().columns)}\r\x1b[K`);
+  }
+
+  show(draft: Draft): void {
+    const frame = layOut(draft, this.#device.size());
+    this.#replace(draw(frame), frame);
+  }
+
+  finish(draft: Draft): void {
+    this.#replace(transcribe(draft), undefined);
+  }
+
+  clear(): void {
+    this.#replace("\x1b[H\x1b[2J", undefined);
+  }
+
+  markPastes(on: boolean): void {
+    this.#device.write(on ? "\x1b[?2004h" : "\x1b[?2004l");
+  }
+
+  #replace(output: string, frame: Frame | undefined): void {
+    const erasure = this.#frame ? erase(this.#frame, this.#device.size().columns) : "";
+    this.#device.write(erasure + output);
+    this.#frame = frame;
+  }
+}
+
+/** A terminal with `TERM=dumb`, which can only add to its line and rub out. */
+export class PlainScreen implements Screen {
+  readonly #device: Device;
+  #shown: string[] = [];
+
+  constructor(device: Device) {
+    this.#device = device;
+  }
+
+  begin(): void {}
+  clear(): void {}
+  markPastes(): void {}
+
+  show({ prompt, text }: Draft): void {
+    const wanted = charactersOf(printable(prompt + text).replace(/[\t\n]/g, " "));
+    const changed = this.#shown.findIndex((character, index) => character !== wanted[index]);
+    const kept = changed === -1 ? this.#shown.length : changed;
+    const excess = this.#shown.slice(kept).reduce((sum, character) => sum + widthOf(character), 0);
+    this.#device.write("\b \b".repeat(excess) + wanted.slice(kept).join(""));
+    this.#shown = wanted;
+  }
+
+  finish(draft: Draft): void {
+    this.show(draft);
+    this.#device.write("\n");
+    this.#shown = [];
+  }
+}

@@ -1,0 +1,179 @@
+import { InterruptedError } from "../../errors.ts";
+import { abortable } from "../../process/time.ts";
+import type { Environment } from "../../process/which.ts";
+import { type Device, openDevice } from "./device.ts";
+import { Editor } from "./editor.ts";
+import { Keyboard } from "./keyboard.ts";
+import { type Draft, tabulate } from "./layout.ts";
+import { AnsiScreen, PlainScreen, type Screen } from "./screen.ts";
+
+/** How to read one line. */
+export interface LineOptions {
+  prompt: string;
+  /** What Up recalls, oldest first. */
+  earlier?: readonly string[];
+  /** What the text before the cursor could become. */
+  complete?: (typed: string) => Promise<readonly string[]> | readonly string[];
+}
+
+const EXIT_EVENTS = ["unload", "error", "unhandledrejection"];
+
+/** The one owner of a terminal's keys and mode, shared by a chat and by every question. */
+export class Terminal {
+  readonly #device: Device;
+  readonly #screen: Screen;
+  readonly #keyboard: Keyboard;
+  readonly #restore = (): void => this.#setRaw(false);
+  #holders = 0;
+  #lastQuestion: Promise<unknown> = Promise.resolve();
+  #turns = 0;
+  #draft: (() => Draft) | undefined;
+
+  constructor(device: Device, options: { plain?: boolean } = {}) {
+    this.#device = device;
+    this.#screen = options.plain ? new PlainScreen(device) : new AnsiScreen(device);
+    this.#keyboard = new Keyboard(device, () => this.#suspend());
+  }
+
+  /** Keeps the terminal raw while `work` runs, and restores it however that or the process ends. */
+  async hold<T>(work: () => Promise<T>): Promise<T> {
+    if (this.#holders++ === 0) {
+      for (const event of EXIT_EVENTS) addEventListener(event, this.#restore);
+      this.#setRaw(true);
+    }
+    try {
+      return await work();
+    } finally {
+      if (--this.#holders === 0) {
+        this.#restore();
+        for (const event of EXIT_EVENTS) removeEventListener(event, this.#restore);
+      }
+    }
+  }
+
+  /**
+   * Runs one turn of a chat. Ctrl-C aborts its signal and reaches no process, and other keys wait
+   * for the next line.
+   */
+  async turn<T>(parent: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
+    this.#turns++;
+    try {
+      return await this.#interruptible(parent, () => {}, async (signal) => {
+        const result = work(signal);
+        await this.#keyboard.collectDuring(result);
+        return result;
+      });
+    } finally {
+      this.#turns--;
+    }
+  }
+
+  /**
+   * Runs a question once those before it are over. Ctrl-C ends the turn or, outside a chat, the
+   * run. With `fresh`, nothing typed ahead can answer it.
+   */
+  question<T>(
+    { signal, fresh }: { signal: AbortSignal; fresh: boolean },
+    ask: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    const endRun = (): void => {
+      if (this.#turns === 0) this.#device.signalJob("SIGINT");
+    };
+    const before = this.#lastQuestion;
+    const answer = abortable(before, signal).then(() =>
+      this.#interruptible(signal, endRun, (own) => {
+        const start = (): Promise<T> => {
+          this.#screen.begin();
+          return ask(own);
+        };
+        return fresh ? this.#keyboard.withFreshKeys(own, start) : start();
+      })
+    );
+    this.#lastQuestion = Promise.allSettled([before, answer]).then(() => {});
+    return answer;
+  }
+
+  /** Prints a line of ours, which the caller has made printable. */
+  say(text: string): void {
+    this.#device.write(`${text}\n`);
+  }
+
+  /** Reads a line, or gives `undefined` for Ctrl-D. Ctrl-C clears it, and throws if it is empty. */
+  readLine(options: LineOptions, signal: AbortSignal): Promise<string | undefined> {
+    return this.hold(async () => {
+      const editor = new Editor(options.earlier);
+      const { prompt } = options;
+      const draft = this.#draft = () => ({ prompt, text: editor.text, cursor: editor.cursor });
+      const stopWatching = this.#device.onResize(() => this.#screen.show(draft()));
+      this.#screen.begin();
+      try {
+        while (true) {
+          if (!this.#keyboard.hasKeys) this.#screen.show(draft());
+          const key = await this.#keyboard.next(signal);
+          if (key === "delete-or-end" && editor.text === "") return undefined;
+          if (key === "interrupt" && editor.text === "") throw new InterruptedError();
+          if (key === "interrupt") editor.clear();
+          else if (key === "redraw") this.#screen.clear();
+          else if (key === "complete") {
+            const typed = editor.text.slice(0, editor.cursor);
+            const choices = editor.complete(await options.complete?.(typed) ?? []);
+            if (choices.length === 0) continue;
+            this.#screen.finish(draft());
+            this.#device.write(tabulate(choices, this.#device.size()));
+          } else if (editor.press(key)) return editor.text;
+        }
+      } finally {
+        stopWatching();
+        this.#screen.finish(draft());
+        this.#draft = undefined;
+      }
+    });
+  }
+
+  #interruptible<T>(
+    parent: AbortSignal,
+    onInterrupt: () => void,
+    work: (signal: AbortSignal) => Promise<T>,
+  ): Promise<T> {
+    return this.hold(async () => {
+      const own = new AbortController();
+      const follow = (): void => own.abort(parent.reason);
+      if (parent.aborted) follow();
+      parent.addEventListener("abort", follow);
+      const stopListening = this.#keyboard.onInterrupt(() => {
+        own.abort(new InterruptedError());
+        onInterrupt();
+      });
+      try {
+        return await work(own.signal);
+      } finally {
+        stopListening();
+        parent.removeEventListener("abort", follow);
+      }
+    });
+  }
+
+  #suspend(): void {
+    if (this.#holders === 0) return;
+    if (this.#draft) this.#screen.finish(this.#draft());
+    this.#setRaw(false);
+    // This returns when the shell continues the job.
+    this.#device.signalJob("SIGTSTP");
+    this.#setRaw(true);
+    if (this.#draft) this.#screen.show(this.#draft());
+  }
+
+  #setRaw(raw: boolean): void {
+    this.#device.setRaw(raw);
+    this.#screen.markPastes(raw);
+  }
+}
+
+let opened: Terminal | undefined;
+
+/** The process's terminal, or `undefined` where it has none. */
+export function openTerminal(env: Environment): Terminal | undefined {
+  if (opened) return opened;
+  const device = openDevice();
+  return opened = device && new Terminal(device, { plain: env.TERM === "dumb" });
+}
