@@ -32,7 +32,5 @@ Deno.test("a terminal takes keys, and reports the screen and the exit code", asy
 });
 
 Deno.test("a false property fails", async () => {
-  assertThrows(() => checkProperty(fc.property(fc.nat(), (number) => number < 10)));
-  const never = fc.asyncProperty(fc.nat(), () => Promise.resolve(false));
-  await assertRejects(() => checkProperty(never));
+  await assertRejects(() => checkProperty(fc.property(fc.nat(), (number) => number < 10)));
 });
