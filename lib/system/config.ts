@@ -1,0 +1,117 @@
+import type { Access, AgentKind } from "../agents/agent.ts";
+import type { Variables } from "./template.ts";
+import { VERSION } from "../version.ts";
+import { toolNames } from "./tools.ts";
+
+/** A repository at the start of a session. */
+export interface GitState {
+  /** The branch that is checked out. Blank on a detached head. */
+  branch: string;
+  /** The branch that changes are merged into. Blank where there is none. */
+  mainBranch: string;
+  /** The output of `git status --short`. */
+  status: string;
+  /** The latest commits, one a line. */
+  recentCommits: string;
+}
+
+/** A file of standing instructions, such as `CLAUDE.md`. */
+export interface MemoryFile {
+  /** Its name as the model should see it. */
+  path: string;
+  /** Where two files disagree, `local` beats `project`, which beats `parent`. */
+  scope: "local" | "project" | "parent";
+  /** Its content, which is never interpolated. */
+  text: string;
+}
+
+/** A subagent defined in code. */
+export interface SubagentDefinition {
+  /** Its instructions, which are never interpolated. */
+  prompt: string;
+  /** The names of the skills to follow them. */
+  skills?: readonly string[];
+}
+
+/** All that decides a system prompt. The same config and catalogue give the same bytes. */
+export interface SystemConfig {
+  /** Whose tool names to use. Claude's unless set. */
+  agent?: AgentKind;
+  /** The model's id. */
+  model?: string;
+  /** No tool beyond this level is mentioned. */
+  access?: Access;
+  /** The tools that are on, by either CLI's names. Unless set, those that the agent has headless. */
+  tools?: readonly string[];
+  /** The working directory. */
+  cwd?: string;
+  /** The operating system. This machine's unless set. */
+  os?: string;
+  /** The user's shell. */
+  shell?: string;
+  /** The version to state. This release's unless set. */
+  version?: string;
+  /** Tell the model how to search past sessions. */
+  sessions?: boolean;
+  /** The folder that holds them. */
+  sessionsDir?: string;
+  /** Tell the model what to note down for later. A subagent gets `memoryFiles` only with this. */
+  memory?: boolean;
+  /** Have the model teach as it works. */
+  learningMode?: boolean;
+  /** Have the model plan, and change nothing. */
+  planMode?: boolean;
+  /** Tell the model how to treat hooks. */
+  hooks?: boolean;
+  /** A folder for temporary files. */
+  scratchpadDir?: string;
+  /** The state of the repository. */
+  git?: GitState;
+  /** The names of the MCP servers. */
+  mcpServers?: readonly string[];
+  /** The commands that the user can type, without the slash. */
+  slashCommands?: readonly string[];
+  /** The standing instructions to include, as `loadMemoryFiles` gives them. */
+  memoryFiles?: readonly MemoryFile[];
+  /** How answers should read. */
+  outputStyle?: string;
+  /** A subagent, by name or defined here, whose prompt takes the place of the main agent's. */
+  agentType?: string | SubagentDefinition;
+  /** The whole base, as it is. It bypasses the catalogue. */
+  raw?: string;
+  /** The catalogue's parts. This is the base unless `raw` or `agentType` is set. */
+  preset?: "default";
+  /** Text to come last. */
+  append?: string;
+  /** A checkout of an outside catalogue, to use in place of the built-in one. */
+  catalog?: string;
+}
+
+/** What every file of the catalogue can use. All that is absent is blank, false or `null`. */
+export function variablesOf(config: SystemConfig): Variables {
+  const { agent = "claude", memoryFiles = [] } = config;
+  return {
+    AGENT: agent,
+    MODEL: config.model ?? "",
+    ACCESS: config.access ?? "",
+    TOOLS: toolNames({ ...config, agent }),
+    CWD: config.cwd ?? "",
+    OS: config.os ?? Deno.build.os,
+    SHELL: config.shell ?? "",
+    VERSION: config.version ?? VERSION,
+    SESSIONS_DIR: config.sessionsDir ?? "",
+    SCRATCHPAD_DIR: config.scratchpadDir ?? "",
+    GIT: config.git ?? null,
+    MCP_SERVERS: config.mcpServers ?? [],
+    SLASH_COMMANDS: config.slashCommands ?? [],
+    MEMORY_FILES: memoryFiles,
+    MEMORY_TEXT: joinMemoryFiles(memoryFiles),
+    OUTPUT_STYLE: config.outputStyle ?? "",
+    APPEND: config.append ?? "",
+  };
+}
+
+/** The files' texts as one, with a rule between each two. */
+export function joinMemoryFiles(files: readonly MemoryFile[]): string {
+  return files.map(({ text }) => text).join("\n\n---\n\n");
+}
