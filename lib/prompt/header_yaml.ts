@@ -1,0 +1,121 @@
+import { parse } from "@std/yaml";
+import { messageOf } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { isRecord } from "../text.ts";
+import { GUARD_KEYS, normalizeKey, TEXT_KEYS } from "./keys.ts";
+
+/** The keys of a header. */
+export interface HeaderFields {
+  /** Each key's value. Scalars are strings, and a key that could not be read keeps its text. */
+  values: Record<string, unknown>;
+  /** The line of each key. */
+  lines: Record<string, number>;
+  /** Why a key could not be read. */
+  unreadable: Record<string, string>;
+  /** Each key with all its lines, as written. */
+  written: Record<string, string>;
+}
+
+const KEY_LINE = /^(["']?)([A-Za-z_$][\w.$-]*(?: [\w.-]+)?)\1[ \t]*:/;
+/** A value that YAML would read as itself. Most are, and they skip the parser. */
+const PLAIN_VALUE = /^ +([A-Za-z0-9][^:#\n]*)$/;
+const GUARD_LINE = /^[ \t-]*["']?((?:fail|pass)[_-]?sentinel|sentinel|access)["']?[ \t]*[:=]/i;
+
+export function noFields(): HeaderFields {
+  const table = () => Object.create(null);
+  return { values: table(), lines: table(), unreadable: table(), written: table() };
+}
+
+/** Parses YAML with every scalar as a string, so that `007` and `1.10` stay as written. */
+function parseBounded(text: string): unknown {
+  const value = parse(text, { schema: "failsafe" });
+  let budget: number = LIMITS.headerValues;
+  const visit = (node: unknown, depth: number): void => {
+    if (--budget < 0) throw new Error(`it holds more than ${LIMITS.headerValues} values`);
+    if (depth > LIMITS.headerDepth) throw new Error(`it nests deeper than ${LIMITS.headerDepth}`);
+    if (typeof node === "object" && node) {
+      for (const inner of Object.values(node)) visit(inner, depth + 1);
+    }
+  };
+  visit(value, 0);
+  return value;
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof RangeError) return `it nests deeper than ${LIMITS.headerDepth}`;
+  const cause = messageOf(error).split("\n")[0] ?? "";
+  return cause.replace(/ at line \d+.*$/, "").replace(/^Cannot [^:]*: /, "");
+}
+
+/** The lines with tabs as spaces, and without the indent of the first key. */
+function outdent(text: string): string[] {
+  const lines = text.split("\n")
+    .map((line) =>
+      line.replace(/^[ \t\u00a0]+/, (indent) => indent.replace(/\t/g, "  ").replace(/\u00a0/g, " "))
+    );
+  const indent = lines.find((line) => /^ *[^\s#]/.test(line))?.search(/\S/) ?? 0;
+  return indent === 0
+    ? lines
+    : lines.map((line) => line.replace(new RegExp(`^ {1,${indent}}`), ""));
+}
+
+/** Reads a header key by key, so that one bad key cannot take the others with it. */
+export function readFields(text: string, firstLine: number): HeaderFields {
+  const fields = noFields();
+  const lines = outdent(text);
+  const starts = lines.flatMap((line, index) => KEY_LINE.test(line) ? index : []);
+  let whole: unknown;
+  // Aliases, and quotes that span lines, only parse with the rest of the header.
+  const parseWhole = (): Record<string, unknown> => {
+    try {
+      whole ??= parseBounded(lines.join("\n"));
+    } catch {
+      whole = {};
+    }
+    return isRecord(whole) ? whole : {};
+  };
+  const flagBuriedGuards = (from: number, to: number): void => {
+    for (let index = from; index < to; index++) {
+      const key = normalizeKey(GUARD_LINE.exec(lines[index] ?? "")?.[1] ?? "");
+      if (!GUARD_KEYS.includes(key)) continue;
+      fields.lines[key] = firstLine + index;
+      fields.unreadable[key] = 'it must start its line, as "key: value"';
+    }
+  };
+  if (starts.length === 0 && /^\s*\{/.test(text)) {
+    for (const [name, value] of Object.entries(parseWhole())) {
+      fields.values[normalizeKey(name)] = value;
+      fields.lines[normalizeKey(name)] = firstLine;
+    }
+    if (Object.keys(fields.values).length > 0) return fields;
+  }
+  flagBuriedGuards(0, starts[0] ?? lines.length);
+  for (const [index, start] of starts.entries()) {
+    const end = starts[index + 1] ?? lines.length;
+    const written = lines.slice(start, end).join("\n");
+    const [lead = "", , name = ""] = KEY_LINE.exec(written) ?? [];
+    const key = normalizeKey(name);
+    const raw = written.slice(lead.length).trimEnd();
+    let value: unknown = PLAIN_VALUE.exec(raw)?.[1];
+    try {
+      value ??= (parseBounded(`key: ${raw}\n`) as Record<string, unknown>).key;
+    } catch (error) {
+      value = parseWhole()[name];
+      if (value === undefined) {
+        value = raw.trim();
+        if (!TEXT_KEYS.includes(key)) fields.unreadable[key] = causeOf(error);
+        flagBuriedGuards(start + 1, end);
+      }
+    }
+    if (TEXT_KEYS.includes(key) && typeof value !== "string") value = raw.trim();
+    // A stray `key = value` line reads as more of the plain text above it.
+    if (typeof value === "string" && !/^\s*[|>"']/.test(raw)) flagBuriedGuards(start + 1, end);
+    if (key in fields.values && JSON.stringify(fields.values[key]) !== JSON.stringify(value)) {
+      fields.unreadable[key] = `it is also set on line ${fields.lines[key]}`;
+    }
+    fields.values[key] = value;
+    fields.lines[key] = firstLine + start;
+    fields.written[key] = written;
+  }
+  return fields;
+}

@@ -1,0 +1,44 @@
+/** The keys whose loss would let a gate pass, or let an agent do more than its author meant. */
+export const GUARD_KEYS: readonly string[] = [
+  "sentinel",
+  "fail_sentinel",
+  "pass_sentinel",
+  "access",
+];
+
+/** The keys that only prompt-run gives a meaning to. */
+export const RUN_KEYS: readonly string[] = [
+  ...GUARD_KEYS,
+  "args",
+  "cache",
+  "context_providers",
+  "includes",
+  "interactive",
+  "persona",
+  "skip_if_empty",
+  "stdin",
+];
+
+/** The keys that are plain text however they are written. */
+export const TEXT_KEYS: readonly string[] = ["name", "title", "description", "argument_hint"];
+
+/** Every key of a prompt's metadata. */
+export const OUR_KEYS: readonly string[] = [
+  ...RUN_KEYS,
+  ...TEXT_KEYS,
+  "agent",
+  "allowed_tools",
+  "arguments",
+  "disable_model_invocation",
+  "mode",
+  "model",
+  "parameters",
+  "system",
+  "template",
+  "user_invocable",
+];
+
+/** `Context-Providers` and `contextProviders` are both `context_providers`. */
+export function normalizeKey(key: string): string {
+  return key.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase().replace(/[- ]/g, "_");
+}

@@ -1,0 +1,149 @@
+import "../compat.ts";
+import { Liquid, LiquidError } from "liquidjs";
+import { messageOf, PromptRunError } from "../errors.ts";
+import { formatBytes, LIMITS } from "../limits.ts";
+import { isRecord, lineAt } from "../text.ts";
+import { isInside, realPath } from "../workspace/files.ts";
+import { layersOf, type SourceFile, versionsInLayers } from "../workspace/layers.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+import { readHeader } from "./header.ts";
+
+/** Where a template stands. */
+export interface LiquidSource {
+  workspace: Workspace;
+  path: string;
+  /** The line of the file on which the template starts. */
+  line?: number;
+}
+
+const ENDINGS = ["", ".md", ".md.liquid", ".liquid", ".markdown"];
+
+/** A partial by name, from the strongest layer. Neither a name nor a link leads out of the trees. */
+export function findPartial(workspace: Workspace, name: string): SourceFile {
+  const names = [name, `_partials/${name}`, `commands/${name}`];
+  const [file] = versionsInLayers(
+    workspace,
+    names.flatMap((stem) => ENDINGS.map((end) => stem + end)),
+  );
+  if (file === undefined) {
+    throw new Error(`there is no partial "${name}" in the prompt trees`);
+  }
+  const trees = layersOf(workspace).map(({ folder }) => realPath(folder));
+  const real = realPath(file.path);
+  const staysInside = isInside(workspace.sources.root, real) &&
+    trees.some((tree) => isInside(tree, real));
+  if (file.origin === "project" && !staysInside) {
+    throw new Error(`the partial "${name}" is a link that leads out of the prompt trees`);
+  }
+  return file;
+}
+
+function createEngine(workspace: Workspace): Liquid {
+  const read = (name: string): string => readHeader(findPartial(workspace, name)).body;
+  const engine = new Liquid({
+    fs: {
+      resolve: (_root, name) => name,
+      exists: () => Promise.resolve(true),
+      existsSync: () => true,
+      readFile: (name) => Promise.resolve(read(name)),
+      readFileSync: read,
+      contains: () => Promise.resolve(true),
+      containsSync: () => true,
+    },
+    relativeReference: false,
+    cache: true,
+    ownPropertyOnly: true,
+    strictFilters: true,
+    renderLimit: LIMITS.liquidMs,
+    memoryLimit: LIMITS.liquidOutputBytes,
+    // Counts what is printed, which the memory limit does not.
+    outputEscape: (value: unknown): string => {
+      const text = textOf(value);
+      printed += text.length;
+      if (printed > LIMITS.liquidOutputBytes) throw tooLarge();
+      return text;
+    },
+  });
+  let printed = 0;
+  let depth = 0;
+  engine.registerTag("partial", { render: () => "" });
+  engine.registerFilter(
+    "count_lines",
+    (text: unknown) => textOf(text).match(/.*\n|.+/g)?.length ?? 0,
+  );
+  engine.registerFilter(
+    "indent",
+    (text: unknown, width: unknown = 2) =>
+      textOf(text).replace(/^(?=.)/gm, " ".repeat(Math.min(Number(width) || 0, 200))),
+  );
+  for (const name of ["render", "include", "layout"]) {
+    const Base = engine.tags[name];
+    if (Base === undefined) continue;
+    engine.registerTag(
+      name,
+      class extends Base {
+        *render(
+          ...args: Parameters<InstanceType<typeof Base>["render"]>
+        ): Generator<unknown, void, unknown> {
+          if (++depth > LIMITS.includeDepth) {
+            throw new Error(
+              `partials nest deeper than ${LIMITS.includeDepth}, so one may render itself`,
+            );
+          }
+          yield Base.prototype.render.apply(this, args);
+          depth--;
+        }
+      },
+    );
+  }
+  return engine;
+}
+
+function tooLarge(): Error {
+  return new Error(`the result is larger than ${formatBytes(LIMITS.liquidOutputBytes)}`);
+}
+
+function textOf(value: unknown): string {
+  const plain = isRecord(value) ? value.valueOf() : value;
+  if (plain === undefined || plain === null) return "";
+  if (Array.isArray(plain)) return plain.map(textOf).join(", ");
+  return isRecord(plain) && !(plain instanceof Date) ? JSON.stringify(plain) : String(plain);
+}
+
+function failure(error: unknown, text: string, { path, line = 1 }: LiquidSource): PromptRunError {
+  if (error instanceof PromptRunError) return error;
+  const token = error instanceof LiquidError ? error.token : undefined;
+  const inPartial = token?.file ? ` (in the partial "${token.file}")` : "";
+  const cause = messageOf(error).replace(/, (file:.*, )?line:\d+, col:\d+/g, "");
+  return new PromptRunError("prompt", `Cannot render the template: ${cause}${inPartial}`, {
+    path,
+    line: line + (token && !token.file ? lineAt(text, token.begin) - 1 : 0),
+    hint: "Mend the Liquid there, or put literal braces between {% raw %} and {% endraw %}.",
+  });
+}
+
+/** Throws if the template's syntax is wrong, or a partial that it names is missing. */
+export function checkLiquid(text: string, source: LiquidSource): void {
+  try {
+    createEngine(source.workspace).analyzeSync(createEngine(source.workspace).parse(text));
+  } catch (error) {
+    throw failure(error, text, source);
+  }
+}
+
+/** Renders Liquid. Partials see the variables too, and nothing sees the environment. */
+export async function renderLiquid(
+  text: string,
+  variables: Readonly<Record<string, unknown>>,
+  source: LiquidSource,
+): Promise<string> {
+  try {
+    const result = String(
+      await createEngine(source.workspace).parseAndRender(text, {}, { globals: variables }),
+    );
+    if (result.length > LIMITS.liquidOutputBytes) throw tooLarge();
+    return result;
+  } catch (error) {
+    throw failure(error, text, source);
+  }
+}

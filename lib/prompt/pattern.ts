@@ -1,0 +1,138 @@
+import { messageOf, PromptRunError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { abortable, formatDuration, settlesWithin } from "../process/time.ts";
+import type { Fields } from "./fields.ts";
+
+/** A regular expression from a prompt's metadata, and where it stands. */
+export interface Pattern {
+  /** As the author wrote it. */
+  written: string;
+  /** Compiled. */
+  regex: RegExp;
+  /** The prompt's file. */
+  path: string;
+  /** The line in it. */
+  line: number;
+}
+
+const POSIX_CLASSES: Record<string, string> = {
+  alnum: "a-zA-Z0-9",
+  alpha: "a-zA-Z",
+  ascii: "\\x00-\\x7f",
+  blank: " \\t",
+  cntrl: "\\x00-\\x1f\\x7f",
+  digit: "0-9",
+  graph: "!-~",
+  lower: "a-z",
+  print: " -~",
+  punct: "!-\\/:-@\\[-`{-~",
+  space: "\\s",
+  upper: "A-Z",
+  word: "\\w",
+  xdigit: "0-9a-fA-F",
+};
+
+/** JavaScript would read these other dialects' escapes as plain letters, and never match. */
+const FOREIGN_ESCAPES: Record<string, string> = { A: "^", z: "$", Z: "$", h: "[ \\t]" };
+
+function compile(written: string): RegExp {
+  if (written.includes("\b")) throw new Error("in double quotes, \\b is a backspace");
+  const [prefix = "", flags = ""] = /^\(\?([ims]+)\)/.exec(written) ?? [];
+  const source = written.slice(prefix.length).replace(/\n$/, "")
+    .replace(/\\(.)|\[:(\w+):\]|\(\?P</g, (whole, escaped?: string, name?: string) => {
+      if (escaped !== undefined) return FOREIGN_ESCAPES[escaped] ?? whole;
+      if (name === undefined) return "(?<";
+      if (!Object.hasOwn(POSIX_CLASSES, name)) throw new Error(`${whole} is no POSIX class`);
+      return POSIX_CLASSES[name] ?? whole;
+    });
+  const needsUnicode = /\\[pP]\{|\\u\{|\[[^\]]*[\ud800-\udbff]/.test(source);
+  return new RegExp(source, [...new Set(`${flags}gm${needsUnicode ? "u" : ""}`)].join(""));
+}
+
+/** Reads the pattern under `key`. A key that is there with no pattern is an error. */
+export function readPattern(fields: Fields, key: string): Pattern | undefined {
+  if (!fields.has(key)) return undefined;
+  const written = fields.text(key);
+  const hint = "Write a regular expression in 'single quotes'.";
+  if (!written) throw fields.error(key, "it is empty", hint);
+  try {
+    return { written, regex: compile(written), ...fields.placeOf(key) };
+  } catch (error) {
+    throw fields.error(
+      key,
+      messageOf(error).replace(
+        /^Invalid regular expression: .*: /s,
+        `bad regular expression ${written}: `,
+      ),
+      hint,
+    );
+  }
+}
+
+/** The steps that we risk on this thread: some tens of milliseconds. */
+const SAFE_STEPS = 5e7;
+
+/** An upper bound on the steps that a backtracking match of these texts can take. */
+function worstCase({ source }: RegExp, texts: readonly string[]): number {
+  const shape = source.replace(/\\[1-9k]/g, ")*").replace(/\\.|\[(?:\\.|[^\]\\])*\]/g, "x")
+    .replaceAll("(?", "(");
+  if (/\)[*+{]/.test(shape)) return Infinity;
+  const occurrences = (mark: RegExp): number => shape.match(mark)?.length ?? 0;
+  const isAnchored = shape.startsWith("^") && !shape.replace(/\([^()]*\)/g, "").includes("|");
+  const [repeats, forks] = [occurrences(/[*+{]/g), occurrences(/[?|]/g)];
+  return texts.reduce((sum, text) => {
+    const starts = isAnchored && !text.includes("\n") ? 0 : 1;
+    return sum + (text.length + 1) ** (repeats + starts) * 2 ** forks;
+  }, 0);
+}
+
+/** This also runs in a worker, from its source text, so it can use nothing around it. */
+function lastMatches(regex: RegExp, texts: readonly string[]): (string | undefined)[] {
+  return texts.map((text) => {
+    let found: string | undefined;
+    for (const match of text.matchAll(regex)) found = match.slice(1).find(Boolean) ?? match[0];
+    return found;
+  });
+}
+
+/**
+ * For each text, the first group of the pattern's last match, or else that whole match. A pattern
+ * that might backtrack for long runs in a worker, which can be stopped.
+ */
+export async function matchEach(
+  pattern: Pattern,
+  texts: readonly string[],
+  signal: AbortSignal,
+): Promise<(string | undefined)[]> {
+  const { regex, path, line } = pattern;
+  if (worstCase(regex, texts) <= SAFE_STEPS) return lastMatches(regex, texts);
+  const script = `self.onmessage = ({ data }) => {
+    postMessage("started");
+    postMessage((${lastMatches})(new RegExp(data.source, data.flags), data.texts));
+  };`;
+  const worker = new Worker(`data:text/javascript,${encodeURIComponent(script)}`, {
+    type: "module",
+  });
+  const started = Promise.withResolvers<void>();
+  const finished = Promise.withResolvers<(string | undefined)[] | undefined>();
+  worker.onmessage = ({ data }) => data === "started" ? started.resolve() : finished.resolve(data);
+  worker.onerror = (event) => {
+    event.preventDefault();
+    started.resolve();
+    finished.resolve(undefined);
+  };
+  try {
+    worker.postMessage({ source: regex.source, flags: regex.flags, texts });
+    await abortable(started.promise, signal);
+    const matching = abortable(finished.promise, signal);
+    const matches = await settlesWithin(matching, LIMITS.patternMs) ? await matching : undefined;
+    if (matches !== undefined) return matches;
+    throw new PromptRunError(
+      "prompt",
+      `Cannot match ${pattern.written} within ${formatDuration(LIMITS.patternMs)}`,
+      { path, line, hint: "It backtracks too much. Avoid a repeat inside a repeat, as in (a+)+." },
+    );
+  } finally {
+    worker.terminate();
+  }
+}

@@ -1,0 +1,174 @@
+import { basename, isAbsolute, join, resolve, SEPARATOR } from "@std/path";
+import { PromptRunError } from "../errors.ts";
+import { didYouMean } from "../text.ts";
+import { EMBEDDED } from "./embedded.ts";
+import { entriesOf, filesBelow, isFile, isInside, realPath } from "./files.ts";
+import { builtInFile, diskFile, type Origin, type SourceFile } from "./layers.ts";
+import {
+  ENDINGS,
+  type FolderLayout,
+  isSearchable,
+  type PromptFolder,
+  searchOrder,
+} from "./prompt_folders.ts";
+import { displayPath, gitRootOf, type Workspace } from "./workspace.ts";
+
+/** Marks a file that only forwards to prompt-run, and so must not shadow the real prompt. */
+export const STUB_MARKER = "prompt-run:stub";
+
+/** A prompt or a workflow, found but not yet read. */
+export interface PromptLocation extends SourceFile {
+  /** Its name, with `:` between folders. */
+  readonly name: string;
+  /** Which of the two it is. */
+  readonly kind: "command" | "workflow";
+}
+
+function locate(file: SourceFile, name: string, layout: FolderLayout): PromptLocation {
+  return { ...file, name, kind: layout === "workflows" ? "workflow" : "command" };
+}
+
+function fileIn(folder: PromptFolder, relative: string): SourceFile {
+  return (folder.origin === "built-in" && builtInFile(`${folder.path}/${relative}`)) ||
+    diskFile(folder.path + SEPARATOR + relative, folder.origin);
+}
+
+/** The text, or nothing: a file that cannot be read is still found, so that its error shows. */
+function textOf(file: SourceFile): string {
+  try {
+    return file.read();
+  } catch {
+    return "";
+  }
+}
+
+function isCommand(file: SourceFile, segments: readonly string[], layout: FolderLayout): boolean {
+  if (/^readme$/i.test(segments.at(-1) ?? "")) return false;
+  if (layout === "library" && segments.some((segment) => /^[._]/.test(segment))) return false;
+  const text = textOf(file);
+  return !text.includes(STUB_MARKER) && !/^\s*\{%-?\s*partial\s*-?%\}/.test(text);
+}
+
+function promptsIn(folder: PromptFolder): PromptLocation[] {
+  const { path, origin, layout } = folder;
+  const files = origin === "built-in"
+    ? Object.keys(EMBEDDED).filter((file) => file.startsWith(`${path}/`))
+      .map((file) => file.slice(path.length + 1))
+    : layout === "skills"
+    ? entriesOf(path).map(({ name }) => `${name}/SKILL.md`).filter((file) =>
+      isFile(join(path, file))
+    )
+    : filesBelow(path);
+  const endingOf = (file: string) => ENDINGS[layout].find((ending) => file.endsWith(ending));
+  return ENDINGS[layout].flatMap((ending) =>
+    files.filter((file) => endingOf(file) === ending).flatMap((relative) => {
+      const segments = relative.slice(0, -ending.length).split("/");
+      const file = fileIn(folder, relative);
+      return isCommand(file, segments, layout) ? locate(file, segments.join(":"), layout) : [];
+    })
+  );
+}
+
+function searchableFolders(workspace: Workspace): PromptFolder[] {
+  return searchOrder(workspace).filter((folder) => isSearchable(workspace, folder));
+}
+
+/** Every prompt and workflow in lookup order, those that another shadows included. */
+export function allPrompts(workspace: Workspace): PromptLocation[] {
+  return searchableFolders(workspace).flatMap(promptsIn);
+}
+
+/** The prompt or workflow that each name resolves to, sorted by name. */
+export function listPrompts(workspace: Workspace): PromptLocation[] {
+  const winners = new Map(allPrompts(workspace).reverse().map((found) => [found.name, found]));
+  return [...winners.values()].sort((a, b) => a.name < b.name ? -1 : 1);
+}
+
+function findIn(folder: PromptFolder, segments: string[]): PromptLocation | undefined {
+  const { path, origin, layout } = folder;
+  const name = segments.join(":");
+  // A file's own name may hold a colon, at any depth.
+  const stems = layout === "skills"
+    ? [name]
+    : segments.map((_, depth) => [...segments.slice(0, depth), segments.slice(depth).join(":")])
+      .map((parts) => parts.join("/")).reverse();
+  for (const relative of stems.flatMap((stem) => ENDINGS[layout].map((end) => stem + end))) {
+    const exists = origin === "built-in"
+      ? builtInFile(`${path}/${relative}`)
+      : isFile(join(path, relative));
+    const file = exists && fileIn(folder, relative);
+    if (file && isCommand(file, segments, layout)) return locate(file, name, layout);
+  }
+}
+
+/** A skill also answers to the `name` in its header. */
+function findSkillByAlias(folders: PromptFolder[], name: string): PromptLocation | undefined {
+  return folders.filter(({ layout }) => layout === "skills").flatMap(promptsIn).find((skill) => {
+    const header = /^\s*---[^]*?\n---/.exec(textOf(skill))?.[0] ?? "";
+    return /^name:[ \t]*["']?([^"'\r\n]+)/m.exec(header)?.[1]?.trim() === name;
+  });
+}
+
+/** The prompt or workflow of that name: `a:b`, `/a:b` or `a/b`. Never a path. */
+export function tryFindPrompt(workspace: Workspace, name: string): PromptLocation | undefined {
+  const segments = name.replace(/^\//, "").split(/[:/]/);
+  if (segments.length > 16 || segments.some((part) => /^\.{0,2}$|[\\\0]/.test(part))) return;
+  const folders = searchableFolders(workspace);
+  for (const folder of folders) {
+    const found = findIn(folder, segments);
+    if (found) return found;
+  }
+  return findSkillByAlias(folders, segments.join(":"));
+}
+
+/** As `tryFindPrompt`, but an unknown name is an error that says where it looked. */
+export function findPrompt(workspace: Workspace, name: string): PromptLocation {
+  const found = tryFindPrompt(workspace, name);
+  if (found) return found;
+  const names = listPrompts(workspace).map((prompt) => prompt.name);
+  const typed = name.replace(/^\//, "").replaceAll("/", ":");
+  const nested = names.find((known) => known.endsWith(`:${typed}`));
+  const suggestion = didYouMean(typed, names) || (nested ? `Did you mean "${nested}"? ` : "");
+  const usual = [".claude/commands", "prompts/commands"].map((own) =>
+    join(workspace.sources.root, own)
+  );
+  const places = searchOrder(workspace).filter((folder) =>
+    folder.origin !== "built-in" &&
+    (isSearchable(workspace, folder) || usual.includes(folder.path) ||
+      (folder.origin === "user" && folder.layout === "commands"))
+  ).map(({ path }) => displayPath(workspace, path));
+  throw new PromptRunError("usage", `Cannot find prompt "${name}"`, {
+    hint: `${suggestion}"prompt-run --list" shows them all.\n` +
+      `Looked in: ${places.join(", ")} and the built-in prompts.`,
+  });
+}
+
+/** A file that the user names is their own, unless it lies in this or another checkout. */
+function originOf({ root, home, sources }: Workspace, path: string): Origin {
+  if (root !== home && (isInside(root, path) || isInside(sources.root, path))) return "project";
+  const checkout = gitRootOf(join(path, ".."));
+  return checkout === undefined || checkout === home ? "user" : "project";
+}
+
+/** The file at `path` as a prompt, or as a workflow if it lies among workflows or reads as one. */
+export function promptAt(workspace: Workspace, path: string): PromptLocation {
+  const full = join(realPath(resolve(workspace.cwd, path, "..")), basename(path));
+  const file = diskFile(full, originOf(workspace, full));
+  const text = textOf(file);
+  const isWorkflow = /^\s*stateDiagram/m.test(text) &&
+    (/[\\/]workflows[\\/]/.test(full) || /^#{2,3}[ \t]+actions\s*$/im.test(text));
+  const name = basename(full).replace(/(\.(md|markdown|liquid|toml))+$/, "");
+  return locate(file, name, isWorkflow ? "workflows" : "commands");
+}
+
+/** A prompt by name or else by path. `./x`, `../x` and `/an/existing/file` are always paths. */
+export function findPromptOrFile(workspace: Workspace, word: string): PromptLocation {
+  const { cwd, sources, root } = workspace;
+  const given = resolve(cwd, word);
+  // Under --prompts-from, a path into the project means that ref's file too.
+  const path = isInside(root, given) ? sources.root + given.slice(root.length) : given;
+  const isPath = /^\.{1,2}[\\/]/.test(word) || (isAbsolute(word) && isFile(path));
+  if (isPath) return promptAt(workspace, path);
+  return tryFindPrompt(workspace, word) ??
+    (isFile(path) ? promptAt(workspace, path) : findPrompt(workspace, word));
+}
