@@ -1,6 +1,12 @@
+import { count } from "../../text.ts";
+import { clearHistory } from "../../workspace/history.ts";
 import type { Invocation } from "../invocation.ts";
 
-/** `--clear-history`. */
-export function run(_invocation: Invocation): Promise<number> {
-  throw new Error("Not built yet");
+/** `--clear-history`: deletes this project's stored chats. */
+export async function run({ context }: Invocation): Promise<number> {
+  const chats = await clearHistory(context.workspace);
+  context.interaction.note(
+    chats === 0 ? "This project has no stored chats." : `Deleted ${count(chats, "stored chat")}.`,
+  );
+  return 0;
 }

@@ -1,0 +1,51 @@
+import { count } from "../lib/text.ts";
+import type { Context, Turn } from "../lib/workspace/context.ts";
+import { isSwitchedOn } from "../lib/workspace/environment.ts";
+import { describeChat, HOUR_MS, lastChat } from "../lib/workspace/history.ts";
+import { formatTurns, lastTurnsOf } from "../lib/workspace/transcript_text.ts";
+import { findClaudeTranscript, readClaudeTranscript } from "../lib/workspace/transcripts.ts";
+import { NothingToRead, type Provided, type ProviderInput } from "./provider.ts";
+
+/** A stored chat that is older than this is about something else. */
+const FRESH_MS = 12 * HOUR_MS;
+
+/** Gives `history`: the last turns of the nearest conversation. */
+export async function provider(input: ProviderInput, context: Context): Promise<Provided> {
+  const { workspace, interaction } = context;
+  const { args: { transcript }, conversation, stdin, historyTurns, gate } = input;
+  const last = (turns: readonly Turn[]): Turn[] =>
+    turns.slice(Math.max(0, turns.length - historyTurns));
+  const fromTurns = (turns: Turn[]): Provided => ({ values: { history: formatTurns(turns) } });
+  const fromText = (name: string, text: string): Provided => {
+    const history = gate ? text : lastTurnsOf(text, historyTurns);
+    if (history !== text) {
+      const kept = count(historyTurns, "turn");
+      interaction.note(`Using the last ${kept} of ${name}. Raise --history-turns for more.`);
+    }
+    return { values: { history }, consumed: [name] };
+  };
+
+  if (transcript !== undefined) return fromText("transcript", transcript);
+  if (conversation?.length) return fromTurns(last(conversation));
+
+  const path = input.history ? findClaudeTranscript(workspace) : undefined;
+  const session = path === undefined ? [] : last(readClaudeTranscript(path));
+  if (session.length > 0) {
+    interaction.note(`Using ${count(session.length, "turn")} of this Claude Code session.`);
+    return fromTurns(session);
+  }
+  if (stdin?.trim()) return fromText("previous_chat", stdin);
+
+  const mayUseStore = input.history && !gate && !isSwitchedOn(workspace, "CI");
+  const stored = mayUseStore ? await lastChat(context, FRESH_MS) : undefined;
+  if (stored === undefined) {
+    throw new NothingToRead(
+      "There is no conversation to read",
+      "Give one as transcript=TEXT, or with --stdin.",
+    );
+  }
+  const turns = last(stored.turns);
+  const chat = describeChat({ ...stored, turns });
+  interaction.note(`Using this project's last chat (${chat}). --no-history leaves it out.`);
+  return fromTurns(turns);
+}
