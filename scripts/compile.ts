@@ -1,0 +1,111 @@
+// deno task compile [--offline] [--output FILE]
+import { basename, dirname, join } from "@std/path";
+import { parse } from "acorn";
+import { parseArgs } from "node:util";
+import { messageOf } from "../lib/errors.ts";
+import { filesBelow, remove } from "../lib/workspace/files.ts";
+import {
+  callersPath,
+  fromCondaForge,
+  main,
+  quietly,
+  ROOT,
+  say,
+  withTempFolder,
+} from "./support.ts";
+
+/** The newest Deno that compiles with no download, by using itself as the runtime. */
+const OFFLINE_DENO = "1.41.0";
+const FLAGS = ["--no-config", "--no-check", "--no-prompt", "-A", "--unstable-worker-options"];
+
+/** The program's file name on this machine. */
+export const PROGRAM: string = Deno.build.os === "windows" ? "prompt-run.exe" : "prompt-run";
+
+/** What to build, and how. */
+export interface Build {
+  /** `dist/prompt-run` unless set. */
+  output?: string;
+  /** `main.ts` unless set. */
+  entry?: string;
+  /** Do not try Deno 2's runtime, which is a download. */
+  offline?: boolean;
+  /** One of Deno's targets. Only Deno 2 can build for one, so there is no fallback. */
+  target?: string;
+}
+
+/** Splitting keeps the code that a run does not use from being parsed at its start. */
+async function bundle(entry: string, folder: string): Promise<string> {
+  const options = ["--quiet", "--minify", "--code-splitting", "--outdir", folder];
+  await quietly([Deno.execPath(), "bundle", ...options, entry]);
+  return join(folder, basename(entry).replace(/\.ts$/, ".js"));
+}
+
+/** The old compiler accepts newer syntax, such as `using`, which then fails in a user's hands. */
+function refuseNewSyntax(folder: string): void {
+  for (const name of filesBelow(folder)) {
+    const code = Deno.readTextFileSync(join(folder, name));
+    try {
+      parse(code, { ecmaVersion: 2024, sourceType: "module" });
+    } catch (error) {
+      const { pos = 0 } = error as { pos?: number };
+      const near = code.slice(Math.max(0, pos - 80), pos + 80);
+      throw new Error(`Deno ${OFFLINE_DENO} cannot run ${name}: ${messageOf(error)}, in\n${near}`);
+    }
+  }
+}
+
+async function compileOffline(script: string, output: string): Promise<void> {
+  const deno = await fromCondaForge("deno", OFFLINE_DENO);
+  if (deno === undefined) {
+    throw new Error(
+      `Cannot compile offline: that takes Deno ${OFFLINE_DENO} from conda-forge, and micromamba ` +
+        "is not on PATH.\nInstall micromamba, or run from source with deno task start.",
+    );
+  }
+  refuseNewSyntax(dirname(script));
+  await quietly([deno, "compile", ...FLAGS, "--output", output, script], {
+    cwd: dirname(script),
+    env: { DENORT_BIN: deno, DENO_DIR: `${dirname(script)}-cache`, DENO_NO_UPDATE_CHECK: "1" },
+  });
+}
+
+/** Compiles with this Deno, and says whether its runtime could be had. */
+async function compileOnline(script: string, output: string, target?: string): Promise<boolean> {
+  const options = [...FLAGS, ...target ? ["--target", target] : [], "--output", output];
+  try {
+    await quietly([Deno.execPath(), "compile", ...options, script], { cwd: dirname(script) });
+    return true;
+  } catch (error) {
+    if (target !== undefined || !/denort|download/i.test(messageOf(error))) throw error;
+    say(`Cannot download the runtime of Deno ${Deno.version.deno}, so taking the offline route.`);
+    return false;
+  }
+}
+
+/** Builds the binary, and returns its path. An older one stays until the new one is whole. */
+export async function compile(build: Build = {}): Promise<string> {
+  const output = build.output ?? join(ROOT, "dist", PROGRAM);
+  const draft = join(dirname(output), `.${crypto.randomUUID()}-${basename(output)}`);
+  await Deno.mkdir(dirname(output), { recursive: true });
+  try {
+    await withTempFolder(async (folder) => {
+      const script = await bundle(build.entry ?? join(ROOT, "main.ts"), join(folder, "bundle"));
+      const online = !build.offline && await compileOnline(script, draft, build.target);
+      if (!online) await compileOffline(script, draft);
+      await Deno.rename(draft, output);
+      say(`Built ${output} with Deno ${online ? Deno.version.deno : `${OFFLINE_DENO} (offline)`}`);
+    });
+  } finally {
+    remove(draft);
+  }
+  return output;
+}
+
+if (import.meta.main) {
+  await main(async () => {
+    const { values } = parseArgs({
+      options: { offline: { type: "boolean" }, output: { type: "string" } },
+    });
+    await compile({ offline: values.offline, output: values.output && callersPath(values.output) });
+  });
+}

@@ -1,0 +1,79 @@
+// deno task test [--source] [--filter TEST_NAME] [PART_OF_A_PATH...]
+import { basename, DELIMITER, join } from "@std/path";
+import { parseArgs } from "node:util";
+import { installClis } from "../tests/support/real_agents.ts";
+import { compile } from "./compile.ts";
+import { denoTest, summarize, testFiles } from "./suite.ts";
+import {
+  callersPath,
+  fromCondaForge,
+  locate,
+  main,
+  quietly,
+  ROOT,
+  say,
+  withTempFolder,
+} from "./support.ts";
+
+/** The programs that some tests need, each with the text that gives away such a test file. */
+const NEEDED = {
+  tmux: "support/terminal.ts",
+  zsh: 'allow("zsh"',
+  fish: 'allow("fish"',
+  actionlint: 'allow("actionlint"',
+};
+
+/** Links into `bin` what the machine lacks, and returns the files that can run. */
+async function provide(files: string[], bin: string): Promise<string[]> {
+  const leftOut = new Set<string>();
+  for (const [name, sign] of Object.entries(NEEDED)) {
+    const users = files.filter((file) => Deno.readTextFileSync(join(ROOT, file)).includes(sign));
+    if (users.length === 0 || locate(name) !== undefined) continue;
+    const program = await fromCondaForge(name);
+    if (program !== undefined) {
+      await Deno.symlink(program, join(bin, basename(program)));
+      continue;
+    }
+    if (Deno.env.get("CI")) throw new Error(`The tests need ${name}, or micromamba to install it`);
+    say(`Without ${name}, or micromamba to install it, these are skipped: ${users.join(" ")}`);
+    for (const file of users) leftOut.add(file);
+  }
+  return files.filter((file) => !leftOut.has(file));
+}
+
+async function binaryUnderTest(): Promise<string> {
+  const given = Deno.env.get("PROMPT_RUN_BINARY");
+  return given
+    ? callersPath(given)
+    : await compile({ offline: locate("micromamba") !== undefined });
+}
+
+await main(async () => {
+  const { values, positionals } = parseArgs({
+    options: { source: { type: "boolean" }, filter: { type: "string" } },
+    allowPositionals: true,
+  });
+  const chosen = testFiles("_test.ts", positionals);
+  const named = values.filter === undefined ? [] : ["--filter", values.filter];
+  // A test's scratch environment has no way to a registry, so all modules are fetched now.
+  await quietly([Deno.execPath(), "install", "--quiet"]);
+  say("Checking that the pinned Gemini and Claude CLIs are installed");
+  await installClis();
+  const binary = values.source ? "" : await binaryUnderTest();
+
+  return await withTempFolder(async (bin) => {
+    const files = await provide(chosen, bin);
+    const env = {
+      PROMPT_RUN_BINARY: binary,
+      PATH: [Deno.env.get("PATH"), bin].join(DELIMITER),
+      // Tests spend much of their time waiting, so one job more than there are cores pays.
+      DENO_JOBS: Deno.env.get("DENO_JOBS") ?? String(navigator.hardwareConcurrency + 1),
+    };
+    const tallies = [{ passed: 0, failed: 0, skipped: chosen.length - files.length }];
+    if (positionals.length === 0) tallies.push(await denoTest(["--doc", ...named, "lib"]));
+    if (files.length > 0) tallies.push(await denoTest(["--no-check", ...named, ...files], env));
+    const { line, success } = summarize(tallies);
+    say(line);
+    return success ? 0 : 1;
+  });
+});
