@@ -1,43 +1,100 @@
-import type { Access } from "../agents/agent.ts";
-import type { Problem } from "../errors.ts";
-import type { Context } from "../workspace/context.ts";
-import type { SourceFile } from "../workspace/layers.ts";
+import { basename, join } from "@std/path";
+import { type Problem, toProblem } from "../errors.ts";
+import type { Context, TrustItem } from "../workspace/context.ts";
+import { EMBEDDED } from "../workspace/embedded.ts";
+import { filesBelow, isInside, realPath } from "../workspace/files.ts";
+import { builtInFile, diskFile, layersOf, type SourceFile } from "../workspace/layers.ts";
+import { requireTrust } from "../workspace/trust.ts";
 import type { Workspace } from "../workspace/workspace.ts";
+import { type Mode, readMode } from "./mode.ts";
+import { type SessionFacts, sourceOf, textOfMode } from "./text.ts";
 
-/** A persona: text that follows the agent's system prompt. */
-export interface Mode {
-  /** The file's name without its ending. */
-  id: string;
-  /** The name to show. */
-  name: string;
-  /** When to use it. */
-  description: string;
-  /** The file that defines it. */
-  file: SourceFile;
+export type { Mode, SessionFacts };
+
+const MODE_FILE = /^([^.].*?)\.(?:md\.liquid|md|markdown|liquid)$/i;
+
+/** The file of each id, from the strongest layer that has one under any ending. */
+function modeFiles(workspace: Workspace): Map<string, SourceFile> {
+  const onDisk = layersOf(workspace).flatMap(({ folder, origin }) =>
+    filesBelow(join(folder, "modes")).map((name) => diskFile(join(folder, "modes", name), origin))
+  );
+  const builtIn = Object.keys(EMBEDDED).filter((path) => path.startsWith("modes/"))
+    .flatMap((path) => builtInFile(path) ?? []);
+  const files = new Map<string, SourceFile>();
+  for (const file of [...onDisk, ...builtIn]) {
+    const id = MODE_FILE.exec(basename(file.path))?.[1];
+    if (id !== undefined && !/^readme$/i.test(id) && !files.has(id)) files.set(id, file);
+  }
+  return files;
 }
 
-/** What a mode's prompt may know of its session. */
-export interface SessionFacts {
-  /** The agent's name. */
-  agent: string;
-  /** The model, where one was chosen. */
-  model?: string;
-  /** What the agent may do, where that was set. */
-  access?: Access;
+/** Every mode of the three layers, sorted by id. A broken file is a problem, and no mode. */
+export async function listModes(
+  workspace: Workspace,
+): Promise<{ modes: Mode[]; problems: Problem[] }> {
+  const modes: Mode[] = [];
+  const problems: Problem[] = [];
+  const key = (id: string): string => id.toLowerCase();
+  for (const [id, file] of [...modeFiles(workspace)].sort(([a], [b]) => key(a) < key(b) ? -1 : 1)) {
+    try {
+      modes.push(await loadMode(id, file, workspace));
+    } catch (error) {
+      problems.push(toProblem(error, file.path));
+    }
+  }
+  return { modes, problems };
 }
 
-export function listModes(_workspace: Workspace): Promise<{ modes: Mode[]; problems: Problem[] }> {
-  return Promise.resolve({ modes: [], problems: [] });
+/** A built-in's prompt is always there, so only other modes pay for looking theirs up. */
+async function loadMode(id: string, file: SourceFile, workspace: Workspace): Promise<Mode> {
+  const mode = readMode(id, file);
+  if (file.origin !== "built-in") await sourceOf(mode, workspace);
+  return mode;
 }
 
-export function findMode(_workspace: Workspace, _id: string): Promise<Mode | undefined> {
-  return Promise.resolve(undefined);
+/** The mode with this id, if there is one. It throws if that mode's file is broken. */
+export async function findMode(workspace: Workspace, id: string): Promise<Mode | undefined> {
+  const file = modeFiles(workspace).get(id);
+  return file && await loadMode(id, file, workspace);
 }
 
-export function renderMode(_mode: Mode, _facts: SessionFacts, _context: Context): Promise<string> {
-  throw new Error("Not built yet");
+/** A project's file that is a link to a file elsewhere would send that file to the model. */
+function linkTrustItems({ path, origin }: SourceFile, { sources }: Workspace): TrustItem[] {
+  const real = realPath(path);
+  if (origin !== "project" || isInside(sources.root, real)) return [];
+  return [{ path, summary: `reads: ${real}`, content: `reads ${real}` }];
 }
 
-export function checkModes(_workspace: Workspace): Promise<Problem[]> {
-  return Promise.resolve([]);
+/** What the project's modes need trust for. */
+export async function modeTrustItems(workspace: Workspace): Promise<TrustItem[]> {
+  const items: TrustItem[] = [];
+  for (const mode of (await listModes(workspace)).modes) {
+    if (mode.file.origin !== "project") continue;
+    items.push(...linkTrustItems(await sourceOf(mode, workspace), workspace));
+  }
+  return items;
+}
+
+/** The text that a mode adds to the system prompt of a session. */
+export async function renderMode(
+  mode: Mode,
+  facts: SessionFacts,
+  context: Context,
+): Promise<string> {
+  const source = await sourceOf(mode, context.workspace);
+  await requireTrust(context, linkTrustItems(source, context.workspace));
+  return await textOfMode(mode, source, facts, context.workspace);
+}
+
+/** What is wrong with the mode files, and with the prompts and partials that they use. */
+export async function checkModes(workspace: Workspace): Promise<Problem[]> {
+  const { modes, problems } = await listModes(workspace);
+  for (const mode of modes) {
+    try {
+      await textOfMode(mode, await sourceOf(mode, workspace), { agent: "" }, workspace);
+    } catch (error) {
+      problems.push(toProblem(error, mode.file.path));
+    }
+  }
+  return problems;
 }

@@ -1,0 +1,153 @@
+import { type ASTNode, Environment } from "@marcbachmann/cel-js";
+import { messageOf, PromptRunError } from "../errors.ts";
+import { Fields } from "../prompt/fields.ts";
+import { matchEach, type Pattern, readPattern } from "../prompt/pattern.ts";
+import { didYouMean, isRecord } from "../text.ts";
+import type { Variables } from "./variables.ts";
+
+/** What is known of a variable before the run. */
+export type CelType = "string" | "bool" | "int" | "dyn";
+
+/** Where a condition stands. */
+interface Place {
+  path: string;
+  line: number;
+}
+
+/** Names that CEL itself, or the format, gives a meaning to. */
+const PREDEFINED =
+  /^(default|cel|google|bool|bytes|double|int|uint|list|map|string|type|null_type)$/;
+const BINDING_MACRO = /^(all|exists|exists_one|map|filter|bind)$/;
+const STRING_OR_MATCHES = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\.\s*matches(?=\s*\()/g;
+
+/** The library's own `matches` knows no `(?i)` and cannot be stopped, so ours takes its calls. */
+function withOurMatches(condition: string): string {
+  return condition.replace(STRING_OR_MATCHES, (token) => token[0] === "." ? ".matchesOurs" : token);
+}
+
+function patternOf(written: string, { path, line }: Place): Pattern | undefined {
+  const pattern = readPattern(new Fields({ matches: written }, path, () => line), "matches");
+  // Unlike a sentinel, it is matched against the whole text unless it asks for (?m).
+  if (pattern === undefined || /^\(\?[is]*m/.test(written)) return pattern;
+  const { source, flags } = pattern.regex;
+  return { ...pattern, regex: new RegExp(source, flags.replace("m", "")) };
+}
+
+function createEnvironment(matches: (text: string, pattern: string) => unknown): Environment {
+  return new Environment({ unlistedVariablesAreDyn: true, homogeneousAggregateLiterals: false })
+    .registerFunction("string.matchesOurs(string): bool", matches);
+}
+
+let syntax: Environment | undefined;
+
+function nodesOf(condition: string): ASTNode[] {
+  const below = (value: unknown): ASTNode[] => {
+    if (Array.isArray(value)) return value.flatMap(below);
+    if (!isRecord(value) || !("op" in value)) return [];
+    return [value as unknown as ASTNode, ...below(value.args)];
+  };
+  syntax ??= createEnvironment(() => true);
+  return below(syntax.parse(condition).ast);
+}
+
+/** The variables that a condition reads. */
+export function namesIn(condition: string): string[] {
+  const nodes = nodesOf(condition);
+  const bound = nodes.flatMap((node) =>
+    node.op === "rcall" && BINDING_MACRO.test(node.args[0]) ? [node.args[2][0]?.args] : []
+  );
+  return nodes.flatMap((node) => node.op === "id" ? [node.args] : [])
+    .filter((name) => !bound.includes(name));
+}
+
+function faultIn(condition: string, cause: unknown, place: Place, hint?: string): PromptRunError {
+  const summary = isRecord(cause) && typeof cause.summary === "string" ? cause.summary : undefined;
+  const text = (summary ?? messageOf(cause)).replaceAll("matchesOurs", "matches");
+  return new PromptRunError("prompt", `Cannot use the condition \`${condition}\`: ${text}`, {
+    ...place,
+    hint,
+  });
+}
+
+/** A comparison such as `result.verdict != "FAIL"`, which would hold for every answer. */
+function comparesVerdictWrongly(node: ASTNode): boolean {
+  if (node.op !== "==" && node.op !== "!=") return false;
+  return node.args.some((side) => side.op === "." && side.args[1] === "verdict") &&
+    node.args.some(({ op, args }) => op === "value" && /^(?!pass$|fail$|null$)/.test(String(args)));
+}
+
+/** Throws if a condition is no CEL, names an unknown variable, or cannot give true or false. */
+export function checkCondition(
+  condition: string,
+  known: ReadonlyMap<string, CelType>,
+  place: Place,
+): void {
+  const labels = 'A label is "success", "failure", "always", "default" or a CEL expression.';
+  const environment = createEnvironment(() => true);
+  let nodes: ASTNode[];
+  try {
+    nodes = nodesOf(condition);
+  } catch (error) {
+    throw faultIn(condition, error, place, labels);
+  }
+  for (const name of new Set(namesIn(condition))) {
+    const type = known.get(name);
+    if (PREDEFINED.test(name)) continue;
+    if (type === undefined) {
+      const hint = didYouMean(name, known.keys()).trim() ||
+        `Declare it under "parameters", or set it in an action. ${labels}`;
+      throw faultIn(condition, `there is no variable "${name}"`, place, hint);
+    }
+    environment.registerVariable(name, type);
+  }
+  const { error, type } = environment.check(withOurMatches(condition));
+  const typing = 'A parameter is text unless it has "type: number" or "type: boolean".';
+  if (error) {
+    throw faultIn(condition, error, place, /overload:.*string/.test(error.message) ? typing : "");
+  }
+  if (type !== "bool" && type !== "dyn") {
+    throw faultIn(condition, `it gives a ${type}, not true or false`, place, typing);
+  }
+  if (nodes.some(comparesVerdictWrongly)) {
+    throw faultIn(condition, "no verdict has that value", place, 'It is "pass", "fail" or null.');
+  }
+  for (const node of nodes) {
+    const [pattern] = node.op === "rcall" && node.args[0] === "matches" ? node.args[2] : [];
+    if (pattern?.op === "value") patternOf(String(pattern.args), place);
+  }
+}
+
+/** CEL keeps whole numbers apart from others, and has no arithmetic that mixes them. */
+function forCel(value: unknown): unknown {
+  if (Number.isSafeInteger(value)) return BigInt(Number(value));
+  if (Array.isArray(value)) return value.map(forCel);
+  if (!isRecord(value)) return value;
+  return new Map(Object.entries(value).map(([key, inner]) => [key, forCel(inner)]));
+}
+
+/** Whether a condition is true. One that cannot be evaluated is an error, and never false. */
+export async function holds(
+  condition: string,
+  variables: Variables,
+  place: Place,
+  signal: AbortSignal,
+): Promise<boolean> {
+  const environment = createEnvironment(async (text, written) => {
+    const pattern = patternOf(written, place);
+    return pattern !== undefined && (await matchEach(pattern, [text], signal))[0] !== undefined;
+  });
+  const scope = new Map<string, unknown>([["default", true]]);
+  for (const name of namesIn(condition)) {
+    if (variables.has(name)) scope.set(name, forCel(variables.get(name)));
+  }
+  let value: unknown;
+  try {
+    value = await environment.evaluate(withOurMatches(condition), scope);
+  } catch (error) {
+    if (error instanceof PromptRunError) throw error;
+    const hint = "Check that an earlier state sets what it reads. Every action replaces result.";
+    throw faultIn(condition, error, place, hint);
+  }
+  if (typeof value === "boolean") return value;
+  throw faultIn(condition, "it gave neither true nor false", place, "Compare it with a value.");
+}

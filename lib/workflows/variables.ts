@@ -1,0 +1,58 @@
+import { PromptRunError } from "../errors.ts";
+import { isRecord } from "../text.ts";
+import type { Action } from "./workflow.ts";
+
+/** A workflow's variables. The values are those of JSON. */
+export type Variables = Map<string, unknown>;
+
+/** The flags that say how the last action went, as they stand before the first. */
+export const FLAGS = { success: true, failure: false, is_error: false } as const;
+
+/** What a prompt step gives. In a string it stands for its `content`. */
+export function answerValue(content: string, verdict: string | null): Record<string, unknown> {
+  return { content, verdict };
+}
+
+const SET_BY: Partial<Record<Action["kind"], string[]>> = {
+  prompt: ["claude_response"],
+  shell: ["exit_code", "stdout", "stderr", "duration_ms"],
+};
+
+/** The variables that an action sets by itself, whatever the author names. */
+export function outputsOf(action: Action): string[] {
+  return ["result", ...Object.keys(FLAGS), ...SET_BY[action.kind] ?? []];
+}
+
+/** The variables that the author has an action set. */
+export function assignedBy(action: Action): string[] {
+  return [...action.kind === "set" ? [action.variable] : [], ...action.store ? [action.store] : []];
+}
+
+/** A name that the author may assign to, with `_` for `-`. */
+export function assignableName(written: string): string {
+  const name = written.replaceAll("-", "_");
+  if (/^[a-z_]\w*$/i.test(name) && !Object.hasOwn(FLAGS, name) && name !== "default") return name;
+  throw new PromptRunError("prompt", `Cannot use "${written}" as a variable's name`, {
+    hint: "Use letters, digits and _, and none of success, failure, is_error and default.",
+  });
+}
+
+/** A value as it goes into a string. */
+export function textOf(value: unknown): string {
+  if (value === undefined || value === null) return "";
+  if (isRecord(value) && typeof value.content === "string" && "verdict" in value) {
+    return value.content;
+  }
+  return typeof value === "object" ? JSON.stringify(value) : String(value);
+}
+
+/** Valid JSON as its value, and any other text as it is. */
+export function typed(text: string): unknown {
+  try {
+    const value: unknown = JSON.parse(text);
+    // A version such as 1.10 or a hash such as 12e45 must not change on its way through.
+    return typeof value !== "object" && String(value) !== text.trim() ? text : value;
+  } catch {
+    return text;
+  }
+}
