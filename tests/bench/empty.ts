@@ -1,0 +1,2 @@
+// The baseline: what the runtime costs before any code of ours runs.
+export {};
