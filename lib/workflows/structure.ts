@@ -1,5 +1,8 @@
 import { type Faults, type Graph, type State, TERMINAL } from "./workflow.ts";
 
+/** How deep forks, or workflows, may lie inside each other. */
+export const MAX_NESTING = 16;
+
 const isAbort = (state: State): boolean => state.step?.action.kind === "abort";
 
 /** The states that the start leads to, nearest first. */
@@ -38,7 +41,6 @@ function checkEdges({ name, kind, edges }: State, faults: Faults): void {
 /** Pairs forks with joins, by walking each branch and stepping over the forks inside it. */
 class Forks {
   readonly joins = new Map<string, string>();
-  readonly #entered = new Set<string>();
   readonly #states: Graph;
   readonly #faults: Faults;
 
@@ -47,8 +49,8 @@ class Forks {
     this.#faults = faults;
   }
 
-  /** The joins, and the end, at which the paths from `first` stop. */
-  stopsFrom(first: readonly string[], depth: number): Set<string> {
+  /** The joins, and the end, at which the paths from `first` stop, inside the forks `outer`. */
+  stopsFrom(first: readonly string[], outer: readonly string[]): Set<string> {
     const stops = new Set<string>();
     const names = new Set(first);
     for (const name of names) {
@@ -57,24 +59,26 @@ class Forks {
         stops.add(name);
         continue;
       }
-      if (state?.kind === "fork") state = this.#joinOf(state, depth + 1);
+      if (state?.kind === "fork") state = this.#joinOf(state, outer);
       if (state && !isAbort(state)) { for (const { to } of state.edges) names.add(to); }
     }
     return stops;
   }
 
-  #joinOf({ name, line, edges }: State, depth: number): State | undefined {
+  #joinOf({ name, line, edges }: State, outer: readonly string[]): State | undefined {
     const refuse = (message: string): undefined => void this.#faults.error(line, message);
+    if (this.#faults.hasErrors) return undefined;
     if (this.joins.has(name)) return this.#states.get(this.joins.get(name) ?? "");
-    if (this.#entered.has(name)) return undefined;
-    this.#entered.add(name);
-    if (depth > MAX_NESTING) return refuse(`Forks are nested more than ${MAX_NESTING} deep.`);
+    if (outer.includes(name)) {
+      return refuse(`A branch leads back to its fork "${name}". Loop from the join instead.`);
+    }
+    if (outer.length >= MAX_NESTING) return refuse(`Forks are nested over ${MAX_NESTING} deep.`);
     const branches = new Set(edges.map(({ to }) => to));
     if (branches.size < 2 || branches.size < edges.length) {
       return refuse(`The fork "${name}" needs edges to two or more different states.`);
     }
-    const stops = [...branches].map((branch) => this.stopsFrom([branch], depth));
-    const [join, ...others] = new Set(stops.flatMap((stop) => [...stop]));
+    const [join, ...others] = this.stopsFrom([...branches], [...outer, name]);
+    if (this.#faults.hasErrors) return undefined;
     if (join === undefined || join === TERMINAL || others.length > 0) {
       return refuse(
         `The branches of "${name}" do not all end at one join. Declare "state NAME <<join>>", ` +
@@ -85,9 +89,6 @@ class Forks {
     return this.#states.get(join);
   }
 }
-
-/** How deep forks, or workflows, may lie inside each other. */
-export const MAX_NESTING = 16;
 
 /** Checks that a run can get everywhere and can end. Returns each fork's join. */
 export function checkStructure(states: Graph, faults: Faults): Map<string, string> {
@@ -114,7 +115,7 @@ export function checkStructure(states: Graph, faults: Faults): Map<string, strin
     faults.error(start.line, 'The run can never end. Add "last_state --> [*]".');
   }
   const forks = new Forks(states, faults);
-  for (const name of forks.stopsFrom(start.edges.map(({ to }) => to), 0)) {
+  for (const name of forks.stopsFrom(start.edges.map(({ to }) => to), [])) {
     if (name === TERMINAL) continue;
     faults.error(
       states.get(name)?.line ?? start.line,

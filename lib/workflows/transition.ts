@@ -7,23 +7,28 @@ import { type Edge, type State, TERMINAL, type Workflow } from "./workflow.ts";
 export interface Failure {
   /** What ends the run, unless an edge takes the failure. */
   error: PromptRunError;
-  /** A failed verdict or a command's exit status is an answer. An agent's error is not. */
-  answered: boolean;
+  /** A verdict and a command's status are answers. After an `error` or `outage` there is none. */
+  cause: "verdict" | "command" | "error" | "outage";
   /** The variables that tell of it. */
   evidence: readonly string[];
 }
 
+/** Whether the action ran, and its answer was no. */
+export function isRejection({ cause }: Failure): boolean {
+  return cause === "verdict" || cause === "command";
+}
+
 /** Whether an edge is written with this failure in mind. */
-function heeds({ kind, label }: Edge, { answered, evidence }: Failure): boolean {
+function heeds({ kind, label }: Edge, failure: Failure): boolean {
   if (kind === "success" || kind === "failure" || kind === "always") return true;
   // With no answer, a test of the answer is merely false, which must not pass for a result.
-  const telling = answered ? evidence : Object.keys(FLAGS);
+  const telling = isRejection(failure) ? failure.evidence : Object.keys(FLAGS);
   return kind === "condition" && namesIn(label).some((name) => telling.includes(name));
 }
 
 /** The edges that may be taken while a failure is waiting for one, in the order to try them. */
 function edgesAfter(failure: Failure, edges: readonly Edge[]): Edge[] {
-  const choosesByOutcome = failure.answered && edges.some((edge) => heeds(edge, failure));
+  const choosesByOutcome = isRejection(failure) && edges.some((edge) => heeds(edge, failure));
   const allowed = edges.filter((edge) =>
     choosesByOutcome || edge.kind === "plain" || heeds(edge, failure)
   );

@@ -1,4 +1,6 @@
 import { PromptRunError } from "../errors.ts";
+import { type ArgumentSpec, variableKey } from "../prompt/arguments.ts";
+import { toBoolean } from "../prompt/fields.ts";
 import { isRecord } from "../text.ts";
 import type { Action } from "./workflow.ts";
 
@@ -17,6 +19,9 @@ const SET_BY: Partial<Record<Action["kind"], string[]>> = {
   prompt: ["claude_response"],
   shell: ["exit_code", "stdout", "stderr", "duration_ms"],
 };
+
+/** The variables that tell of the latest action, of whatever kind. */
+export const OUTPUTS: ReadonlySet<string> = new Set(["result", ...Object.values(SET_BY).flat()]);
 
 /** The variables that an action sets by itself, whatever the author names. */
 export function outputsOf(action: Action): string[] {
@@ -55,4 +60,24 @@ export function typed(text: string): unknown {
   } catch {
     return text;
   }
+}
+
+function parameterValue({ type }: ArgumentSpec, text: string): unknown {
+  if (type === "boolean") return toBoolean(text) ?? false;
+  if (type === "number") return text === "" ? null : Number(text);
+  return type === "list" ? text.split(",").map((item) => item.trim()).filter(Boolean) : text;
+}
+
+/** The variables at the start of a workflow. A value is text unless its parameter has a type. */
+export function startingVariables(
+  parameters: readonly ArgumentSpec[],
+  values: Readonly<Record<string, string>>,
+): Variables {
+  const texts = new Map(Object.entries(values).map(([name, text]) => [variableKey(name), text]));
+  const variables: Variables = new Map([["result", null], ...texts]);
+  for (const spec of parameters) {
+    const name = variableKey(spec.name);
+    variables.set(name, parameterValue(spec, texts.get(name) ?? ""));
+  }
+  return new Map([...variables, ...Object.entries(FLAGS)]);
 }

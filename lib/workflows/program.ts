@@ -1,0 +1,93 @@
+import { type Problem, toProblem } from "../errors.ts";
+import { isGate } from "../prompt/metadata.ts";
+import { loadPrompt, type Prompt } from "../prompt/prompt_file.ts";
+import { didYouMean } from "../text.ts";
+import { listPrompts, type PromptLocation, tryFindPrompt } from "../workspace/lookup.ts";
+import { displayPath, type Workspace } from "../workspace/workspace.ts";
+import { readWorkflow } from "./reader.ts";
+import { MAX_NESTING } from "./structure.ts";
+import { Faults, stepsOf, type Workflow } from "./workflow.ts";
+
+/** A workflow with all that it runs, by the names that its actions use. */
+export interface Program {
+  workflow: Workflow;
+  prompts: Map<string, Prompt & { file: PromptLocation }>;
+  workflows: Map<string, Program>;
+}
+
+const VERBS = { command: "Execute prompt", workflow: "Run workflow" };
+const NOUNS = { command: "prompt", workflow: "workflow" };
+
+function findCallee(
+  workspace: Workspace,
+  name: string,
+  kind: PromptLocation["kind"],
+): PromptLocation | string {
+  const found = tryFindPrompt(workspace, name);
+  if (found?.kind === kind) return found;
+  if (found) {
+    return `"${name}" is the ${NOUNS[found.kind]} ${displayPath(workspace, found.path)}. ` +
+      `Use ${VERBS[found.kind]}, or rename that file.`;
+  }
+  const names = listPrompts(workspace).filter((each) => each.kind === kind).map(({ name }) => name);
+  return `Cannot find ${NOUNS[kind]} "${name}". ${didYouMean(name, names)}` +
+    '"prompt-run --list" shows them all.';
+}
+
+/** Reads a workflow and, once each, the prompts and workflows that it reaches. */
+export async function loadProgram(
+  location: PromptLocation,
+  workspace: Workspace,
+): Promise<{ program?: Program; problems: Problem[] }> {
+  const problems: Problem[] = [];
+  const loaded = new Map<string, Program | undefined>();
+  const load = async (
+    chain: PromptLocation[],
+    file: PromptLocation,
+  ): Promise<Program | undefined> => {
+    if (loaded.has(file.path)) return loaded.get(file.path);
+    const { workflow, problems: own } = await readWorkflow(file);
+    const program: Program | undefined = workflow &&
+      { workflow, prompts: new Map(), workflows: new Map() };
+    const faults = new Faults(file.path);
+    const callers = [...chain, file];
+    for (const { action, line } of workflow ? stepsOf(workflow.states) : []) {
+      if (action.kind !== "prompt" && action.kind !== "workflow") continue;
+      const { name } = action;
+      const callee = findCallee(workspace, name, action.kind === "prompt" ? "command" : "workflow");
+      if (typeof callee === "string") faults.error(line, callee);
+      else if (callee.kind === "command") {
+        await loadPrompt(callee).then(
+          (prompt) => program?.prompts.set(name, { ...prompt, file: callee }),
+          (error) => problems.push(toProblem(error, callee.path)),
+        );
+      } else if (callers.some(({ path }) => path === callee.path)) {
+        const cycle = [...callers, callee].map(({ name }) => name).join(" -> ");
+        faults.error(line, `Workflows cannot run in a cycle: ${cycle}. Loop with an edge.`);
+      } else if (callers.length > MAX_NESTING) {
+        faults.error(line, `Workflows are nested more than ${MAX_NESTING} deep.`);
+      } else {
+        const inner = await load(callers, callee);
+        if (inner) program?.workflows.set(name, inner);
+      }
+    }
+    problems.push(...own, ...faults.problems);
+    loaded.set(file.path, program);
+    return program;
+  };
+  return { program: await load([], location), problems };
+}
+
+/** A program and each of its sub-workflows, once. */
+export function programsIn(program: Program): Program[] {
+  const all = new Set([program]);
+  for (const { workflows } of all) for (const inner of workflows.values()) all.add(inner);
+  return [...all];
+}
+
+/** Whether any of its steps is a gate. */
+export function canGiveVerdict(program: Program): boolean {
+  return programsIn(program).some(({ prompts }) =>
+    [...prompts.values()].some(({ metadata }) => isGate(metadata.rules))
+  );
+}

@@ -1,0 +1,75 @@
+import type { LiquidSource } from "../prompt/liquid.ts";
+import type { Request } from "../run/request.ts";
+import type { RunResult } from "../run/result.ts";
+import type { Context } from "../workspace/context.ts";
+import type { Conversation } from "./conversation.ts";
+import type { Emit } from "./events.ts";
+import type { Program } from "./program.ts";
+import type { Failure } from "./transition.ts";
+import type { Variables } from "./variables.ts";
+import type { Step } from "./workflow.ts";
+
+/** How a gate's latest run came out. `none` is an error, and `skipped` an empty input. */
+export type Standing = "pass" | "fail" | "none" | "skipped";
+
+/** What all branches and sub-workflows of one run share. */
+export interface Run {
+  request: Request;
+  emit: Emit;
+  statesEntered: number;
+  /** Every prompt step's result, for the usage and the agent's name. */
+  results: RunResult[];
+  /** Whether any answer has been sent as `text` events. */
+  hasSpoken: boolean;
+}
+
+/** One line of execution: the workflow itself, a branch of a fork, or a sub-workflow. */
+export interface Track {
+  run: Run;
+  program: Program;
+  context: Context;
+  conversation: Conversation;
+  /** The mode of the prompts that name none. */
+  mode?: string;
+  /** The nearest of the project's workflows that led here. */
+  via?: { path: string };
+  /** What leads a state's name in events: `outer/` inside the sub-workflow of the state `outer`. */
+  prefix: string;
+  /** Whether other tracks may be running. */
+  parallel: boolean;
+  variables: Variables;
+  /** The names set on this track, which are all that a join takes from it. */
+  assigned: Set<string>;
+  answers: string[];
+  /** By state. */
+  gates: Map<string, Standing>;
+}
+
+/** What an action gives. */
+export interface Outcome {
+  result: unknown;
+  /** The other variables that it sets. */
+  outputs?: Record<string, unknown>;
+  failure?: Omit<Failure, "evidence">;
+}
+
+/** A step on a track, with the name of its state. */
+export type PlacedStep<Action> = Step & { action: Action; state: string };
+
+/** Where a step's strings stand, for Liquid and its errors. */
+export function sourceOf({ context, program }: Track, { line }: Step): LiquidSource {
+  return { workspace: context.workspace, path: program.workflow.location.path, line };
+}
+
+export function assign(track: Track, values: Iterable<[string, unknown]>): void {
+  for (const [name, value] of values) {
+    track.variables.set(name, value);
+    track.assigned.add(name);
+  }
+}
+
+/** The worst standing of these gates, or `undefined` where none has run. */
+export function overall(gates: ReadonlyMap<string, Standing>): Standing | undefined {
+  const standings = new Set(gates.values());
+  return (["fail", "none", "pass", "skipped"] as const).find((worst) => standings.has(worst));
+}
