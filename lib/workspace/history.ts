@@ -30,8 +30,8 @@ export interface StoredChat {
   ageMs: number;
 }
 
-/** By root and not by repository: two worktrees are two pieces of work. */
-async function projectFolder(workspace: Workspace): Promise<string | undefined> {
+/** Where the project's chats are. Two worktrees are two pieces of work, so each has its own. */
+export async function historyFolder(workspace: Workspace): Promise<string | undefined> {
   const state = stateFolder(workspace);
   return state && join(state, "history", await sha256(workspace.root));
 }
@@ -71,7 +71,7 @@ export async function lastChat(
   { workspace, interaction }: Pick<Context, "workspace" | "interaction">,
   maxAgeMs: number = HISTORY_BOUNDS.ageMs,
 ): Promise<StoredChat | undefined> {
-  const folder = await projectFolder(workspace);
+  const folder = await historyFolder(workspace);
   for (const { path, isChat, ageMs } of folder ? filesIn(folder) : []) {
     if (!isChat || ageMs >= maxAgeMs) continue;
     const turns = readChat(path);
@@ -126,7 +126,7 @@ export class ChatFile {
 
   /** Stores these turns in place of the last ones, whole or not at all. */
   async write(turns: readonly Turn[]): Promise<void> {
-    const folder = await projectFolder(this.#workspace);
+    const folder = await historyFolder(this.#workspace);
     if (folder === undefined) {
       throw new PromptRunError("context", "There is no home folder", {
         hint: "Set HOME or XDG_STATE_HOME, or pass --no-history.",
@@ -143,7 +143,7 @@ export class ChatFile {
 
 /** Deletes the project's stored chats, and says how many there were. */
 export async function clearHistory(workspace: Workspace): Promise<number> {
-  const folder = await projectFolder(workspace);
+  const folder = await historyFolder(workspace);
   if (folder === undefined) return 0;
   const chats = filesIn(folder).filter(({ isChat }) => isChat).length;
   try {

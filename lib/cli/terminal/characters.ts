@@ -1,8 +1,10 @@
-import { unicodeWidth } from "@std/cli/unicode-width";
+import { eastAsianWidth } from "get-east-asian-width";
 
 /** Controls, and the marks that reorder text or break its line. Tabs and line feeds are safe. */
 const UNSAFE = /(?![\t\n])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
 const EMOJI = /\p{Emoji_Presentation}|\p{Emoji}\ufe0f/u;
+/** Accents, format marks, and the vowels and finals that join a Hangul syllable. */
+const ZERO_WIDTH = /[\p{Mn}\p{Me}\p{Cf}\u1160-\u11ff]/gu;
 /** No character that a person types is longer, so a boundary is never sought further away. */
 const LONGEST_CHARACTER = 64;
 
@@ -26,7 +28,9 @@ export function charactersOf(text: string): string[] {
 /** The columns that one printable character takes. */
 export function widthOf(character: string): number {
   if (/^[ -~]*$/.test(character)) return character.length;
-  return EMOJI.test(character) ? 2 : unicodeWidth(character);
+  if (EMOJI.test(character)) return 2;
+  return [...character.replace(ZERO_WIDTH, "")]
+    .reduce((sum, part) => sum + eastAsianWidth(part.codePointAt(0) ?? 0), 0);
 }
 
 /** Where the character before `offset` starts. */
