@@ -94,7 +94,7 @@ export function variablesOf(config: SystemConfig): Variables {
     AGENT: agent,
     MODEL: config.model ?? "",
     ACCESS: config.access ?? "",
-    TOOLS: toolNames({ ...config, agent }),
+    TOOLS: toolNames(config),
     CWD: config.cwd ?? "",
     OS: config.os ?? Deno.build.os,
     SHELL: config.shell ?? "",

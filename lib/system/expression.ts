@@ -159,7 +159,8 @@ export class Interpreter {
   }
 
   #run(statement: Statement, locals: Map<string, unknown>): { returned: unknown } | undefined {
-    const value = (node?: AnyNode | null): unknown => node ? this.evaluate(node, locals) : undefined;
+    const value = (node?: AnyNode | null): unknown =>
+      node ? this.evaluate(node, locals) : undefined;
     this.#spend(1);
     switch (statement.type) {
       case "ReturnStatement":

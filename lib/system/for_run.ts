@@ -1,19 +1,99 @@
+import { basename, resolve } from "@std/path";
 import type { Access, AgentKind } from "../agents/agent.ts";
+import { PromptRunError } from "../errors.ts";
+import { didYouMean } from "../text.ts";
 import type { Context } from "../workspace/context.ts";
+import { assembleSystemPrompt } from "./assemble.ts";
 import type { SystemChoice } from "./choice.ts";
+import type { SystemConfig } from "./config.ts";
+import { gitStateOf } from "./git_state.ts";
+import type { SystemContext } from "./linked_files.ts";
+import { loadMemoryFiles } from "./memory.ts";
+import { KNOWN_TOOLS, roleOf } from "./tools.ts";
 
 /** The agent that a system prompt is for. */
 export interface SystemTarget {
+  /** How it is driven, which decides the tools' names. */
   agent: AgentKind;
+  /** What it may do. */
   access?: Access;
+  /** The model's id. */
   model?: string;
 }
 
+const OPTIONAL_PARTS = ["sessions", "memory", "learning", "plan", "hooks"];
+
+function namesIn(lists: readonly string[]): string[] {
+  return lists.flatMap((list) => list.split(/[\s,]+/)).filter(Boolean);
+}
+
+/** The config that a choice stands for, less all that must be read from the project. */
+export function configOfChoice(
+  choice: SystemChoice,
+  target: SystemTarget,
+  { workspace, interaction }: Context,
+): SystemConfig {
+  const enabled = namesIn(choice.enable ?? []);
+  for (const name of enabled.filter((name) => !OPTIONAL_PARTS.includes(name))) {
+    throw new PromptRunError("usage", `Cannot enable "${name}"`, {
+      hint: `${didYouMean(name, OPTIONAL_PARTS)}Use any of: ${OPTIONAL_PARTS.join(", ")}.`,
+    });
+  }
+  const tools = choice.tools && namesIn(choice.tools);
+  for (const name of tools?.filter((name) => roleOf(name) === undefined) ?? []) {
+    interaction.warn(
+      `No part mentions the tool "${name}". ${didYouMean(name, KNOWN_TOOLS)}`.trim(),
+    );
+  }
+  const { cwd, env } = workspace;
+  return {
+    ...target,
+    tools,
+    cwd,
+    shell: env.SHELL ? basename(env.SHELL) : undefined,
+    sessions: enabled.includes("sessions"),
+    memory: enabled.includes("memory"),
+    learningMode: enabled.includes("learning"),
+    planMode: enabled.includes("plan"),
+    hooks: enabled.includes("hooks"),
+    scratchpadDir: choice.scratchpad && resolve(cwd, choice.scratchpad),
+    mcpServers: [...new Set(choice.mcpServers?.filter(Boolean))],
+    outputStyle: choice.outputStyle,
+    agentType: choice.subagent,
+    raw: choice.text,
+    preset: choice.preset,
+    append: choice.append,
+    catalog: choice.catalog,
+  };
+}
+
+/** The config for a directory and an agent, with the state of git and the memory files. */
+export async function systemConfigFor(
+  choice: SystemChoice,
+  target: SystemTarget,
+  context: SystemContext,
+): Promise<SystemConfig> {
+  const config = configOfChoice(choice, target, context);
+  if (config.raw !== undefined) return config;
+  const isMain = !config.agentType;
+  return {
+    ...config,
+    memoryFiles: isMain || config.memory ? await loadMemoryFiles(context, target.agent) : [],
+    git: isMain ? await gitStateOf(context) : undefined,
+  };
+}
+
 /** The base of a run's system prompt: the subagent if one is named, else the preset. */
-export function baseSystemPrompt(
-  _choice: SystemChoice,
-  _target: SystemTarget,
-  _context: Context,
+export async function baseSystemPrompt(
+  choice: SystemChoice,
+  target: SystemTarget,
+  context: Context,
+  { dryRun }: { dryRun?: boolean } = {},
 ): Promise<string> {
-  throw new Error("Not built yet");
+  const place = { ...context, dryRun };
+  const base = { ...choice, text: undefined, append: undefined };
+  const config = await systemConfigFor(base, target, place);
+  const { text, warnings } = await assembleSystemPrompt(config, place);
+  for (const warning of warnings) context.interaction.warn(warning);
+  return text;
 }

@@ -57,7 +57,11 @@ export function roleOf(name: string): ToolRole | undefined {
 
 /** The tools that a prompt may mention. Those of any other agent are known only if listed. */
 export function toolNames(
-  { agent, access, tools }: { agent: AgentKind; access?: Access; tools?: readonly string[] },
+  { agent = "claude", access, tools }: {
+    agent?: AgentKind;
+    access?: Access;
+    tools?: readonly string[];
+  },
 ): ToolNames {
   const offered = OFFERED[agent];
   const nameOf = (role: ToolRole): string => {

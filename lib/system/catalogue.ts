@@ -1,0 +1,165 @@
+import { join, resolve } from "@std/path";
+import type { Problem } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { lineAt } from "../text.ts";
+import { builtInFile, listInLayers, type SourceFile } from "../workspace/layers.ts";
+import { displayPath, type Workspace } from "../workspace/workspace.ts";
+import { type SystemConfig, variablesOf } from "./config.ts";
+import { EMBEDDED } from "./embedded.ts";
+import { type Entry, type Folder, readEntry } from "./entry.ts";
+import { admitted, type SystemContext } from "./linked_files.ts";
+import { outsideFolder, outsideNames, readOutsideEntry } from "./outside.ts";
+import { outsideVariables } from "./outside_variables.ts";
+import { interpolate, type Variables } from "./template.ts";
+
+/** Values for one entry, by the names that its expressions use. */
+export type Given = Readonly<Record<string, string>>;
+
+/** The user's and the project's catalogue files, by `folder/name`. The strongest layer's wins. */
+export function overridesIn(workspace: Workspace): Map<string, SourceFile> {
+  const files = [...listInLayers(workspace, "catalog", {})];
+  return new Map(
+    files.filter(([path]) => /^[^/]+\/[^/.][^/]*\.md$/.test(path))
+      .map(([path, file]) => [path.slice(0, -".md".length), file]),
+  );
+}
+
+/** The catalogue as one config sees it: overrides, then any outside catalogue, then our own. */
+export class Catalogue {
+  /** What was left as written, or is missing, in the entries used so far. */
+  readonly problems: Problem[] = [];
+  readonly config: SystemConfig;
+  readonly #overrides: ReadonlyMap<string, SourceFile>;
+  readonly #outside: string | undefined;
+  readonly #workspace: Workspace | undefined;
+  readonly #variables: Variables;
+  readonly #included = new Map<string, string | undefined>();
+
+  /** Takes the overrides as trusted. `open` makes sure that they are. */
+  constructor(
+    config: SystemConfig,
+    workspace?: Workspace,
+    overrides: ReadonlyMap<string, SourceFile> = workspace ? overridesIn(workspace) : new Map(),
+  ) {
+    this.config = config;
+    this.#workspace = workspace;
+    this.#overrides = overrides;
+    const { catalog } = config;
+    this.#outside = catalog === undefined
+      ? undefined
+      : outsideFolder(workspace ? resolve(workspace.cwd, catalog) : catalog);
+    this.#variables = { ...variablesOf(config), include: (name: unknown) => this.#include(name) };
+  }
+
+  /** The catalogue for a place or, without one, the built-in one. */
+  static async open(config: SystemConfig, context?: SystemContext): Promise<Catalogue> {
+    if (context === undefined) return new Catalogue(config);
+    const overrides = overridesIn(context.workspace);
+    const allowed = await admitted([...overrides.values()], context);
+    const trusted = new Map([...overrides].filter(([, file]) => allowed.includes(file)));
+    return new Catalogue(config, context.workspace, trusted);
+  }
+
+  /** The problems as lines for the user. */
+  get warnings(): string[] {
+    const lines = this.problems.map(({ path, line, message }) =>
+      `${this.shown(path)}${line > 0 ? `:${line}` : ""}: ${message}`
+    );
+    return [...new Set(lines)];
+  }
+
+  /** Records a problem. Line 0 stands for the file as a whole. */
+  warn(place: { path: string; line: number }, message: string): void {
+    this.problems.push({ ...place, severity: "warning", message });
+  }
+
+  /** A path as the user would write it. */
+  shown(path: string): string {
+    return this.#workspace ? displayPath(this.#workspace, path) : path;
+  }
+
+  /** The names of a folder's entries, sorted. */
+  names(folder: Folder): string[] {
+    const builtIn = Object.keys(EMBEDDED).map((path) => path.replace(/^catalog\/|\.md$/g, ""));
+    return [...new Set([...builtIn, ...this.#overrides.keys()])]
+      .filter((key) => key.startsWith(`${folder}/`))
+      .map((key) => key.slice(folder.length + 1))
+      .sort();
+  }
+
+  /** Our own version of an entry, whatever takes its place. */
+  builtIn(folder: Folder, name: string): Entry | undefined {
+    const file = builtInFile(`catalog/${folder}/${name}.md`, EMBEDDED);
+    return file && readEntry(file);
+  }
+
+  /** The user's or the project's version of an entry. */
+  overrideOf(folder: Folder, name: string): SourceFile | undefined {
+    return this.#overrides.get(`${folder}/${name}`);
+  }
+
+  /** The files that make up an entry: none if it is unknown, and seldom more than one. */
+  entries(folder: Folder, name: string): Entry[] {
+    const override = this.overrideOf(folder, name);
+    if (override) return [readEntry(override)];
+    const own = this.builtIn(folder, name);
+    if (own === undefined) return [];
+    const [first, ...extras] = this.#outside === undefined ? [] : outsideNames(folder, name);
+    const found = first && this.#readOutside(first, `the built-in "${name}" takes its place`);
+    if (!found) return [own];
+    return [found, ...extras.flatMap((extra) => this.#readOutside(extra, "it is left out") ?? [])];
+  }
+
+  /** The entries' text, filled in. */
+  render(entries: readonly Entry[], name = "", given: Given = {}): string {
+    return entries.map((entry) => this.#fill(entry, name, given).trim()).filter(Boolean)
+      .join("\n\n");
+  }
+
+  #readOutside(name: string, outcome: string): Entry | undefined {
+    const path = join(this.#outside ?? "", name);
+    const entry = readOutsideEntry(path);
+    if (!entry) this.warn({ path, line: 0 }, `Cannot find this file, so ${outcome}`);
+    return entry;
+  }
+
+  #fill(entry: Entry, name: string, given: Given): string {
+    const { body, dialect, file } = entry;
+    if (dialect === "plain") return body;
+    const variables = entry.isOutside
+      ? { ...outsideVariables(this.config, name, given), ...this.#insights(entry, name) }
+      : { ...this.#variables, ...given };
+    const { text, faults } = interpolate(body, variables, dialect);
+    const remedy = entry.isOutside ? "" : ". To mean the text itself, write \\${";
+    for (const { offset, message } of faults) {
+      const line = entry.bodyLine + lineAt(body, offset) - 1;
+      this.warn({ path: file.path, line }, `${message}, so it stays as written${remedy}`);
+    }
+    return text;
+  }
+
+  /** The outside catalogue keeps a passage of its learning mode in a second file. */
+  #insights({ body }: Entry, name: string): Variables {
+    if (name !== "learning-mode" || !body.includes("INSIGHTS_INSTRUCTIONS")) return {};
+    const entry = this.#readOutside("system-prompt-learning-mode-insights.md", "it is left out");
+    return { INSIGHTS_INSTRUCTIONS: entry ? this.render([entry]) : "" };
+  }
+
+  /** Each template is filled once. While that is under way, its text is `undefined`. */
+  #include(name: unknown): string {
+    if (typeof name !== "string") throw new Error("include takes the name of a file in data/");
+    if (!this.names("data").includes(name)) {
+      throw new Error(`there is no data/${name}.md`);
+    }
+    if (!this.#included.has(name)) {
+      const depth = [...this.#included.values()].filter((text) => text === undefined).length;
+      if (depth >= LIMITS.includeDepth) throw new Error("includes nest too deeply");
+      const entries = this.entries("data", name);
+      this.#included.set(name, undefined);
+      this.#included.set(name, this.render(entries));
+    }
+    const text = this.#included.get(name);
+    if (text === undefined) throw new Error(`data/${name}.md includes itself`);
+    return text;
+  }
+}

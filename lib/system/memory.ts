@@ -1,0 +1,99 @@
+import { dirname, join, relative, resolve } from "@std/path";
+import type { AgentKind } from "../agents/agent.ts";
+import { isRecord } from "../text.ts";
+import { ancestors, isFile, readText, realPath } from "../workspace/files.ts";
+import { diskFile, type SourceFile } from "../workspace/layers.ts";
+import { memoryFilesOf, userMemoryFiles } from "../workspace/memory_files.ts";
+import { belongsToStranger, geminiFolder, type Workspace } from "../workspace/workspace.ts";
+import type { MemoryFile } from "./config.ts";
+import { admitted, type SystemContext } from "./linked_files.ts";
+
+/** A memory file on disk, with the name and the rank that the model is told. */
+type Candidate = Omit<MemoryFile, "text"> & { file: SourceFile };
+
+/** The memory files that exist, in the order in which they are joined. */
+export function memoryCandidates({ cwd, root, sources }: Workspace): Candidate[] {
+  const inProject = (path: string, scope: Candidate["scope"]): Candidate => ({
+    path: relative(sources.cwd, path),
+    scope,
+    file: diskFile(path, "project"),
+  });
+  const above = ancestors(root).slice(1).map((folder) => join(folder, "CLAUDE.md"))
+    .filter((path) => !belongsToStranger(path) && !belongsToStranger(dirname(path)));
+  return [
+    inProject(join(sources.cwd, "CLAUDE.md"), "project"),
+    inProject(join(sources.cwd, ".claude/CLAUDE.md"), "project"),
+    inProject(join(sources.cwd, "CLAUDE.local.md"), "local"),
+    ...ancestors(sources.cwd, sources.root).slice(1)
+      .map((folder) => inProject(join(folder, "CLAUDE.md"), "parent")),
+    // No clone can have put a file above its own root.
+    ...above.map((path): Candidate => ({
+      path: relative(cwd, path),
+      scope: "parent",
+      file: diskFile(path, "user"),
+    })),
+  ].filter(({ file }) => isFile(file.path));
+}
+
+function tidy(text: string): string {
+  return text.replaceAll("\r\n", "\n").replace(/^\n+/, "").trimEnd();
+}
+
+/** A file that cannot be read is one that Gemini does not send either. */
+function textIfReadable(path: string): string {
+  try {
+    return tidy(readText(path));
+  } catch {
+    return "";
+  }
+}
+
+/** The names that the user's settings give Gemini's memory files, where they rename them. */
+async function geminiFileNames(workspace: Workspace): Promise<string[] | undefined> {
+  const folder = geminiFolder(workspace);
+  const path = folder && join(folder, "settings.json");
+  if (!path || !textIfReadable(path).includes("fileName")) return undefined;
+  const { parseJsonc } = await import("../workspace/jsonc.ts");
+  const settings = parseJsonc(readText(path), path);
+  const named = isRecord(settings) && isRecord(settings.context) && settings.context.fileName;
+  return named ? [named].flat().map(String) : undefined;
+}
+
+/** The texts that Gemini loads itself. Teams often link, copy or import `CLAUDE.md` for it. */
+async function loadedByGemini(workspace: Workspace): Promise<string[]> {
+  const { sources } = workspace;
+  const renamed = (await geminiFileNames(workspace))?.flatMap((name) =>
+    ancestors(sources.cwd, sources.root).map((folder) => join(folder, name))
+  );
+  const own = [
+    ...userMemoryFiles(workspace, "gemini"),
+    ...memoryFilesOf(workspace, "gemini"),
+    ...renamed ?? [],
+  ];
+  return own.flatMap((path) => {
+    const text = textIfReadable(path);
+    const imports = [...text.matchAll(/^@(\S+\.md)[ \t]*$/gm)]
+      .map(([, name = ""]) => textIfReadable(resolve(dirname(realPath(path)), name)));
+    return [text, ...imports];
+  });
+}
+
+/**
+ * `CLAUDE.md`, `.claude/CLAUDE.md` and `CLAUDE.local.md` in the current directory, then each
+ * parent's `CLAUDE.md`. It leaves out what `agent` loads itself, which for Claude is all of them.
+ */
+export async function loadMemoryFiles(
+  context: SystemContext,
+  agent?: AgentKind,
+): Promise<MemoryFile[]> {
+  const candidates = agent === "claude" ? [] : memoryCandidates(context.workspace);
+  if (candidates.length === 0) return [];
+  const allowed = await admitted(candidates.map(({ file }) => file), context);
+  const seen = new Set(["", ...agent === "gemini" ? await loadedByGemini(context.workspace) : []]);
+  return candidates.filter(({ file }) => allowed.includes(file)).flatMap(({ file, ...memory }) => {
+    const text = tidy(file.read());
+    if (seen.has(text)) return [];
+    seen.add(text);
+    return { ...memory, text };
+  });
+}

@@ -1,0 +1,106 @@
+// Finds subagents and their skills, in the catalogue and in Claude Code's own folders.
+import { basename, join } from "@std/path";
+import { PromptRunError } from "../errors.ts";
+import { didYouMean } from "../text.ts";
+import { ancestors, entriesOf, filesBelow, isFile } from "../workspace/files.ts";
+import { diskFile, type Origin, type SourceFile } from "../workspace/layers.ts";
+import { claudeFolder, type Workspace } from "../workspace/workspace.ts";
+import type { Catalogue } from "./catalogue.ts";
+import { type Entry, readEntry } from "./entry.ts";
+import { admitted, type SystemContext } from "./linked_files.ts";
+
+/** The `.claude` folders, strongest first. */
+function claudeFolders(workspace: Workspace): { folder: string; origin: Origin }[] {
+  const { sources } = workspace;
+  const user = claudeFolder(workspace);
+  const project = ancestors(sources.cwd, sources.root).map((folder) => join(folder, ".claude"));
+  return [
+    ...project.filter((folder) => folder !== user)
+      .map((folder) => ({ folder, origin: "project" as const })),
+    ...user === undefined ? [] : [{ folder: user, origin: "user" as const }],
+  ];
+}
+
+/** Every file in `.claude/agents/`, strongest first. */
+export function claudeAgentFiles(workspace: Workspace): SourceFile[] {
+  return claudeFolders(workspace).flatMap(({ folder, origin }) =>
+    filesBelow(join(folder, "agents"))
+      .filter((path) => path.endsWith(".md") && !/^(readme\.md$|\.)/i.test(basename(path)))
+      .map((path) => diskFile(join(folder, "agents", path), origin))
+  );
+}
+
+/** Every `.claude/skills/<name>/SKILL.md`, strongest first. */
+export function claudeSkillFiles(workspace: Workspace): SourceFile[] {
+  return claudeFolders(workspace).flatMap(({ folder, origin }) =>
+    entriesOf(join(folder, "skills"))
+      .map(({ name }) => join(folder, "skills", name, "SKILL.md"))
+      .filter(isFile)
+      .map((path) => diskFile(path, origin))
+  );
+}
+
+/** A broken file goes by its file name, so that it fails when chosen and no sooner. */
+function nameOf(file: SourceFile): string {
+  const fallback = basename(file.path, ".md");
+  try {
+    return readEntry(file, "plain").fields.text("name")?.trim() || fallback;
+  } catch (error) {
+    if (error instanceof PromptRunError) return fallback;
+    throw error;
+  }
+}
+
+/** Claude Code's agents by name. */
+export function claudeAgents(workspace: Workspace | undefined): Map<string, SourceFile> {
+  const files = workspace ? claudeAgentFiles(workspace) : [];
+  return new Map(files.reverse().map((file) => [nameOf(file), file]));
+}
+
+/** Claude's file wins, unless it is the user's and the catalogue's is the project's. */
+export function strongest(
+  catalogue: Catalogue,
+  folder: "agents" | "skills",
+  name: string,
+  claudes: SourceFile | undefined,
+): Entry[] {
+  const yields = claudes?.origin === "user" &&
+    catalogue.overrideOf(folder, name)?.origin === "project";
+  return claudes && !yields ? [readEntry(claudes, "plain")] : catalogue.entries(folder, name);
+}
+
+async function trusted(entries: Entry[], context?: SystemContext): Promise<Entry[]> {
+  if (context === undefined) return entries;
+  const allowed = await admitted(entries.map(({ file }) => file), context);
+  return entries.filter(({ file }) => allowed.includes(file));
+}
+
+/** The files of the subagent with this name. An unknown name is an error. */
+export function findSubagent(
+  name: string,
+  catalogue: Catalogue,
+  context?: SystemContext,
+): Promise<Entry[]> {
+  const agents = claudeAgents(context?.workspace);
+  const byFileName = [...agents.values()].find(({ path }) => basename(path, ".md") === name);
+  const known = catalogue.names("agents");
+  const claudes = agents.get(name) ?? (known.includes(name) ? undefined : byFileName);
+  const entries = strongest(catalogue, "agents", name, claudes);
+  if (entries.length > 0) return trusted(entries, context);
+  throw new PromptRunError("usage", `Cannot find subagent "${name}"`, {
+    hint: didYouMean(name, [...known, ...agents.keys()]) +
+      'See them all with "prompt-run --list --kind subagent".',
+  });
+}
+
+/** The files of the skill with this name, or `undefined` if there is none. */
+export async function findSkill(
+  name: string,
+  catalogue: Catalogue,
+  context?: SystemContext,
+): Promise<Entry[] | undefined> {
+  const files = context ? claudeSkillFiles(context.workspace) : [];
+  const claudes = files.find(({ path }) => basename(join(path, "..")) === name);
+  const entries = strongest(catalogue, "skills", name, claudes);
+  return entries.length > 0 ? await trusted(entries, context) : undefined;
+}
