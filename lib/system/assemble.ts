@@ -94,7 +94,9 @@ async function subagentParts(
   ];
 }
 
-function promptOf(parts: SystemPart[], warnings: string[]): SystemPrompt {
+/** The prompt made of these parts, the last of which is the appended text. */
+function promptOf(own: SystemPart[], { mode }: SystemConfig, warnings: string[]): SystemPrompt {
+  const parts = mode ? own.toSpliced(-1, 0, part("mode", mode, "chosen")) : own;
   const text = parts.filter(({ included }) => included).map(({ text }) => text).join("\n\n");
   return { text, tokens: estimateTokens(text), parts, warnings };
 }
@@ -118,13 +120,13 @@ export async function assembleSystemPrompt(
   const { raw, append = "", agentType } = config;
   if (raw !== undefined) {
     const appended = part("append", append, PARTS.append(config)[1]);
-    return promptOf([part("raw", raw, "given as it is"), appended], []);
+    return promptOf([part("raw", raw, "given as it is"), appended], config, []);
   }
   const catalogue = await Catalogue.open(config, context);
   const parts = agentType
     ? await subagentParts(agentType, catalogue, context)
     : mainParts(catalogue);
-  return promptOf(parts, catalogue.warnings);
+  return promptOf(parts, config, catalogue.warnings);
 }
 
 /** Throws if the prompt takes more than `maxTokens`, naming its largest parts. */

@@ -81,6 +81,8 @@ export interface SystemConfig {
   raw?: string;
   /** The catalogue's parts. This is the base unless `raw` or `agentType` is set. */
   preset?: "default";
+  /** A mode's instructions, to follow the base as they are. */
+  mode?: string;
   /** Text to come last. */
   append?: string;
   /** A checkout of an outside catalogue, to use in place of the built-in one. */

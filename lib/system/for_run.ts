@@ -83,17 +83,17 @@ export async function systemConfigFor(
   };
 }
 
-/** The base of a run's system prompt: the subagent if one is named, else the preset. */
+/** A run's system prompt: the subagent if one is named, else the preset, then `mode` and `append`. */
 export async function baseSystemPrompt(
   choice: SystemChoice,
   target: SystemTarget,
   context: Context,
-  { dryRun }: { dryRun?: boolean } = {},
+  { dryRun, ...rest }: Pick<SystemConfig, "mode" | "append"> & { dryRun?: boolean } = {},
 ): Promise<string> {
   const place = { ...context, dryRun };
   const base = { ...choice, text: undefined, append: undefined };
   const config = await systemConfigFor(base, target, place);
-  const { text, warnings } = await assembleSystemPrompt(config, place);
+  const { text, warnings } = await assembleSystemPrompt({ ...config, ...rest }, place);
   for (const warning of warnings) context.interaction.warn(warning);
   return text;
 }
