@@ -10,9 +10,18 @@ export async function createAgent(
   config: Config,
   workspace: Workspace,
 ): Promise<Agent> {
-  const { command } = config.agents.get(name) ?? {};
-  if (command !== undefined) {
-    return (await import("./command/agent.ts")).commandAgent(name, command.argv, workspace);
+  const settings = config.agents.get(name);
+  if (settings?.command !== undefined) {
+    const { configuredAgent } = await import("./configured.ts");
+    return configuredAgent(name, settings.command.argv, settings.protocol ?? "command", workspace);
+  }
+  if (name === "gemini") return (await import("./gemini/agent.ts")).geminiAgent(workspace);
+  if (name === "claude") return (await import("./claude/agent.ts")).claudeAgent(workspace);
+  if (settings !== undefined) {
+    throw new PromptRunError("usage", `Cannot start agent "${name}": it has no "command"`, {
+      path: config.layers.find(({ config }) => config.agents?.[name])?.file.path,
+      hint: 'Add one, such as "command": ["ollama", "run", "qwen3"].',
+    });
   }
   const names = [...config.agents.keys()];
   throw new PromptRunError("usage", `Cannot find agent "${name}"`, {

@@ -11,6 +11,9 @@ import partials_coding_standards_md from "../../prompts/_partials/coding-standar
 import partials_git_practices_md from "../../prompts/_partials/git-practices.md" with { type: "text" };
 import partials_test_driven_development_md from "../../prompts/_partials/test-driven-development.md" with { type: "text" };
 import partials_tool_use_md_liquid from "../../prompts/_partials/tool_use.md.liquid" with { type: "text" };
+import agents_follow_md from "../../prompts/agents/follow.md" with { type: "text" };
+import agents_lead_in_md from "../../prompts/agents/lead-in.md" with { type: "text" };
+import agents_transcript_md from "../../prompts/agents/transcript.md" with { type: "text" };
 import modes_Explore_md from "../../prompts/modes/Explore.md" with { type: "text" };
 import modes_Plan_md from "../../prompts/modes/Plan.md" with { type: "text" };
 import modes_committer_md from "../../prompts/modes/committer.md" with { type: "text" };
@@ -35,6 +38,9 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "_partials/git-practices.md": partials_git_practices_md,
   "_partials/test-driven-development.md": partials_test_driven_development_md,
   "_partials/tool_use.md.liquid": partials_tool_use_md_liquid,
+  "agents/follow.md": agents_follow_md,
+  "agents/lead-in.md": agents_lead_in_md,
+  "agents/transcript.md": agents_transcript_md,
   "modes/Explore.md": modes_Explore_md,
   "modes/Plan.md": modes_Plan_md,
   "modes/committer.md": modes_committer_md,

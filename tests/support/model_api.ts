@@ -1,7 +1,7 @@
 // A scripted model on loopback, which speaks the APIs of both CLIs.
 import { claudeDialect } from "./model_api_claude.ts";
 import { geminiDialect } from "./model_api_gemini.ts";
-import type { Dialect, ModelRequest, Reply, Step } from "./model_api_types.ts";
+import type { Dialect, ModelRequest, Reply, Step, ToolCall } from "./model_api_types.ts";
 
 export type { ModelMessage, ModelRequest, Reply, Step, ToolCall } from "./model_api_types.ts";
 
@@ -30,8 +30,8 @@ const SIDE_ANSWER = JSON.stringify({
 
 const CLI_NOTE = /^<(system-reminder|session_context)>/;
 
-function portable(claude: string, gemini: string, input: Record<string, unknown>): Step {
-  return ({ api }) => ({ tool: { name: api === "claude" ? claude : gemini, input } });
+function portable(claude: string, gemini: string, input: ToolCall["input"], text?: string): Step {
+  return ({ api }) => ({ text, tool: { name: api === "claude" ? claude : gemini, input } });
 }
 
 /** A call of each CLI's own tool for reading a file. */
@@ -41,9 +41,9 @@ export const readsFile = (path: string): Step => portable("Read", "read_file", {
 export const writesFile = (path: string, content: string): Step =>
   portable("Write", "write_file", { file_path: path, content });
 
-/** A call of each CLI's own shell tool. */
-export const runsCommand = (command: string): Step =>
-  portable("Bash", "run_shell_command", { command, description: "Scripted" });
+/** A call of each CLI's own shell tool, after an optional remark. */
+export const runsCommand = (command: string, remark?: string): Step =>
+  portable("Bash", "run_shell_command", { command, description: "Scripted" }, remark);
 
 function normalise(
   api: ModelRequest["api"],

@@ -1,0 +1,120 @@
+import type { ToolKind } from "../../workspace/context.ts";
+import type { AgentEvent, SessionOptions, Usage } from "../agent.ts";
+import { Draft } from "../draft.ts";
+import { failure, outOfTurns, type Speaker } from "../failure.ts";
+import { type Json, numberOf, recordOf, recordsOf, textOf } from "../json.ts";
+
+type ToolEvent = Extract<AgentEvent, { type: "tool" }>;
+
+const KINDS = new Map<unknown, ToolKind>([
+  ["read", "read"],
+  ["search", "search"],
+  ["edit", "edit"],
+  ["delete", "edit"],
+  ["move", "edit"],
+  ["execute", "execute"],
+  ["fetch", "fetch"],
+]);
+
+/** Turns an ACP agent's updates for one message into our events. */
+export class AcpReader {
+  readonly #speaker: Speaker;
+  readonly #maxTurns: number | undefined;
+  readonly #draft: Draft;
+  readonly #calls = new Map<string, ToolEvent>();
+  #rounds = 0;
+  #modelSpoke = true;
+  #reportsUsage = false;
+
+  constructor(speaker: Speaker, { maxTurns }: Pick<SessionOptions, "maxTurns">) {
+    this.#speaker = speaker;
+    this.#maxTurns = maxTurns;
+    this.#draft = new Draft(speaker);
+  }
+
+  *read(update: Json): Generator<AgentEvent> {
+    const type = update.sessionUpdate;
+    const text = textOf(recordOf(update.content).text);
+    const { retry, reset } = recordOf(update._meta);
+    if ((retry || reset) && this.#draft.current !== "") {
+      this.#draft.truncate(0);
+      yield { type: "retry", message: "The answer broke off, and starts again", reset: true };
+    }
+    if (type === "tool_call" || type === "tool_call_update") yield* this.track(update);
+    else if (type === "usage_update") this.#modelSpoke = this.#reportsUsage = true;
+    else if (type === "agent_message_chunk") {
+      this.#modelSpoke = true;
+      this.#draft.add(text);
+      if (text !== "") yield { type: "text", text };
+    } else if (type === "agent_thought_chunk" && !retry && !/^\[Retry \d+\/\d+\]/.test(text)) {
+      this.#draft.spend(text.length);
+      yield { type: "thought", text };
+    }
+  }
+
+  /** What is known of a call. */
+  call(id: string): ToolEvent | undefined {
+    return this.#calls.get(id);
+  }
+
+  /** Takes in news of a call. The first news of it starts it. */
+  *track(news: Json): Generator<AgentEvent> {
+    const id = textOf(news.toolCallId);
+    const known = this.#calls.get(id);
+    const kind = KINDS.get(news.kind) ?? known?.kind ?? "other";
+    const call: ToolEvent = {
+      type: "tool",
+      id,
+      name: known?.name ?? (textOf(news.name) || kind),
+      kind,
+      title: textOf(news.title) || (known?.title ?? kind),
+      status: known?.status ?? "started",
+      input: news.rawInput ?? known?.input ?? news.content,
+    };
+    if (known === undefined) this.#countCall();
+    this.#calls.set(id, call);
+    if (known === undefined) yield call;
+    if (call.status === "started" && (news.status === "completed" || news.status === "failed")) {
+      const output = recordsOf(news.content).map(({ content }) => textOf(recordOf(content).text));
+      const ended: ToolEvent = { ...call, status: news.status, output: output.join("") };
+      this.#calls.set(id, ended);
+      yield ended;
+    }
+  }
+
+  /** The end of the turn, from the agent's response to the prompt. */
+  *finish(response: Json, model: string | undefined): Generator<AgentEvent> {
+    const { messages, toolCalls } = this.#draft;
+    const usage = usageOf(recordOf(response.usage));
+    if (usage !== undefined) yield { type: "usage", usage };
+    const stop = textOf(response.stopReason);
+    if (stop === "max_tokens" && toolCalls === 0 && messages.join("") === "") {
+      throw failure(this.#speaker, "too-large", "failed: the prompt is too large", response);
+    }
+    if (stop !== "end_turn") {
+      const reason = stop === "max_turn_requests" ? "max-turns" : "cut-short";
+      throw failure(this.#speaker, reason, `stopped before the end (${stop})`, response);
+    }
+    const used = recordsOf(recordOf(recordOf(response._meta).quota).model_usage).at(-1)?.model;
+    const answer = { messages, toolCalls, model: textOf(used) || model, usage, raw: response };
+    yield { type: "done", answer };
+  }
+
+  /** ACP does not mark model calls, so a round of tool calls stands for one. */
+  #countCall(): void {
+    const idle = [...this.#calls.values()].every(({ status }) => status !== "started");
+    if (this.#modelSpoke || (idle && !this.#reportsUsage)) this.#rounds++;
+    this.#modelSpoke = false;
+    if (this.#maxTurns !== undefined && this.#rounds >= this.#maxTurns) {
+      throw outOfTurns(this.#speaker, this.#maxTurns);
+    }
+    this.#draft.addToolCall();
+  }
+}
+
+function usageOf({ inputTokens, outputTokens }: Json): Usage | undefined {
+  const input = numberOf(inputTokens);
+  return input === undefined
+    ? undefined
+    : { input_tokens: input, output_tokens: numberOf(outputTokens) ?? 0 };
+}

@@ -1,0 +1,200 @@
+import type { RequestPermissionResponse } from "@agentclientprotocol/sdk";
+import type { Child, ProcessSpec } from "../../process/child.ts";
+import { abortable, settlesWithin } from "../../process/time.ts";
+import { VERSION } from "../../version.ts";
+import type { AgentEvent, McpServer, Session, SessionOptions } from "../agent.ts";
+import { failure, type Speaker } from "../failure.ts";
+import { type Json, recordOf, recordsOf, textOf } from "../json.ts";
+import { Mailbox } from "../mailbox.ts";
+import { phrase } from "../phrases.ts";
+import { startProgram, unblockWrapper, WIND_DOWN_MS } from "../program.ts";
+import { accessNeeded, isSealed } from "../tools.ts";
+import { Connection } from "./connection.ts";
+import { optionFor, rulingOn } from "./permissions.ts";
+import { AcpReader } from "./reader.ts";
+
+/** The program to talk to. */
+export interface AcpPeer {
+  speaker: Speaker;
+  spec: ProcessSpec;
+  /** The project, beyond which access does not reach. */
+  root: string;
+  /** The flag that asks a CLI for ACP, where a wrapper script may stand in its place. */
+  flag?: string;
+}
+
+interface TurnUnderWay {
+  mailbox: Mailbox;
+  reader: AcpReader;
+  /** Withdraws a question that is still open when the turn ends. */
+  over: AbortController;
+}
+
+function describeServer(server: McpServer): Json {
+  const pairs = (map: Record<string, string>): Json[] =>
+    Object.entries(map).map(([name, value]) => ({ name, value }));
+  return "command" in server
+    ? { ...server, env: pairs(server.env) }
+    : { ...server, headers: pairs(server.headers) };
+}
+
+/** One session with an agent that speaks the Agent Client Protocol. */
+export class AcpSession implements Session {
+  id: string | undefined;
+  readonly #peer: AcpPeer;
+  readonly #options: SessionOptions;
+  readonly #child: Child;
+  readonly #connection: Connection;
+  readonly #warnings: string[] = [];
+  /** Goes before the first message that the agent keeps. */
+  #memory: string | undefined;
+  #turn: TurnUnderWay | undefined;
+
+  static async open(
+    peer: AcpPeer,
+    options: SessionOptions,
+    signal: AbortSignal,
+  ): Promise<AcpSession> {
+    signal.throwIfAborted();
+    const session = new AcpSession(peer, options);
+    try {
+      await session.#begin(signal);
+      return session;
+    } catch (error) {
+      await session.#connection.close();
+      throw error;
+    }
+  }
+
+  private constructor(peer: AcpPeer, options: SessionOptions) {
+    this.#peer = peer;
+    this.#options = options;
+    this.#memory = options.resume === undefined ? options.memory : undefined;
+    this.#child = startProgram(peer.speaker, peer.spec, options.onStderr);
+    this.#connection = new Connection(peer.speaker, this.#child, {
+      onUpdate: (update) => this.#turn?.mailbox.postAll(this.#turn.reader.read(update)),
+      onPermission: (request) => this.#decide(request),
+    });
+  }
+
+  get alive(): boolean {
+    return this.#connection.open;
+  }
+
+  /** `mailbox` is for a caller that has news of the turn from elsewhere. */
+  async *send(
+    text: string,
+    signal: AbortSignal,
+    mailbox: Mailbox = new Mailbox(),
+  ): AsyncGenerator<AgentEvent> {
+    signal.throwIfAborted();
+    for (const message of this.#warnings.splice(0)) yield { type: "warning", message };
+    const reader = new AcpReader(this.#peer.speaker, this.#options);
+    const { over } = this.#turn = { mailbox, reader, over: new AbortController() };
+    const texts = this.#memory ? [this.#memory, text] : [text];
+    // An agent takes a leading `/` or `$` for one of its commands.
+    if (/^\s*[/$]/.test(texts[0] ?? "")) texts.unshift(phrase("lead-in"));
+    const params = { sessionId: this.id, prompt: texts.map((text) => ({ type: "text", text })) };
+
+    let answered = false;
+    const abandoned = new AbortController();
+    const response = this.#connection.request("session/prompt", params, abandoned.signal)
+      .finally(() => answered = true)
+      .then((response) => {
+        if (response.stopReason === "end_turn") this.#memory = undefined;
+        mailbox.postAll(reader.finish(response, this.#options.model));
+      }, (error) => mailbox.fail(error));
+    try {
+      yield* mailbox.read(signal);
+    } finally {
+      this.#turn = undefined;
+      if (!answered) this.#connection.notify("session/cancel", { sessionId: this.id });
+      over.abort();
+      const stopped = answered ||
+        (this.#options.conversation && await settlesWithin(response, WIND_DOWN_MS));
+      if (!stopped || !this.alive) await this.#connection.close();
+      abandoned.abort();
+    }
+  }
+
+  close(): Promise<void> {
+    return this.#connection.close();
+  }
+
+  async #begin(signal: AbortSignal): Promise<void> {
+    const { speaker, spec, flag } = this.#peer;
+    const spoke = flag === undefined ? undefined : unblockWrapper(this.#child, spec, flag);
+    const hello = await this.#connection.request("initialize", {
+      protocolVersion: Connection.VERSION,
+      clientCapabilities: {},
+      clientInfo: { name: "prompt-run", version: VERSION },
+    }, signal).finally(spoke);
+    if (hello.protocolVersion !== Connection.VERSION) {
+      const versions = `${JSON.stringify(hello.protocolVersion)}, not ${Connection.VERSION}`;
+      throw failure(speaker, "other", `speaks ACP version ${versions}`, hello);
+    }
+
+    const { resume, model } = this.#options;
+    const place = { cwd: spec.cwd, mcpServers: this.#serversFor(hello).map(describeServer) };
+    const session = resume === undefined
+      ? await this.#connection.request("session/new", place, signal)
+      : await this.#connection.request("session/load", { ...place, sessionId: resume }, signal);
+    this.id = resume ?? textOf(session.sessionId);
+    if (model !== undefined) await this.#chooseModel(model, session, signal);
+  }
+
+  #serversFor(hello: Json): McpServer[] {
+    const { access, mcpServers = [] } = this.#options;
+    const transports = recordOf(recordOf(hello.agentCapabilities).mcpCapabilities);
+    return isSealed(access) ? [] : mcpServers.filter((server) => {
+      if ("command" in server || transports[server.type]) return true;
+      const { label } = this.#peer.speaker;
+      this.#warnings.push(`${label} cannot reach MCP server "${server.name}" by ${server.type}`);
+      return false;
+    });
+  }
+
+  async #chooseModel(model: string, session: Json, signal: AbortSignal): Promise<void> {
+    const sessionId = this.id;
+    const option = recordsOf(session.configOptions).find(({ category }) => category === "model");
+    if (option !== undefined) {
+      const choice = { sessionId, configId: option.id, value: model };
+      await this.#connection.request("session/set_config_option", choice, signal);
+    } else if (session.models) {
+      await this.#connection.request("session/set_model", { sessionId, modelId: model }, signal);
+    } else {
+      const { label } = this.#peer.speaker;
+      this.#warnings.push(`${label} offers no choice of model, so "${model}" is not used`);
+    }
+  }
+
+  async #decide(request: Json): Promise<RequestPermissionResponse> {
+    const cancelled = { outcome: { outcome: "cancelled" } } as const;
+    if (this.#turn === undefined) return cancelled;
+    const { mailbox, reader, over: { signal } } = this.#turn;
+    const details = recordOf(request.toolCall);
+    mailbox.postAll(reader.track(details));
+    const call = reader.call(textOf(details.toolCallId));
+    if (call === undefined || mailbox.ended) return cancelled;
+
+    const { id, name: tool, kind, title, input } = call;
+    const { access, askPermission } = this.#options;
+    const place = { cwd: this.#peer.spec.cwd, root: this.#peer.root };
+    const ruling = rulingOn({ kind, details }, access, place);
+    let granted = ruling === "allow";
+    try {
+      if (ruling === "ask" && askPermission !== undefined) {
+        granted = await abortable(askPermission({ id, tool, kind, title, input }, signal), signal);
+      }
+    } catch (error) {
+      mailbox.fail(error);
+      return cancelled;
+    }
+    const optionId = optionFor(granted, request.options);
+    granted &&= optionId !== undefined;
+    if (ruling !== "allow" || !granted) {
+      mailbox.post({ type: "permission", tool, title, granted, needs: accessNeeded(kind, access) });
+    }
+    return optionId === undefined ? cancelled : { outcome: { outcome: "selected", optionId } };
+  }
+}

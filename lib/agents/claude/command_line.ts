@@ -1,0 +1,97 @@
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Access, SessionOptions } from "../agent.ts";
+import { isSealed, parseToolRule } from "../tools.ts";
+
+const READING = ["Read", "Grep", "Glob"];
+const WRITING = ["Edit", "Write", "NotebookEdit"];
+const TOOLS: Partial<Record<Access, string[]>> = {
+  none: [],
+  read: READING,
+  edit: [...READING, ...WRITING],
+};
+/** Named one by one, since Claude refuses to bypass permissions for root, as in a container. */
+const EVERYTHING = ["Read", ...WRITING, "Bash", "PowerShell", "WebFetch", "WebSearch", "Skill"];
+
+export const STREAM_FLAGS: readonly string[] = [
+  "-p",
+  "--input-format",
+  "stream-json",
+  "--output-format",
+  "stream-json",
+  "--verbose",
+];
+
+/** Whether Claude puts tool calls to us, and so needs its input kept open. */
+export function asksPermission({ askPermission, access }: SessionOptions): boolean {
+  return askPermission !== undefined && !isSealed(access);
+}
+
+/** The flags that decide what Claude loads from the checkout. */
+export function checkoutFlags({ checkout }: SessionOptions): string[] {
+  return checkout === "all" ? [] : ["--setting-sources", "user"];
+}
+
+function accessFlags({ access, allowedTools = [], mcpServers = [] }: SessionOptions): string[] {
+  const flags: string[] = [];
+  const offered = access && TOOLS[access];
+  if (offered !== undefined) {
+    const further = allowedTools.map((rule) => parseToolRule(rule).tool)
+      .filter((tool) => !tool.startsWith("mcp__"));
+    flags.push("--tools", [...new Set([...offered, ...further])].join(","));
+  }
+  if (access !== undefined) {
+    flags.push("--permission-mode", isSealed(access) ? "default" : "acceptEdits");
+  }
+  if (isSealed(access)) flags.push("--strict-mcp-config");
+  const servers = mcpServers.map(({ name }) => `mcp__${name.replace(/[^\w-]/g, "_")}`);
+  const allowed = [...access === "all" ? [...EVERYTHING, ...servers] : [], ...allowedTools];
+  // Joined to the flag, so that a rule which starts with a dash is never read as a flag.
+  return allowed.length === 0 ? flags : [...flags, `--allowedTools=${allowed.join(",")}`];
+}
+
+/** The command for a session. `fileFor` stores a text, and gives the path to name it by. */
+export function claudeCommand(
+  options: SessionOptions,
+  { cwd, root }: Workspace,
+  fileFor: (name: string, text: string) => string,
+): string[] {
+  const { access, checkout, mcpServers = [] } = options;
+  const command = ["claude", ...STREAM_FLAGS, "--include-partial-messages"];
+  const add = (flag: string, value: string | number | undefined): void => {
+    if (value !== undefined) command.push(flag, String(value));
+  };
+  const addFile = (flag: string, name: string, text: string | undefined): void => {
+    if (text !== undefined) command.push(flag, fileFor(name, text));
+  };
+
+  add("--model", options.model);
+  add("--max-turns", options.maxTurns);
+  add("--agent", options.nativeAgent);
+  command.push(...checkoutFlags(options), ...accessFlags(options));
+  const settings = {
+    ...isSealed(access) && { disableAllHooks: true },
+    // `--add-dir` would also load that folder's skills and plugins.
+    ...access && access !== "none" && cwd !== root &&
+      { permissions: { additionalDirectories: [root] } },
+  };
+  if (Object.keys(settings).length > 0) add("--settings", JSON.stringify(settings));
+  if (asksPermission(options)) {
+    command.push("--permission-prompt-tool", "stdio", "--disallowedTools=AskUserQuestion");
+  }
+  if (mcpServers.length > 0 && !isSealed(access)) {
+    const servers = Object.fromEntries(mcpServers.map(({ name, ...server }) => [name, server]));
+    addFile("--mcp-config", "mcp.json", JSON.stringify({ mcpServers: servers }));
+  }
+
+  const appended = [options.appendSystemPrompt, checkout === "all" ? "" : options.memory];
+  addFile("--system-prompt-file", "system.md", options.systemPrompt);
+  addFile(
+    "--append-system-prompt-file",
+    "append.md",
+    appended.filter(Boolean).join("\n\n") || undefined,
+  );
+  if (options.resume !== undefined) command.push(`--resume=${options.resume}`);
+  if (options.conversation || options.resume !== undefined) add("--system-prompt-snapshot", "off");
+  else command.push("--no-session-persistence");
+  return command;
+}

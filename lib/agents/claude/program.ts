@@ -1,0 +1,63 @@
+import type { ProcessSpec } from "../../process/child.ts";
+import { agentEnvironment } from "../../workspace/environment.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { AgentStatus } from "../agent.ts";
+import type { Speaker } from "../failure.ts";
+import { parseJson, recordOf } from "../json.ts";
+import { askProgram, isOlder, versionOf } from "../program.ts";
+import { Scratch } from "../scratch.ts";
+
+const OLDEST = "2.1.191";
+
+export const CLAUDE = {
+  label: "Claude",
+  hints: {
+    "missing": 'Install it with "npm install -g @anthropic-ai/claude-code".',
+    "signed-out": 'Run "claude" and sign in, or set ANTHROPIC_API_KEY.',
+    "too-old": `prompt-run needs Claude Code ${OLDEST} or newer. Run "claude update".`,
+  },
+} satisfies Speaker;
+
+/** How to start Claude with these arguments. */
+export function claudeSpec(command: string[], workspace: Workspace, scratch: Scratch): ProcessSpec {
+  // A Claude that encloses us passes these down, and they describe its session, not this one.
+  const { CLAUDECODE: _in, CLAUDE_CODE_SESSION_ID: _id, CLAUDE_CODE_ENTRYPOINT: _from, ...env } =
+    agentEnvironment(workspace);
+  return {
+    command,
+    cwd: workspace.cwd,
+    env: {
+      // Left alone, it retries in silence for three minutes.
+      CLAUDE_CODE_MAX_RETRIES: "2",
+      ...env,
+      // Work that outlives its turn would end in a result that answers no message.
+      CLAUDE_CODE_DISABLE_BACKGROUND_TASKS: "1",
+      CLAUDE_CODE_DISABLE_CRON: "1",
+      TMPDIR: scratch.folder,
+    },
+  };
+}
+
+export async function claudeStatus(
+  path: string | undefined,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<AgentStatus> {
+  if (path === undefined) return { path, remedy: CLAUDE.hints.missing };
+  const scratch = new Scratch(workspace);
+  try {
+    // Away from the checkout, whose settings could name a program that supplies the key.
+    const spec = { ...claudeSpec([path], workspace, scratch), cwd: scratch.folder };
+    const version = await versionOf(spec, signal);
+    // To a release without this command, its words would be a prompt.
+    if (version === undefined) return { path };
+    if (isOlder(version, OLDEST)) return { path, version, remedy: CLAUDE.hints["too-old"] };
+    const auth = await askProgram({ ...spec, command: [path, "auth", "status"] }, signal);
+    const { loggedIn } = recordOf(parseJson(auth?.stdout ?? ""));
+    if (typeof loggedIn !== "boolean") return { path, version };
+    const remedy = loggedIn ? undefined : CLAUDE.hints["signed-out"];
+    return { path, version, signedIn: loggedIn, remedy };
+  } finally {
+    scratch.remove();
+  }
+}

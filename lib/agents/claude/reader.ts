@@ -1,0 +1,191 @@
+import type { AgentError } from "../../errors.ts";
+import type { AgentEvent, SessionOptions, Usage } from "../agent.ts";
+import { Draft } from "../draft.ts";
+import { classify, failure, outOfTurns, ownWords } from "../failure.ts";
+import { type Json, numberOf, recordOf, recordsOf, textOf } from "../json.ts";
+import { accessNeeded, kindOfTool, titleOfCall } from "../tools.ts";
+import { CLAUDE } from "./program.ts";
+
+export const CLAUDE_EVENTS: readonly string[] =
+  "system stream_event assistant user result control_request control_response".split(" ");
+
+type ToolEvent = Extract<AgentEvent, { type: "tool" }>;
+
+function textOfContent(content: unknown): string {
+  return textOf(content) || recordsOf(content).map(({ text }) => textOf(text)).join("");
+}
+
+/** Turns Claude's events for one message into ours. A failed result throws. */
+export class ClaudeReader {
+  readonly #options: Pick<SessionOptions, "access" | "maxTurns">;
+  readonly #costBefore: number;
+  readonly #draft = new Draft(CLAUDE);
+  readonly #calls = new Map<string, ToolEvent>();
+  readonly #decided = new Set<string>();
+  /** The model's response under way. `start` is where its text begins in the draft. */
+  #response = { id: "", start: 0, streamed: false, stop: "" };
+  #model: string | undefined;
+  #errorCode = "";
+
+  /** `costBefore` is the session's cost so far, which Claude's results include. */
+  constructor(options: Pick<SessionOptions, "access" | "maxTurns">, costBefore = 0) {
+    this.#options = options;
+    this.#costBefore = costBefore;
+  }
+
+  *read(event: Json): Generator<AgentEvent> {
+    // A subagent's words are a tool's output, not the answer.
+    if (event.parent_tool_use_id) return;
+    if (event.type === "system") yield* this.#system(event);
+    else if (event.type === "stream_event") yield* this.#partial(recordOf(event.event));
+    else if (event.type === "assistant") yield* this.#assistant(event);
+    else if (event.type === "user") yield* this.#user(recordOf(event.message).content);
+    else if (event.type === "result") yield* this.#result(event);
+  }
+
+  /** Reports a decision on a call, once. */
+  *decision(id: string, tool: string, input: unknown, granted: boolean): Generator<AgentEvent> {
+    if (this.#decided.has(id)) return;
+    this.#decided.add(id);
+    const needs = accessNeeded(kindOfTool(tool), this.#options.access);
+    yield { type: "permission", tool, title: titleOfCall(tool, recordOf(input)), granted, needs };
+  }
+
+  *#system(event: Json): Generator<AgentEvent> {
+    if (event.subtype === "init") this.#model = textOf(event.model) || undefined;
+    if (event.subtype !== "api_retry") return;
+    const [status, attempt, most] = [event.error_status, event.attempt, event.max_retries]
+      .map(numberOf);
+    const cause = status === undefined ? "The connection failed" : `The API answered ${status}`;
+    yield* this.#retry(`${cause}; retry ${attempt} of ${most}`);
+  }
+
+  /** Drops what an unfinished response said, since it is about to be asked for again. */
+  *#retry(message: string): Generator<AgentEvent> {
+    const { start, streamed, stop } = this.#response;
+    const reset = stop === "" && (streamed || this.#draft.current.length > start);
+    if (reset) {
+      this.#draft.truncate(start);
+      this.#response = { id: "", start, streamed: false, stop: "" };
+    }
+    yield { type: "retry", message, reset };
+    if (reset && start > 0) yield { type: "text", text: this.#draft.current };
+  }
+
+  *#enter(id: string): Generator<AgentEvent> {
+    const last = this.#response;
+    if (id === last.id) return;
+    if (last.stop === "" && (last.streamed || this.#draft.current.length > last.start)) {
+      yield* this.#retry("The answer broke off, and starts again");
+    } else if (last.stop !== "" && last.stop !== "max_tokens") {
+      // Past the token limit, Claude has the model go on with the same message.
+      this.#draft.endMessage();
+    }
+    this.#response = { id, start: this.#draft.current.length, streamed: false, stop: "" };
+  }
+
+  *#partial(event: Json): Generator<AgentEvent> {
+    const delta = recordOf(event.delta);
+    if (event.type === "message_start") yield* this.#enter(textOf(recordOf(event.message).id));
+    else if (event.type === "message_delta") this.#response.stop = textOf(delta.stop_reason);
+    else if (delta.type === "thinking_delta") {
+      this.#draft.spend(textOf(delta.thinking).length);
+      yield { type: "thought", text: textOf(delta.thinking) };
+    } else if (delta.type === "text_delta") {
+      this.#response.streamed = true;
+      this.#draft.spend(textOf(delta.text).length);
+      yield { type: "text", text: textOf(delta.text) };
+    }
+  }
+
+  *#assistant(event: Json): Generator<AgentEvent> {
+    const message = recordOf(event.message);
+    // Claude words its own errors as messages from a model of this name.
+    if (message.model === "<synthetic>" || event.error) {
+      this.#errorCode = textOf(event.error);
+      return;
+    }
+    yield* this.#enter(textOf(message.id));
+    this.#model = textOf(message.model) || this.#model;
+    this.#response.stop ||= textOf(message.stop_reason);
+    for (const block of recordsOf(message.content)) {
+      if (block.type === "text") {
+        const text = textOf(block.text);
+        if (this.#response.streamed) this.#draft.spend(-text.length);
+        this.#draft.add(text);
+        if (!this.#response.streamed) yield { type: "text", text };
+      } else if (block.type === "tool_use") yield this.#startCall(block);
+    }
+  }
+
+  #startCall(block: Json): ToolEvent {
+    const [id, name, input] = [textOf(block.id), textOf(block.name), recordOf(block.input)];
+    const [kind, title] = [kindOfTool(name), titleOfCall(name, input)];
+    const call: ToolEvent = { type: "tool", id, name, kind, title, status: "started", input };
+    this.#calls.set(id, call);
+    this.#draft.addToolCall();
+    this.#response = { ...this.#response, start: 0, streamed: false };
+    return call;
+  }
+
+  *#user(content: unknown): Generator<AgentEvent> {
+    this.#response.stop ||= /token limit/.test(textOfContent(content)) ? "max_tokens" : "end_turn";
+    for (const block of recordsOf(content)) {
+      const call = this.#calls.get(textOf(block.tool_use_id));
+      if (call === undefined) continue;
+      const output = textOfContent(block.content);
+      if (block.is_error && output.includes("No such tool available") && call.kind !== "other") {
+        yield* this.decision(call.id, call.name, call.input, false);
+      }
+      yield { ...call, status: block.is_error ? "failed" : "completed", output };
+    }
+  }
+
+  *#result(event: Json): Generator<AgentEvent> {
+    for (const denial of recordsOf(event.permission_denials)) {
+      const { tool_use_id, tool_name, tool_input } = denial;
+      yield* this.decision(textOf(tool_use_id), textOf(tool_name), tool_input, false);
+    }
+    const usage = this.#usageOf(event);
+    if (usage !== undefined) yield { type: "usage", usage };
+    const { is_error, subtype = "success", stop_reason } = event;
+    if (is_error || subtype !== "success") throw this.#failureOf(event);
+    if (/^(max_tokens|model_context_window_exceeded|refusal)$/.test(textOf(stop_reason))) {
+      throw failure(CLAUDE, "cut-short", `stopped before the end (${stop_reason})`, event);
+    }
+    const { messages, toolCalls } = this.#draft;
+    // The result repeats the end of the final message. Where the two differ, the result counts.
+    const final = textOf(event.result);
+    if (!this.#draft.current.includes(final.trim())) messages[messages.length - 1] = final;
+    yield { type: "done", answer: { messages, toolCalls, model: this.#model, usage, raw: event } };
+  }
+
+  #usageOf(event: Json): Usage | undefined {
+    if (event.usage === undefined) return undefined;
+    const tokens = (name: string): number => numberOf(recordOf(event.usage)[name]) ?? 0;
+    const cost = numberOf(event.total_cost_usd);
+    return {
+      input_tokens: tokens("input_tokens") + tokens("cache_creation_input_tokens") +
+        tokens("cache_read_input_tokens"),
+      output_tokens: tokens("output_tokens"),
+      ...cost !== undefined && { cost_usd: Math.max(0, cost - this.#costBefore) },
+    };
+  }
+
+  #failureOf(event: Json): AgentError {
+    const { maxTurns } = this.#options;
+    if (event.subtype === "error_max_turns" && maxTurns) return outOfTurns(CLAUDE, maxTurns, event);
+    const said = [event.result, event.errors].flat().map(textOf).join("\n");
+    const words = ownWords(said) || textOf(event.subtype);
+    const status = numberOf(event.api_error_status) ??
+      numberOf(Number(/^API Error\b.{0,25}?\b([45]\d\d)\b/.exec(words)?.[1]));
+    const code = `${this.#errorCode} ${textOf(event.terminal_reason)}`;
+    let reason = classify(words, status);
+    if (/prompt_too_long|blocking_limit/.test(code)) reason = "too-large";
+    else if (/max_output_tokens/.test(code)) reason = "cut-short";
+    else if (/authentication_failed/.test(code) && status !== 403) reason = "signed-out";
+    else if (status === undefined && /rate_limit/.test(code)) reason = "outage";
+    else if (event.api_error === "connection_failed") reason = "outage";
+    return failure(CLAUDE, reason, `failed: ${words}`, event);
+  }
+}

@@ -1,0 +1,223 @@
+import { AgentError } from "../../errors.ts";
+import type { Child, ProcessSpec } from "../../process/child.ts";
+import { abortable, Deadline, settlesWithin } from "../../process/time.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { AgentEvent, Session, SessionOptions } from "../agent.ts";
+import { EventLines, LineSource } from "../event_lines.ts";
+import { died, exitOf, failure } from "../failure.ts";
+import { type Json, numberOf, parseJson, recordOf, textOf } from "../json.ts";
+import { startProgram, unblockWrapper, WIND_DOWN_MS } from "../program.ts";
+import { Scratch } from "../scratch.ts";
+import { isSealed, kindOfTool, titleOfCall } from "../tools.ts";
+import { asksPermission, claudeCommand } from "./command_line.ts";
+import { CLAUDE, claudeSpec } from "./program.ts";
+import { CLAUDE_EVENTS, ClaudeReader } from "./reader.ts";
+
+/** The flags that an older release can do without, and how many words each takes up. */
+const DISPENSABLE = new Map([
+  ["--system-prompt-snapshot", 2],
+  ["--no-session-persistence", 1],
+  ["--include-partial-messages", 1],
+]);
+/** Past this, an argument may not fit on a command line. */
+const LONGEST_ARGUMENT = 16_000;
+
+function userMessage(text: string): Json {
+  // Releases that predate `client_composed` expand only the last block, and drop an empty one.
+  const content = /@|^\s*\//.test(text)
+    ? [{ type: "text", text }, { type: "text", text: "" }]
+    : text;
+  return { type: "user", client_composed: true, message: { role: "user", content } };
+}
+
+/** Defines the project's agent on the command line, where Claude must not read its file. */
+async function agentFlags(
+  workspace: Workspace,
+  { nativeAgent, checkout, access }: SessionOptions,
+  scratch: Scratch,
+): Promise<string[]> {
+  if (nativeAgent === undefined || (checkout === "all" && !isSealed(access))) return [];
+  const definition = (await import("./native_agents.ts")).projectAgents(workspace).get(nativeAgent);
+  if (definition === undefined) return [];
+  const json = JSON.stringify({ [nativeAgent]: definition });
+  return ["--agents", json.length > LONGEST_ARGUMENT ? scratch.write("agents.json", json) : json];
+}
+
+/** One Claude process, which serves every message of a conversation. */
+export class ClaudeSession implements Session {
+  id: string | undefined;
+  readonly #options: SessionOptions;
+  readonly #scratch: Scratch;
+  #spec: ProcessSpec;
+  #child!: Child;
+  #lines!: LineSource;
+  #spoke = (): Promise<void> => Promise.resolve();
+  #turnUnderWay = false;
+  #ended = false;
+  #cost = 0;
+
+  static async open(workspace: Workspace, options: SessionOptions): Promise<Session> {
+    const scratch = new Scratch(workspace);
+    try {
+      const command = [
+        ...claudeCommand(options, workspace, scratch.write),
+        ...await agentFlags(workspace, options, scratch),
+      ];
+      return new ClaudeSession(claudeSpec(command, workspace, scratch), options, scratch);
+    } catch (error) {
+      scratch.remove();
+      throw error;
+    }
+  }
+
+  private constructor(spec: ProcessSpec, options: SessionOptions, scratch: Scratch) {
+    this.id = options.resume;
+    this.#spec = spec;
+    this.#options = options;
+    this.#scratch = scratch;
+    this.#start();
+  }
+
+  get alive(): boolean {
+    // Before its first message, a release that refuses a flag can still be started another way.
+    return !this.#ended && (!this.#child.exited || this.id === this.#options.resume);
+  }
+
+  async *send(text: string, signal: AbortSignal): AsyncGenerator<AgentEvent> {
+    signal.throwIfAborted();
+    try {
+      while (!(yield* this.#turn(text, signal))) this.#start();
+    } finally {
+      await this.#spoke();
+      if (this.#turnUnderWay) await this.#stopTurn();
+      this.#ended ||= this.#child.exited;
+    }
+  }
+
+  async close(): Promise<void> {
+    const mayBeSaving = this.#options.conversation && !this.#turnUnderWay && !this.#ended;
+    this.#ended = true;
+    if (mayBeSaving) {
+      this.#child.closeInput();
+      await settlesWithin(this.#child.status, WIND_DOWN_MS);
+    }
+    await this.#child.end();
+    this.#scratch.remove();
+  }
+
+  #start(): void {
+    this.#child = startProgram(CLAUDE, this.#spec, this.#options.onStderr);
+    this.#lines = new LineSource(this.#child, CLAUDE);
+  }
+
+  #write(message: Json): Promise<void> {
+    return this.#child.write(`${JSON.stringify(message)}\n`);
+  }
+
+  /** Returns false where Claude refused a flag, and can be started again without it. */
+  async *#turn(text: string, signal: AbortSignal): AsyncGenerator<AgentEvent, boolean> {
+    const child = this.#child;
+    const written = this.#write(userMessage(text));
+    this.#turnUnderWay = true;
+    if (this.#options.conversation || asksPermission(this.#options)) {
+      await this.#spoke();
+      this.#spoke = unblockWrapper(child, this.#spec, "--input-format");
+    } else written.then(() => child.closeInput());
+
+    const output = new EventLines(CLAUDE, CLAUDE_EVENTS);
+    const reader = new ClaudeReader(this.#options, this.#cost);
+    for (let line; (line = await this.#lines.next(signal)) !== undefined;) {
+      for (const event of output.read(line)) {
+        this.#note(event);
+        if (event.type === "control_request") yield* this.#answerRequest(event, reader, signal);
+        else yield* reader.read(event);
+        if (event.type === "result") return true;
+      }
+    }
+
+    const exit = await abortable(exitOf(child), signal);
+    this.#turnUnderWay = false;
+    await child.end();
+    if (output.last === undefined && exit.code === 0) {
+      yield { type: "text", text: output.plain };
+      yield { type: "done", answer: { messages: [output.plain], toolCalls: 0, raw: null } };
+      return true;
+    }
+    const refused = /unknown option '(--[\w-]+)/.exec(exit.stderr)?.[1];
+    if (refused !== undefined && this.#dropFlag(refused)) return false;
+    const reason = refused === undefined ? undefined : "too-old";
+    throw died(CLAUDE, exit, { reason, stdout: output.plain, raw: output.last });
+  }
+
+  #dropFlag(flag: string): boolean {
+    const [at, words] = [this.#spec.command.indexOf(flag), DISPENSABLE.get(flag)];
+    if (at === -1 || words === undefined) return false;
+    this.#spec = { ...this.#spec, command: this.#spec.command.toSpliced(at, words) };
+    return true;
+  }
+
+  /** Keeps what an event says of the session itself. */
+  #note(event: Json): void {
+    this.#spoke();
+    this.id = textOf(event.session_id) || this.id;
+    if (event.type === "result") {
+      this.#turnUnderWay = false;
+      this.#cost = numberOf(event.total_cost_usd) ?? this.#cost;
+    }
+    const wanted = this.#options.nativeAgent;
+    // Claude would go on in silence, as its default agent.
+    if (wanted && event.subtype === "init" && Array.isArray(event.agents)) {
+      if (event.agents.includes(wanted)) return;
+      throw failure(CLAUDE, "other", `has no agent "${wanted}", only ${event.agents.join(", ")}`);
+    }
+  }
+
+  async *#answerRequest(
+    event: Json,
+    reader: ClaudeReader,
+    signal: AbortSignal,
+  ): AsyncGenerator<AgentEvent> {
+    const request = recordOf(event.request);
+    const respond = (fields: Json): void =>
+      void this.#write({
+        type: "control_response",
+        response: { request_id: event.request_id, ...fields },
+      });
+    if (request.subtype !== "can_use_tool") {
+      return respond({ subtype: "error", error: "Not supported" });
+    }
+    const [id, tool] = [textOf(request.tool_use_id), textOf(request.tool_name)];
+    const input = recordOf(request.input);
+    const call = { id, tool, kind: kindOfTool(tool), title: titleOfCall(tool, input), input };
+    const granted = await abortable(
+      this.#options.askPermission?.(call, signal) ?? Promise.resolve(false),
+      signal,
+    );
+    const response = granted
+      ? { behavior: "allow", updatedInput: input }
+      : { behavior: "deny", message: "The user declined this call." };
+    respond({ subtype: "success", response });
+    yield* reader.decision(id, tool, input, granted);
+  }
+
+  /** Stops the turn under way. Only a conversation's process is worth keeping. */
+  async #stopTurn(): Promise<void> {
+    if (this.#options.conversation && !this.#ended) {
+      const deadline = new Deadline(new AbortController().signal, WIND_DOWN_MS, "Claude");
+      const request = { subtype: "interrupt" };
+      this.#write({ type: "control_request", request_id: crypto.randomUUID(), request });
+      try {
+        for (let line; (line = await this.#lines.next(deadline.signal)) !== undefined;) {
+          const event = recordOf(parseJson(line));
+          if (event.type === "result") return this.#note(event);
+        }
+      } catch (error) {
+        if (!deadline.signal.aborted && !(error instanceof AgentError)) throw error;
+      } finally {
+        deadline.clear();
+      }
+    }
+    this.#ended = true;
+    await this.#child.end();
+  }
+}

@@ -1,0 +1,73 @@
+import type { Child, ProcessSpec } from "../process/child.ts";
+import { abortable } from "../process/time.ts";
+import type { Turn } from "../workspace/context.ts";
+import { formatTurns } from "../workspace/transcript_text.ts";
+import type { AgentEvent, Session, SessionOptions } from "./agent.ts";
+import { Draft } from "./draft.ts";
+import { died, exitOf, type Speaker } from "./failure.ts";
+import { phrase } from "./phrases.ts";
+import { startProgram } from "./program.ts";
+
+/** A program that reads a prompt on stdin and answers on stdout, started anew for each message. */
+export class CommandSession implements Session {
+  readonly id = undefined;
+  readonly #speaker: Speaker;
+  readonly #spec: ProcessSpec;
+  readonly #options: SessionOptions;
+  readonly #turns: Turn[] = [];
+  #child: Child | undefined;
+  #closed = false;
+
+  constructor(speaker: Speaker, spec: ProcessSpec, options: SessionOptions) {
+    this.#speaker = speaker;
+    this.#spec = spec;
+    this.#options = options;
+  }
+
+  get alive(): boolean {
+    return !this.#closed;
+  }
+
+  async *send(text: string, signal: AbortSignal): AsyncGenerator<AgentEvent> {
+    signal.throwIfAborted();
+    const child = this.#child = startProgram(this.#speaker, this.#spec, this.#options.onStderr);
+    const draft = new Draft(this.#speaker);
+    try {
+      child.write(this.#inputFor(text)).then(() => child.closeInput());
+      const decoder = new TextDecoder();
+      const chunks = child.chunks();
+      for (let done = false; !done;) {
+        const next = await abortable(chunks.next(), signal);
+        done = next.done ?? false;
+        const piece = decoder.decode(next.value, { stream: !done });
+        draft.add(piece);
+        if (piece !== "") yield { type: "text", text: piece };
+      }
+      const exit = await abortable(exitOf(child), signal);
+      if (exit.code !== 0) {
+        // Half an answer is no reason, so stdout is quoted only where stderr says nothing.
+        const stdout = exit.stderr.trim() === "" ? draft.current : "";
+        throw died(this.#speaker, exit, { stdout, reason: "died" });
+      }
+    } finally {
+      await child.end();
+    }
+    if (draft.current.trim() !== "") {
+      this.#turns.push({ role: "user", text }, { role: "assistant", text: draft.current });
+    }
+    yield { type: "done", answer: { messages: draft.messages, toolCalls: 0, raw: null } };
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#child?.end();
+  }
+
+  /** The program remembers nothing, so each message carries the conversation. */
+  #inputFor(text: string): string {
+    const transcript = this.#turns.length === 0
+      ? [text]
+      : [phrase("transcript"), formatTurns([...this.#turns, { role: "user", text }])];
+    return [this.#options.memory, ...transcript].filter(Boolean).join("\n\n");
+  }
+}

@@ -1,0 +1,50 @@
+import { LIMITS } from "../limits.ts";
+import { answerTooLong, type Speaker } from "./failure.ts";
+
+/** An answer as it grows: the model's text between tool calls, within the size limit. */
+export class Draft {
+  readonly #speaker: Speaker;
+  readonly #finished: string[] = [];
+  #size = 0;
+  #current = "";
+  toolCalls = 0;
+
+  constructor(speaker: Speaker) {
+    this.#speaker = speaker;
+  }
+
+  /** The text since the last tool call. */
+  get current(): string {
+    return this.#current;
+  }
+
+  get messages(): string[] {
+    return [...this.#finished, this.#current];
+  }
+
+  add(text: string): void {
+    this.spend(text.length);
+    this.#current += text;
+  }
+
+  /** Counts output that is passed on but not kept, so that an endless one is stopped too. */
+  spend(size: number): void {
+    this.#size += size;
+    if (this.#size > LIMITS.answerBytes) throw answerTooLong(this.#speaker);
+  }
+
+  /** Forgets the current message from `length` on. */
+  truncate(length: number): void {
+    this.#current = this.#current.slice(0, length);
+  }
+
+  endMessage(): void {
+    if (this.#current.trim() !== "") this.#finished.push(this.#current);
+    this.#current = "";
+  }
+
+  addToolCall(): void {
+    this.toolCalls++;
+    this.endMessage();
+  }
+}

@@ -1,0 +1,71 @@
+import { LIMITS } from "../limits.ts";
+import { type Child, OutputTooLarge } from "../process/child.ts";
+import { abortable } from "../process/time.ts";
+import { isRecord } from "../text.ts";
+import { answerTooLong, failure, type Speaker } from "./failure.ts";
+import { type Json, parseJson, textOf } from "./json.ts";
+
+/** An event can hold a whole answer or prompt, with its escapes. */
+const LONGEST_LINE = 4 * LIMITS.answerBytes;
+
+/** Sorts a CLI's output into its events and the rest: notices, or a wrapper's plain answer. */
+export class EventLines {
+  readonly #speaker: Speaker;
+  readonly #types: readonly string[];
+  readonly #plain: string[] = [];
+  #plainSize = 0;
+  /** The last event, if there was any. */
+  last: Json | undefined;
+
+  /** `types` are the CLI's events. Any other JSON could be an answer. */
+  constructor(speaker: Speaker, types: readonly string[]) {
+    this.#speaker = speaker;
+    this.#types = types;
+  }
+
+  /** All that was not an event. */
+  get plain(): string {
+    return this.#plain.join("\n");
+  }
+
+  /** The events on one line. A damaged one throws, since part of the answer may be in it. */
+  read(line: string): Json[] {
+    // A notice with no line end of its own shares the first event's line.
+    const start = /^\s*[[{]/.test(line) ? 0 : line.indexOf('{"type":"');
+    const parsed = start === -1 ? undefined : parseJson(line.slice(start));
+    const events = [parsed].flat().filter(isRecord)
+      .filter(({ type }) => this.#types.includes(textOf(type)));
+    this.last = events.at(-1) ?? this.last;
+    if (events.length > 0) return events;
+    if (parsed === undefined && this.#types.includes(/^\{"type":"(\w+)"/.exec(line)?.[1] ?? "")) {
+      throw failure(this.#speaker, "died", `printed a damaged event: ${line.slice(0, 200)}`);
+    }
+    this.#plainSize += line.length + 1;
+    if (this.#plainSize > LIMITS.answerBytes) throw answerTooLong(this.#speaker);
+    this.#plain.push(line);
+    return [];
+  }
+}
+
+/** A program's lines, one at a time. A wait that is given up loses none. */
+export class LineSource {
+  readonly #speaker: Speaker;
+  readonly #lines: AsyncGenerator<string>;
+  #pending: Promise<IteratorResult<string>> | undefined;
+
+  constructor(child: Child, speaker: Speaker) {
+    this.#speaker = speaker;
+    this.#lines = child.lines(LONGEST_LINE);
+  }
+
+  /** The next line, or `undefined` at the end. */
+  async next(signal: AbortSignal): Promise<string | undefined> {
+    try {
+      const { done, value } = await abortable(this.#pending ??= this.#lines.next(), signal);
+      this.#pending = undefined;
+      return done ? undefined : value;
+    } catch (error) {
+      throw error instanceof OutputTooLarge ? answerTooLong(this.#speaker) : error;
+    }
+  }
+}

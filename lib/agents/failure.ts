@@ -1,0 +1,118 @@
+import { AgentError, type AgentFailure } from "../errors.ts";
+import { formatBytes, LIMITS } from "../limits.ts";
+import type { Child } from "../process/child.ts";
+import { count } from "../text.ts";
+import { numberOf, parseJson, recordOf } from "./json.ts";
+
+/** An agent as errors name it, with the remedies that are its own. */
+export interface Speaker {
+  /** Starts a sentence: `Claude`, `Agent "local"`. */
+  label: string;
+  hints?: Partial<Record<AgentFailure, string>>;
+}
+
+const HINTS: Partial<Record<AgentFailure, string>> = {
+  "outage": "Try again later, or choose another --model or --agent.",
+  "too-large": "Send less, or choose a model that takes more.",
+  "cut-short": "Ask for a shorter answer, or try again.",
+  "max-turns": "Raise --max-turns.",
+  "died": "Run again with --verbose to see all that it prints.",
+};
+
+const TOO_LARGE = /prompt is too long|request too large|token count.{0,40}exceeds|context window/i;
+const SIGNED_OUT = new RegExp(
+  "not logged in|please run /login|(invalid|missing) api key|api key (not valid|is missing)|" +
+    "authentication required|set an auth method|UNAUTHENTICATED",
+  "i",
+);
+const NO_CONNECTION =
+  /\bE(CONNREFUSED|CONNRESET|NOTFOUND|TIMEDOUT|AI_AGAIN|(NET|HOST)UNREACH)\b|fetch failed/;
+const WORDS_KEPT = 2000;
+
+/** The class of a failure. An HTTP status decides, since an API's words may quote the prompt. */
+export function classify(words: string, status?: number): AgentFailure {
+  if (status === 429 || (status !== undefined && status >= 500 && status < 600)) return "outage";
+  if (status === 413 || TOO_LARGE.test(words)) return "too-large";
+  if (status === 401 || SIGNED_OUT.test(words)) return "signed-out";
+  return status === undefined && NO_CONNECTION.test(words) ? "outage" : "other";
+}
+
+/** An error whose message is the agent's name, then `predicate`. */
+export function failure(
+  speaker: Speaker,
+  reason: AgentFailure,
+  predicate: string,
+  raw?: unknown,
+): AgentError {
+  const hint = speaker.hints?.[reason] ?? HINTS[reason];
+  return new AgentError(reason, `${speaker.label} ${predicate}`, { hint, raw });
+}
+
+/** What a program printed, fit for a message: its end, without colours or stack frames. */
+export function ownWords(output: string): string {
+  const words = output.slice(-8 * WORDS_KEPT)
+    // deno-lint-ignore no-control-regex
+    .replace(/\x1b\[[\d;?]*[A-Za-z]|[\x00-\x08\x0b-\x1f\x7f]/g, "")
+    .split("\n").filter((line) => line.trim() !== "" && !/^\s+at .*(:\d+|\))( \{)?$/.test(line))
+    .join("\n").trim();
+  return words.length > WORDS_KEPT ? `…${words.slice(-WORDS_KEPT)}` : words;
+}
+
+/** How a program ended, for one that ended without an answer. */
+export interface Exit {
+  code: number;
+  signal: Deno.Signal | null;
+  stderr: string;
+}
+
+export async function exitOf(child: Child): Promise<Exit> {
+  const { code, signal } = await child.status;
+  return { code, signal, stderr: await child.stderr() };
+}
+
+/** The error for a program that ended without an answer. */
+export function died(
+  speaker: Speaker,
+  exit: Exit,
+  more: { reason?: AgentFailure; stdout?: string; raw?: unknown } = {},
+): AgentError {
+  const words = ownWords(`${more.stdout ?? ""}\n${exit.stderr}`);
+  const how = exit.signal
+    ? `was killed by ${exit.signal}`
+    : exit.code === 0
+    ? "ended before it finished its answer"
+    : `exited with status ${exit.code}`;
+  // Stray words on stderr never make an outage, which `--fail-open` would let pass.
+  const guess = classify(words);
+  const reason = more.reason ?? (guess === "other" || guess === "outage" ? "died" : guess);
+  return failure(speaker, reason, words === "" ? how : `${how}: ${words}`, more.raw);
+}
+
+export function answerTooLong(speaker: Speaker): AgentError {
+  const limit = formatBytes(LIMITS.answerBytes);
+  return failure(speaker, "cut-short", `was stopped: its answer passed ${limit}`);
+}
+
+export function outOfTurns(speaker: Speaker, maxTurns: number, raw?: unknown): AgentError {
+  return failure(speaker, "max-turns", `did not finish in ${count(maxTurns, "turn")}`, raw);
+}
+
+/** An API's own sentence and status, from inside the layers of JSON that a CLI wraps them in. */
+export function unwrapApiError(text: string): { words: string; status?: number } {
+  const [start, end] = [text.indexOf("{"), text.lastIndexOf("}")];
+  const { message, code } = recordOf(recordOf(parseJson(text.slice(start, end + 1))).error);
+  if (typeof message !== "string") return { words: ownWords(text) };
+  const inner = unwrapApiError(message);
+  return { words: inner.words, status: inner.status ?? numberOf(code) };
+}
+
+/** The error for a request that the model's API refused. */
+export function apiFailure(
+  speaker: Speaker,
+  text: string,
+  more: { status?: number; raw?: unknown },
+): AgentError {
+  const { words, status = more.status } = unwrapApiError(text);
+  const predicate = `failed${status === undefined ? "" : ` (${status})`}: ${words}`;
+  return failure(speaker, classify(words, status), predicate, more.raw);
+}

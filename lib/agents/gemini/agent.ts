@@ -1,0 +1,37 @@
+import { join } from "@std/path";
+import { which } from "../../process/which.ts";
+import type { TrustItem } from "../../workspace/context.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Agent } from "../agent.ts";
+import { checkoutFiles, settingsItem } from "../checkout.ts";
+import { geminiCommand } from "./command_line.ts";
+import { ENV_FILES, hasOwnSettings, loadsMemory, routeFor, SETTINGS_FILE } from "./placement.ts";
+
+function projectSettings(workspace: Workspace): TrustItem[] {
+  const variables = checkoutFiles(workspace, ENV_FILES)
+    .map((path) => settingsItem(path, "variables that can redirect Gemini's requests"));
+  if (!hasOwnSettings(workspace)) return variables;
+  const path = join(workspace.cwd, SETTINGS_FILE);
+  return [settingsItem(path, "Gemini's settings: hooks, MCP servers, tools"), ...variables];
+}
+
+/** The Gemini CLI, driven headless or through its ACP mode. */
+export function geminiAgent(workspace: Workspace): Agent {
+  const locate = (): string | undefined => which("gemini", workspace.env, workspace.cwd);
+  return {
+    name: "gemini",
+    kind: "gemini",
+    systemPrompt: "replace",
+    resumes: true,
+    locate,
+    commandLine: (options) =>
+      geminiCommand(routeFor(options, workspace), options, workspace, ["<policy.toml>"]),
+    projectSettings: () => projectSettings(workspace),
+    loadsMemory: (options) => loadsMemory(routeFor(options, workspace), options),
+    nativeAgents: () => Promise.resolve([]),
+    status: async (signal) =>
+      (await import("./program.ts")).geminiStatus(locate(), workspace, signal),
+    open: async (options, signal) =>
+      (await import("./session.ts")).GeminiSession.open(workspace, options, signal),
+  };
+}

@@ -1,0 +1,63 @@
+// Gemini loads the nearest `.env` even from a checkout whose settings it skips, and no flag stops
+// it. It never overrides a variable that is set, though, so we set them all first.
+import { join } from "@std/path";
+import { PromptRunError } from "../../errors.ts";
+import type { Environment } from "../../process/which.ts";
+import { ancestors, isFile } from "../../workspace/files.ts";
+import { belongsToStranger, geminiFolder, type Workspace } from "../../workspace/workspace.ts";
+import { checkoutFiles, readSettingsText } from "../checkout.ts";
+import { ENV_FILES } from "./placement.ts";
+
+/** At least every name that Gemini's own parser would find. */
+const NAME = /^[^\S\r\n]*(?:export[^\S\r\n]+)?([\w.-]+)(?=\s*=|:\s)/gm;
+const ASSIGNMENT =
+  /^[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])[ \t]*(?:(["'`])([^]*?)\2|([^#\r\n]*))/gm;
+/** Gemini itself takes none of these from a `.env`. */
+const NEVER_LOADED = /^(DEBUG|DEBUG_MODE|GEMINI_CLI_IDE_SERVER_STDIO_\w+)$/;
+
+export function namesIn(text: string): string[] {
+  return Array.from(text.matchAll(NAME), ([, name = ""]) => name);
+}
+
+export function variablesIn(text: string): Record<string, string> {
+  const assignments = text.replace(/^\uFEFF/, "").replaceAll("\0", "").matchAll(ASSIGNMENT);
+  return Object.fromEntries(
+    Array.from(assignments, ([, name = "", quote, quoted = "", bare]) => [
+      name,
+      bare?.trim() ?? (quote === '"' ? quoted.replaceAll("\\n", "\n") : quoted),
+    ]).filter(([name = ""]) => !NEVER_LOADED.test(name)),
+  );
+}
+
+function envFilesAbove(folder: string): string[] {
+  return ancestors(folder).flatMap((parent) => ENV_FILES.map((name) => join(parent, name)))
+    .filter(isFile);
+}
+
+function read(path: string): string {
+  const text = readSettingsText(path);
+  if (text !== undefined) return text;
+  throw new PromptRunError("context", "Cannot check this file, which Gemini would load", {
+    path,
+    hint: "Make it a small, readable file, or remove it.",
+  });
+}
+
+/** The variables of the file that Gemini would load if all that is not trusted were gone. */
+export function trustedVariables(workspace: Workspace, trustsCheckout: boolean): Environment {
+  const { cwd, home } = workspace;
+  const foreign = trustsCheckout ? [] : checkoutFiles(workspace, ENV_FILES);
+  const own = [geminiFolder(workspace), home].flatMap((at) => at ? [join(at, ".env")] : []);
+  const path = [...envFilesAbove(cwd), ...own.filter(isFile)]
+    .find((path) => !foreign.includes(path) && !belongsToStranger(path));
+  return path === undefined ? {} : variablesIn(readSettingsText(path) ?? "");
+}
+
+/** A blank for each variable that a Gemini started in `folder` could take from such a file. */
+export function blanksFor(folder: string, workspace: Workspace): Environment {
+  const checkouts = checkoutFiles(workspace, ENV_FILES);
+  const names = envFilesAbove(folder)
+    .filter((path) => checkouts.includes(path) || belongsToStranger(path))
+    .flatMap((path) => namesIn(read(path)));
+  return Object.fromEntries(names.map((name) => [name, ""]));
+}

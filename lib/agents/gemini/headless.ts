@@ -1,0 +1,142 @@
+import type { Child } from "../../process/child.ts";
+import { abortable, settlesWithin } from "../../process/time.ts";
+import type { AgentEvent, SessionOptions } from "../agent.ts";
+import { EventLines, LineSource } from "../event_lines.ts";
+import { died, exitOf, failure } from "../failure.ts";
+import { textOf } from "../json.ts";
+import type { Mailbox } from "../mailbox.ts";
+import { phrase } from "../phrases.ts";
+import { startProgram, WIND_DOWN_MS } from "../program.ts";
+import type { Scratch } from "../scratch.ts";
+import type { Launch } from "./launch.ts";
+import { isNested } from "./placement.ts";
+import { GEMINI } from "./program.ts";
+import { GEMINI_EVENTS, GeminiReader, plainAnswer } from "./reader.ts";
+import { readLog, sessionFileWith } from "./stored_chat.ts";
+
+const AUTH_EXIT = 41;
+const LONGEST_ARGUMENT = 8000;
+
+/** Whether Gemini would take any of the text for a command or a file's name. */
+function expands(text: string, { route }: Launch): boolean {
+  // A hunk's `@@` could only match by a search for file names, and outside there is none.
+  const scanned = route.placement === "outside" ? text.replace(/@@(?=\s|$)/g, "") : text;
+  return /^\s*\/|@\S/.test(scanned);
+}
+
+/** A headless Gemini, started anew for each message and resumed by id. */
+export class HeadlessSession {
+  id: string | undefined;
+  readonly alive = true;
+  readonly #launch: Launch;
+  readonly #options: SessionOptions;
+  readonly #scratch: Scratch;
+  readonly #storedChat: (id: string) => string | undefined;
+  #command: readonly string[];
+  /** The last session that took in a message. One that failed may be left half written. */
+  #resumable: string | undefined;
+  #child: Child | undefined;
+
+  constructor(
+    launch: Launch,
+    options: SessionOptions,
+    scratch: Scratch,
+    storedChat: (id: string) => string | undefined,
+  ) {
+    this.id = this.#resumable = options.resume;
+    this.#launch = launch;
+    this.#options = options;
+    this.#scratch = scratch;
+    this.#storedChat = storedChat;
+    this.#command = launch.spec.command;
+  }
+
+  async *send(text: string, signal: AbortSignal, mailbox: Mailbox): AsyncGenerator<AgentEvent> {
+    signal.throwIfAborted();
+    const over = new AbortController();
+    const running = this.#run(text, mailbox, over.signal).catch((error) => mailbox.fail(error));
+    let answered = false;
+    try {
+      for await (const event of mailbox.read(signal)) {
+        answered = event.type === "done";
+        if (answered) this.#resumable = this.id;
+        yield event;
+      }
+    } finally {
+      over.abort();
+      await running;
+      if (this.#options.conversation) this.id = this.#resumable;
+      if (!answered) await this.close();
+      else if (this.#options.conversation && this.#child !== undefined) {
+        await settlesWithin(this.#child.status, WIND_DOWN_MS);
+        await this.close();
+      }
+    }
+  }
+
+  async close(): Promise<void> {
+    await this.#child?.end();
+  }
+
+  /** The flags and the input that get the text to the model unchanged. */
+  #delivery(text: string): { flags: string[]; input: string } {
+    const id = this.#resumable;
+    const memory = id === undefined ? this.#launch.memory : undefined;
+    if (!memory && !expands(text, this.#launch)) {
+      const resume = id === undefined ? [] : ["--resume", id];
+      if (!isNested(this.#launch.spec.env)) return { flags: resume, input: text };
+      // Inside its own shell, Gemini insists on `--prompt`, whose value it trims of quotes.
+      if (id !== undefined && text.length <= LONGEST_ARGUMENT && !/^["']|\0/.test(text)) {
+        return { flags: [...resume, `--prompt=${text}`], input: "" };
+      }
+    }
+    const earlier = id === undefined ? "" : readLog(this.#storedChat(id));
+    if (id !== undefined && earlier === "") {
+      throw failure(GEMINI, "other", `has no record of session ${id}`);
+    }
+    const texts = memory ? [memory, text] : [text];
+    // Gemini drops an imported message that starts like one of its own.
+    if (/^\s*[/?<]/.test(texts[0] ?? "")) texts.unshift(phrase("lead-in"));
+    const path = this.#scratch.write("session.jsonl", sessionFileWith(earlier, texts));
+    return { flags: ["--session-file", path, "--prompt", phrase("follow")], input: "" };
+  }
+
+  async #run(text: string, mailbox: Mailbox, signal: AbortSignal): Promise<void> {
+    const { flags, input } = this.#delivery(text);
+    const spec = { ...this.#launch.spec, command: [...this.#command, ...flags] };
+    const child = this.#child = startProgram(GEMINI, spec, this.#options.onStderr);
+    child.write(input).then(() => child.closeInput());
+
+    const lines = new LineSource(child, GEMINI);
+    const output = new EventLines(GEMINI, GEMINI_EVENTS);
+    const reader = new GeminiReader(this.#options);
+    for (let line; (line = await lines.next(signal)) !== undefined;) {
+      for (const event of output.read(line)) {
+        if (event.type === "init") this.id = textOf(event.session_id) || this.id;
+        mailbox.postAll(reader.read(event));
+      }
+      if (mailbox.ended) return;
+    }
+
+    const exit = await abortable(exitOf(child), signal);
+    if (reader.failed !== undefined) throw reader.failureOf(reader.failed, exit.code);
+    if (output.last === undefined && exit.code === 0) {
+      const text = plainAnswer(output.plain);
+      mailbox.post({ type: "text", text });
+      return mailbox.post({ type: "done", answer: { messages: [text], toolCalls: 0, raw: null } });
+    }
+    const refusal = /^Unknown arguments?: .*|^Invalid values:\n.*/m.exec(exit.stderr)?.[0];
+    if (refusal === undefined) {
+      const reason = exit.code === AUTH_EXIT ? "signed-out" : undefined;
+      throw died(GEMINI, exit, { reason, stdout: output.plain, raw: output.last });
+    }
+    const plainer = this.#command.filter((word) => !word.startsWith("--record-responses="));
+    if (!refusal.includes("record-responses") || plainer.length === this.#command.length) {
+      throw failure(GEMINI, "too-old", `is too old: ${refusal}`);
+    }
+    this.#command = plainer;
+    await child.end();
+    signal.throwIfAborted();
+    await this.#run(text, mailbox, signal);
+  }
+}

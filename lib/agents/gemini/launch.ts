@@ -1,0 +1,114 @@
+import { isAbsolute, join } from "@std/path";
+import type { ProcessSpec } from "../../process/child.ts";
+import { agentEnvironment } from "../../workspace/environment.ts";
+import { entriesOf, isInside, realPath } from "../../workspace/files.ts";
+import { cacheFolder, type Workspace } from "../../workspace/workspace.ts";
+import type { SessionOptions } from "../agent.ts";
+import { type Scratch, SCRATCH_PREFIX } from "../scratch.ts";
+import { isSealed } from "../tools.ts";
+import { geminiCommand } from "./command_line.ts";
+import { blanksFor, trustedVariables } from "./env_files.ts";
+import { loadsMemory, type Route } from "./placement.ts";
+import { policyFor } from "./policy.ts";
+import { NO_RELAUNCH } from "./program.ts";
+import { readUserSettings, type SignIn, signInOf, userPolicies } from "./user_settings.ts";
+
+/** What Gemini would fill in, in a system prompt. It has no escape. */
+const PLACEHOLDER = /\$(?=\{(AgentSkills|SubAgents|AvailableTools|[\w.-]+_ToolName)\})/g;
+const WORD_JOINER = "\u2060";
+
+/** All that is settled before Gemini starts. */
+export interface Launch {
+  route: Route;
+  spec: ProcessSpec;
+  signIn: SignIn;
+  /** The project's memory, where it has to go with the first message. */
+  memory: string | undefined;
+  /** Where Gemini logs the API's responses, which alone tell why an answer ended. */
+  responseLog: string | undefined;
+  warnings: string[];
+}
+
+/** Always the same folder where possible: Gemini keeps a record of each one that it runs in. */
+function emptyFolder(workspace: Workspace, scratch: Scratch): string {
+  const { gitRoot, home } = workspace;
+  const cache = cacheFolder(workspace);
+  // CI jobs put their cache in the checkout, whose memory files Gemini would then find above it.
+  if (cache !== undefined && !(gitRoot && gitRoot !== home && isInside(gitRoot, cache))) {
+    const folder = join(cache, "empty");
+    try {
+      Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
+      if (entriesOf(folder).length === 0) return realPath(folder);
+    } catch {
+      // The cache cannot be written.
+    }
+  }
+  const folder = join(scratch.folder, "empty");
+  Deno.mkdirSync(folder, { recursive: true });
+  return realPath(folder);
+}
+
+function environmentFor(
+  { placement }: Route,
+  { checkout }: SessionOptions,
+  workspace: Workspace,
+  cwd: string,
+): Record<string, string> {
+  const trusted = placement === "trusted";
+  const env: Record<string, string> = {
+    ...!trusted && blanksFor(cwd, workspace),
+    ...trustedVariables(workspace, checkout === "all"),
+    ...agentEnvironment(workspace),
+    ...NO_RELAUNCH,
+    // With `--skip-trust`, this holds just until the settings have been read.
+    GEMINI_CLI_TRUST_WORKSPACE: String(trusted),
+  };
+  // `1` or a relative path names a file of the checkout's. A scratch file is an outer run's.
+  const system = env.GEMINI_SYSTEM_MD ?? "";
+  const isUsers = isAbsolute(system) || system.startsWith("~") || trusted;
+  if (system !== "" && (!isUsers || system.includes(SCRATCH_PREFIX))) env.GEMINI_SYSTEM_MD = "";
+  return env;
+}
+
+export async function prepareLaunch(
+  route: Route,
+  options: SessionOptions,
+  workspace: Workspace,
+  scratch: Scratch,
+): Promise<Launch> {
+  const outside = route.placement === "outside";
+  const cwd = outside ? emptyFolder(workspace, scratch) : workspace.cwd;
+  const env = { ...environmentFor(route, options, workspace, cwd), TMPDIR: scratch.folder };
+  const settings = await readUserSettings(workspace);
+  const signIn = signInOf(settings, env, workspace);
+  // ACP mode does not infer the method, and its own way to set one rewrites the user's settings.
+  if (route.protocol === "acp" && !signIn.chosen && signIn.method !== "") {
+    Object.assign(env, { GEMINI_CLI_AUTH_OVERRIDE: signIn.method });
+  }
+
+  let memory = loadsMemory(route, options) ? undefined : options.memory;
+  if (options.systemPrompt !== undefined) {
+    const parts = [options.systemPrompt, options.appendSystemPrompt, outside && memory];
+    const text = parts.filter(Boolean).join("\n\n").replace(PLACEHOLDER, `$$${WORD_JOINER}`);
+    Object.assign(env, { GEMINI_SYSTEM_MD: scratch.write("system.md", text) });
+    if (outside) memory = undefined;
+  }
+
+  const { toml, dropped } = policyFor(options);
+  const policies = [...userPolicies(settings, workspace), scratch.write("policy.toml", toml)];
+  const command = geminiCommand(route, options, workspace, toml === "" ? [] : policies);
+  // With a Google account, logging would cut Gemini off from its organisation's controls.
+  const mayLog = signIn.method === "gemini-api-key" || signIn.method === "vertex-ai";
+  const responseLog = mayLog ? join(scratch.folder, "responses.jsonl") : undefined;
+  if (responseLog !== undefined) command.push(`--record-responses=${responseLog}`);
+
+  const warnings = dropped.map((rule) => `Gemini has no rule as narrow as ${rule}: it is left out`);
+  if (options.mcpServers?.length && !isSealed(options.access)) {
+    if (route.protocol !== "acp") {
+      warnings.push("Without its ACP mode, Gemini takes no MCP servers");
+    } else if (route.placement === "distrusted") {
+      warnings.push('Gemini starts no MCP servers here until you run "prompt-run --trust"');
+    }
+  }
+  return { route, spec: { command, cwd, env }, signIn, memory, responseLog, warnings };
+}

@@ -1,0 +1,62 @@
+import { join } from "@std/path";
+import type { Environment } from "../../process/which.ts";
+import { isFile } from "../../workspace/files.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { SessionOptions } from "../agent.ts";
+import { isSealed } from "../tools.ts";
+
+export const SETTINGS_FILE = ".gemini/settings.json";
+/** In the order in which Gemini looks for them in each folder. */
+export const ENV_FILES: readonly string[] = [".gemini/.env", ".env"];
+
+/**
+ * How much of the checkout Gemini sees:
+ * - `trusted`: all of it.
+ * - `guarded`: its files and memory, but not its settings or variables.
+ * - `distrusted`: only its files. Headless Gemini refuses to run so.
+ * - `outside`: none of it. It runs in an empty folder, which also spares the model a file listing.
+ */
+export type Placement = "trusted" | "guarded" | "distrusted" | "outside";
+
+/** How Gemini is started. */
+export interface Route {
+  protocol: "headless" | "acp";
+  placement: Placement;
+}
+
+/** Gemini reads a project's settings from its own directory alone. */
+export function hasOwnSettings({ cwd, home }: Workspace): boolean {
+  return cwd !== home && isFile(join(cwd, SETTINGS_FILE));
+}
+
+/** Whether we run inside Gemini, which then refuses to start in ACP mode. */
+export function isNested(env: Environment): boolean {
+  return env.GEMINI_CLI_IN_SHELL === "1" || env.GEMINI_CLI_NESTED_SESSION === "1";
+}
+
+export function headlessRoute({ access, allowedTools, checkout }: SessionOptions): Route {
+  if (access === "none" && !allowedTools?.length) {
+    return { protocol: "headless", placement: "outside" };
+  }
+  const trusted = checkout === "all" && !isSealed(access);
+  return { protocol: "headless", placement: trusted ? "trusted" : "guarded" };
+}
+
+/** Headless is the quicker start, so ACP serves only what headless cannot. */
+export function routeFor(options: SessionOptions, workspace: Workspace): Route {
+  const { access, checkout } = options;
+  const headless = headlessRoute(options);
+  const guarded = headless.placement === "guarded";
+  if (isNested(workspace.env)) return headless;
+  const hidesMemory = guarded && checkout === "nothing";
+  const mayAsk = options.askPermission !== undefined && access === undefined;
+  const hasServers = !isSealed(access) && Boolean(options.mcpServers?.length);
+  if (!(options.conversation || mayAsk || hasServers || hidesMemory)) return headless;
+  // In ACP mode Gemini reads the settings a second time, when `--skip-trust` has taken effect.
+  const distrusted = hidesMemory || (guarded && hasOwnSettings(workspace));
+  return { protocol: "acp", placement: distrusted ? "distrusted" : headless.placement };
+}
+
+export function loadsMemory({ placement }: Route, { checkout }: SessionOptions): boolean {
+  return checkout !== "nothing" && (placement === "trusted" || placement === "guarded");
+}

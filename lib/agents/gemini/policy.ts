@@ -1,0 +1,87 @@
+import type { Access, SessionOptions } from "../agent.ts";
+import { isSealed, parseToolRule } from "../tools.ts";
+
+type Rule = Record<string, string | number | string[]>;
+
+const SHELL = "run_shell_command";
+const READING = ["read_file", "read_many_files", "list_directory", "glob", "grep_search"];
+const WRITING = ["write_file", "replace"];
+const REACHING = [SHELL, "web_fetch", "google_web_search", "invoke_agent", "activate_skill"];
+/** Headless, Gemini approves both by itself, and leaves plan mode with every tool allowed. */
+const PLANNING = ["enter_plan_mode", "exit_plan_mode"];
+/** Under `none` one harmless tool is left, because the API may refuse an empty list. */
+const OFFERED: Partial<Record<Access, string[]>> = {
+  none: ["list_directory"],
+  read: READING,
+  edit: [...READING, ...WRITING],
+};
+const EQUIVALENTS = new Map([
+  ["Read", ["read_file", "read_many_files"]],
+  ["Grep", ["grep_search"]],
+  ["Glob", ["glob"]],
+  ["LS", ["list_directory"]],
+  ["Write", ["write_file"]],
+  ["Edit", ["replace"]],
+  ["MultiEdit", ["replace"]],
+  ["Bash", [SHELL]],
+  ["WebFetch", ["web_fetch"]],
+  ["WebSearch", ["google_web_search"]],
+]);
+/** A file in one of these can make git or an agent run a command. */
+const GUARDED_PATH = String.raw`"file_path":"([^"]*[/\\])?\.(git|gemini|claude)[/\\"]`;
+
+// The user's own rules lie between the two priorities: they can forbid what we allow, but they
+// cannot allow what the access level forbids.
+const allow = (rule: Rule): Rule => ({ ...rule, decision: "allow", priority: 1 });
+const forbid = (rule: Rule): Rule => ({ ...rule, decision: "deny", priority: 999 });
+
+function shellRule(limit: string): Rule | undefined {
+  const command = limit.replace(/(:| )?\*$/, "").trim();
+  if (command === "" || command.includes("*")) return undefined;
+  if (limit.endsWith("*")) return { toolName: SHELL, commandPrefix: command };
+  // It is matched against the call as JSON, so the closing quote anchors it.
+  const exact = JSON.stringify(command).slice(1).replace(/[\\^$.*+?()[\]{}|]/g, "\\$&");
+  return { toolName: SHELL, commandRegex: exact };
+}
+
+/** The rule that allows as much as one of Claude's, or less. Some have none. */
+function equivalentOf(rule: string): Rule | undefined {
+  const { tool, limit } = parseToolRule(rule);
+  if (limit !== undefined) return tool === "Bash" ? shellRule(limit) : undefined;
+  const [, server, name = "*"] = /^mcp__([\w.-]+?)(?:__([\w.-]+|\*))?$/.exec(tool) ?? [];
+  if (server !== undefined) return { mcpName: server, toolName: name };
+  const toolName = EQUIVALENTS.get(tool);
+  return toolName && { toolName };
+}
+
+function rulesFor(access: Access | undefined, further: Rule[]): Rule[] {
+  const offered = access && OFFERED[access];
+  if (offered === undefined) {
+    return [...access === "all" ? [] : [forbid({ toolName: PLANNING })], ...further.map(allow)];
+  }
+  const open = [...offered, ...further.flatMap(({ toolName }) => toolName)];
+  const closed = [...READING, ...WRITING, ...REACHING].filter((tool) => !open.includes(tool));
+  return [
+    { toolName: "*", decision: "deny", priority: 0 },
+    ...[{ toolName: offered }, ...further].map(allow),
+    ...isSealed(access) ? [] : [{ mcpName: "*", toolName: "*", decision: "ask_user", priority: 1 }],
+    forbid({ toolName: [...closed, ...PLANNING] }),
+    forbid({ toolName: WRITING, argsPattern: GUARDED_PATH }),
+  ];
+}
+
+/** The policy file for a session, and the `allowedTools` that it could not express. */
+export function policyFor(
+  { access, allowedTools = [] }: Pick<SessionOptions, "access" | "allowedTools">,
+): { toml: string; dropped: string[] } {
+  const further = allowedTools.map(equivalentOf).filter((rule) => rule !== undefined);
+  const toml = rulesFor(access, further).map((rule) => {
+    const lines = Object.entries(rule).map(([key, value]) => `${key} = ${JSON.stringify(value)}`);
+    return `[[rule]]\n${lines.join("\n")}\n`;
+  }).join("\n");
+  // Tools that Gemini has no counterpart of are no loss.
+  const dropped = allowedTools.filter((rule) =>
+    access !== "all" && EQUIVALENTS.has(parseToolRule(rule).tool) && !equivalentOf(rule)
+  );
+  return { toml, dropped };
+}

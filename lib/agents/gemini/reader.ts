@@ -1,0 +1,120 @@
+import type { AgentError } from "../../errors.ts";
+import { isRecord } from "../../text.ts";
+import type { AgentEvent, SessionOptions } from "../agent.ts";
+import { Draft } from "../draft.ts";
+import { apiFailure, failure, outOfTurns } from "../failure.ts";
+import { type Json, numberOf, parseJson, recordOf, textOf } from "../json.ts";
+import { accessNeeded, kindOfTool, titleOfCall } from "../tools.ts";
+import { GEMINI } from "./program.ts";
+
+export const GEMINI_EVENTS: readonly string[] = "init message tool_use tool_result error result"
+  .split(" ");
+
+type ToolEvent = Extract<AgentEvent, { type: "tool" }>;
+
+const DENIED = /policy_violation|tool_not_registered|path_not_in_workspace|Path not in workspace/;
+const TURN_LIMIT_EXIT = 53;
+
+/** Turns headless Gemini's events for one message into ours. */
+export class GeminiReader {
+  readonly #options: Pick<SessionOptions, "access" | "maxTurns">;
+  readonly #draft = new Draft(GEMINI);
+  readonly #calls = new Map<string, ToolEvent>();
+  #rounds = 0;
+  #inRound = false;
+  #model: string | undefined;
+  #complaint: string | undefined;
+  /** A result that is no success. The exit code tells more, so `failureOf` waits for it. */
+  failed: Json | undefined;
+
+  constructor(options: Pick<SessionOptions, "access" | "maxTurns">) {
+    this.#options = options;
+  }
+
+  *read(event: Json): Generator<AgentEvent> {
+    if (event.type === "init") this.#model = textOf(event.model) || undefined;
+    else if (event.type === "message" && event.role === "assistant") {
+      this.#draft.add(textOf(event.content));
+      yield { type: "text", text: textOf(event.content) };
+    } else if (event.type === "tool_use") yield this.#startCall(event);
+    else if (event.type === "tool_result") yield* this.#endCall(event);
+    else if (event.type === "result") yield* this.#result(event);
+    else if (event.type === "error") {
+      const message = textOf(event.message);
+      // A detected loop is only a warning, and a success follows, but the answer has been cut.
+      if (event.severity !== "warning" || /^Loop detected/.test(message)) this.#complaint = message;
+      else yield { type: "warning", message };
+    }
+  }
+
+  failureOf(result: Json, exitCode: number): AgentError {
+    if (isRecord(result.error)) {
+      const words = textOf(result.error.message).replace(/^\[API Error: (.*)\]/s, "$1");
+      if (exitCode === TURN_LIMIT_EXIT) {
+        return failure(GEMINI, "max-turns", `failed: ${words}`, result);
+      }
+      // It exits with the HTTP status, of which only the low byte survives.
+      const status = exitCode >= 144 && exitCode < 255 ? exitCode + 256 : undefined;
+      return apiFailure(GEMINI, words, { status, raw: result });
+    }
+    const reason = this.#draft.current.trim() === "" ? "empty" : "cut-short";
+    return failure(GEMINI, reason, `failed: ${this.#complaint ?? "it gave no reason"}`, result);
+  }
+
+  #startCall(event: Json): ToolEvent {
+    const { maxTurns } = this.#options;
+    if (!this.#inRound) this.#rounds++;
+    this.#inRound = true;
+    // Its results would need one model call more than is allowed.
+    if (maxTurns !== undefined && this.#rounds >= maxTurns) {
+      throw outOfTurns(GEMINI, maxTurns, event);
+    }
+    const [id, name] = [textOf(event.tool_id), textOf(event.tool_name)];
+    const input = recordOf(event.parameters);
+    const [kind, title] = [kindOfTool(name), titleOfCall(name, input)];
+    const call: ToolEvent = { type: "tool", id, name, kind, title, status: "started", input };
+    this.#calls.set(id, call);
+    this.#draft.addToolCall();
+    return call;
+  }
+
+  *#endCall(event: Json): Generator<AgentEvent> {
+    this.#inRound = false;
+    const call = this.#calls.get(textOf(event.tool_id));
+    if (call === undefined) return;
+    const { type, message } = recordOf(event.error);
+    const unknown = type === "tool_not_registered" && call.kind === "other";
+    if (DENIED.test(`${textOf(type)} ${textOf(message)}`) && !unknown) {
+      const needs = accessNeeded(call.kind, this.#options.access);
+      yield { type: "permission", tool: call.name, title: call.title, granted: false, needs };
+    }
+    const output = textOf(message) || textOf(event.output);
+    yield { ...call, status: event.status === "success" ? "completed" : "failed", output };
+  }
+
+  *#result(event: Json): Generator<AgentEvent> {
+    const stats = recordOf(event.stats);
+    const input = numberOf(stats.input_tokens);
+    const usage = input === undefined
+      ? undefined
+      : { input_tokens: input, output_tokens: numberOf(stats.output_tokens) ?? 0 };
+    if (usage !== undefined) yield { type: "usage", usage };
+    if (event.status !== "success" || this.#complaint !== undefined) {
+      this.failed = event;
+      return;
+    }
+    const { messages, toolCalls } = this.#draft;
+    const model = Object.keys(recordOf(stats.models)).at(-1) ?? this.#model;
+    yield { type: "done", answer: { messages, toolCalls, model, usage, raw: event } };
+  }
+}
+
+/** The answer in output that holds no event: plain text, or Gemini's `json` format after notices. */
+export function plainAnswer(output: string): string {
+  const summary = recordOf(parseJson(output.slice(Math.max(0, output.search(/^\{/m)))));
+  if (!("stats" in summary || "session_id" in summary)) return output;
+  if (isRecord(summary.error)) {
+    throw apiFailure(GEMINI, textOf(summary.error.message), { raw: summary });
+  }
+  return typeof summary.response === "string" ? summary.response : output;
+}

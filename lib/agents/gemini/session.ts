@@ -1,0 +1,185 @@
+import { basename } from "@std/path";
+import { AgentError } from "../../errors.ts";
+import { formatBytes, MIB } from "../../limits.ts";
+import { filesBelow, remove } from "../../workspace/files.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { AgentEvent, Answer, Session, SessionOptions } from "../agent.ts";
+import { failure } from "../failure.ts";
+import { type Json, recordOf, recordsOf, textOf } from "../json.ts";
+import { Mailbox } from "../mailbox.ts";
+import { Scratch } from "../scratch.ts";
+import { accessNeeded, kindOfTool, titleOfCall } from "../tools.ts";
+import { HeadlessSession } from "./headless.ts";
+import { type Launch, prepareLaunch } from "./launch.ts";
+import { headlessRoute, routeFor } from "./placement.ts";
+import { GEMINI } from "./program.ts";
+import { RetryWatch } from "./retries.ts";
+import { acceptedResponses, findStoredChat, readLog } from "./stored_chat.ts";
+import { readUserSettings } from "./user_settings.ts";
+import { keepAccepted, requireWhole } from "./verify.ts";
+
+/** Gemini cuts its input here, and goes on. */
+const LONGEST_PROMPT_BYTES = 8 * MIB;
+/** No shorter prompt can fill a model's context. */
+const SHORTEST_OVERFLOW = 100_000;
+
+/** Either way of talking to Gemini. */
+interface Transport extends Pick<Session, "id" | "alive" | "close"> {
+  send(text: string, signal: AbortSignal, mailbox: Mailbox): AsyncIterable<AgentEvent>;
+}
+
+/** Headless Gemini reads a checkout's instructions, so it cannot serve where they must not count. */
+async function requireNoMemory(workspace: Workspace): Promise<void> {
+  const named = recordOf((await readUserSettings(workspace)).context).fileName;
+  const names = ["GEMINI.md", named].flat().map((name) => textOf(name).toLowerCase());
+  const found = filesBelow(workspace.root).find((path) =>
+    names.includes(basename(path).toLowerCase()) || /(^|\/)\.(gemini|agents)\/skills\//.test(path)
+  );
+  if (found === undefined) return;
+  const message = `Cannot keep "${found}" from Gemini, since it does not start in ACP mode here`;
+  throw new AgentError("other", message, {
+    hint: "Run this outside Gemini's own shell, with --access none, or with another --agent.",
+  });
+}
+
+/** A session with Gemini by either route, whose answers are held against Gemini's own logs. */
+export class GeminiSession implements Session {
+  readonly #workspace: Workspace;
+  readonly #options: SessionOptions;
+  readonly #scratch: Scratch;
+  readonly #retries = new RetryWatch();
+  #launch!: Launch;
+  #transport!: Transport;
+  #closed = false;
+
+  static async open(
+    workspace: Workspace,
+    options: SessionOptions,
+    signal: AbortSignal,
+  ): Promise<Session> {
+    const session = new GeminiSession(workspace, options);
+    try {
+      await session.#connect(signal);
+      return session;
+    } catch (error) {
+      session.#scratch.remove();
+      throw error;
+    }
+  }
+
+  private constructor(workspace: Workspace, options: SessionOptions) {
+    const onStderr = (text: string): void => {
+      this.#retries.read(text);
+      options.onStderr?.(text);
+    };
+    this.#workspace = workspace;
+    this.#options = { ...options, onStderr };
+    this.#scratch = new Scratch(workspace);
+  }
+
+  get id(): string | undefined {
+    return this.#transport.id;
+  }
+
+  get alive(): boolean {
+    return !this.#closed && this.#transport.alive;
+  }
+
+  async *send(text: string, signal: AbortSignal): AsyncGenerator<AgentEvent> {
+    if (new Blob([text]).size > LONGEST_PROMPT_BYTES) {
+      const limit = formatBytes(LONGEST_PROMPT_BYTES);
+      throw failure(GEMINI, "too-large", `takes no prompt larger than ${limit}`);
+    }
+    const { warnings, responseLog } = this.#launch;
+    for (const message of warnings.splice(0)) yield { type: "warning", message };
+    if (responseLog !== undefined) remove(responseLog);
+    const since = new Date().toISOString();
+    const seen = new Set<string>();
+    const mailbox = this.#retries.mailbox = new Mailbox();
+    for await (const event of this.#transport.send(text, signal, mailbox)) {
+      if (event.type === "tool") seen.add(event.id);
+      if (event.type !== "done") yield event;
+      else yield* this.#verified(event.answer, { text, since, seen });
+    }
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#transport.close();
+    this.#scratch.remove();
+    // Nobody will resume it, it holds the prompt, and every start of Gemini reads all such files.
+    const { conversation, resume } = this.#options;
+    const chat = conversation || resume !== undefined ? undefined : this.#storedChat(this.id);
+    if (chat !== undefined) remove(chat);
+  }
+
+  readonly #storedChat = (id: string | undefined): string | undefined =>
+    id && findStoredChat(this.#workspace, this.#launch.spec.cwd, id);
+
+  async #connect(signal: AbortSignal): Promise<void> {
+    const [workspace, options, scratch] = [this.#workspace, this.#options, this.#scratch];
+    this.#launch = await prepareLaunch(routeFor(options, workspace), options, workspace, scratch);
+    if (this.#launch.route.protocol === "acp") {
+      if (await this.#connectByAcp(signal)) return;
+      this.#launch = await prepareLaunch(headlessRoute(options), options, workspace, scratch);
+    }
+    const { route, signIn } = this.#launch;
+    if (options.checkout === "nothing" && route.placement === "guarded" && signIn.ready !== false) {
+      await requireNoMemory(workspace);
+    }
+    this.#transport = new HeadlessSession(this.#launch, options, scratch, this.#storedChat);
+  }
+
+  /** Says whether it worked. If not, headless Gemini either works or says what is wrong. */
+  async #connectByAcp(signal: AbortSignal): Promise<boolean> {
+    const { spec, memory, signIn } = this.#launch;
+    // Signed out, its ACP mode would open a browser and wait.
+    if (signIn.ready === false && signIn.chosen) return false;
+    const { AcpSession } = await import("../acp/session.ts");
+    const peer = { speaker: GEMINI, spec, root: this.#workspace.root, flag: "--acp" };
+    try {
+      const options = { ...this.#options, model: undefined, memory };
+      this.#transport = await AcpSession.open(peer, options, signal);
+      return true;
+    } catch (error) {
+      if (!(error instanceof AgentError) || error.reason === "missing") throw error;
+      this.#options.onStderr?.(`Going on without ACP mode. ${error.message}\n`);
+      return false;
+    }
+  }
+
+  *#verified(
+    streamed: Answer,
+    turn: { text: string; since: string; seen: Set<string> },
+  ): Generator<AgentEvent> {
+    const silent = streamed.toolCalls === 0 && streamed.messages.join("") === "";
+    // Gemini reports a success, though it never called the model.
+    if (silent && turn.text.length >= SHORTEST_OVERFLOW && !streamed.usage?.output_tokens) {
+      throw failure(GEMINI, "too-large", "failed: the prompt is too large", streamed.raw);
+    }
+    const accepted = acceptedResponses(readLog(this.#storedChat(this.id)), turn.since);
+    const unseen = (accepted ?? []).flatMap(({ toolCalls }) => recordsOf(toolCalls))
+      .filter(({ id }) => !turn.seen.has(textOf(id)));
+    yield* this.#denials(unseen);
+    if (!silent) requireWhole(streamed, readLog(this.#launch.responseLog));
+    const answer = accepted === undefined ? streamed : keepAccepted(streamed, accepted);
+    const final = answer.messages.at(-1) ?? "";
+    if (final !== streamed.messages.at(-1)) {
+      yield { type: "retry", message: "The answer broke off, and started again", reset: true };
+      yield { type: "text", text: final };
+    }
+    yield { type: "done", answer };
+  }
+
+  /** In ACP mode, Gemini says nothing of a call to a tool that the policy took away. */
+  *#denials(unseen: Json[]): Generator<AgentEvent> {
+    for (const { name, args } of unseen) {
+      const tool = textOf(name);
+      const kind = kindOfTool(tool);
+      if (kind === "other") continue;
+      const needs = accessNeeded(kind, this.#options.access);
+      const title = titleOfCall(tool, recordOf(args));
+      yield { type: "permission", tool, title, granted: false, needs };
+    }
+  }
+}

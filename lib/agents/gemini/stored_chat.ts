@@ -1,0 +1,50 @@
+import { join } from "@std/path";
+import { entriesOf } from "../../workspace/files.ts";
+import { geminiFolder, type Workspace } from "../../workspace/workspace.ts";
+import { readSettingsText } from "../checkout.ts";
+import { type Json, parseJson, recordOf, recordsOf, textOf } from "../json.ts";
+
+/** The file in which a Gemini that ran in `cwd` keeps this session. */
+export function findStoredChat(workspace: Workspace, cwd: string, id: string): string | undefined {
+  const home = geminiFolder(workspace);
+  if (home === undefined || id.length < 8) return undefined;
+  const { projects } = recordOf(parseJson(readSettingsText(join(home, "projects.json")) ?? ""));
+  const slug = textOf(recordOf(projects)[Deno.build.os === "windows" ? cwd.toLowerCase() : cwd]);
+  if (slug === "") return undefined;
+  const folder = join(home, "tmp", slug, "chats");
+  // Loading a session leaves a second, empty file under its id, so take the first.
+  const file = entriesOf(folder).find(({ name }) => name.endsWith(`-${id.slice(0, 8)}.jsonl`));
+  return file && join(folder, file.name);
+}
+
+/** A log's text. One that cannot be read says nothing. */
+export function readLog(path: string | undefined): string {
+  try {
+    return path === undefined ? "" : Deno.readTextFileSync(path);
+  } catch {
+    return "";
+  }
+}
+
+/** The responses that Gemini accepted from `since` on, or `undefined` if it kept no record. */
+export function acceptedResponses(log: string, since: string): Json[] | undefined {
+  const records = recordsOf(log.split("\n").map(parseJson))
+    .filter(({ timestamp }) => textOf(timestamp) >= since);
+  if (records.length === 0) return undefined;
+  // A response is written again whenever one of its tool calls moves on.
+  const responses = new Map<unknown, Json>();
+  for (const record of records.filter(({ type }) => type === "gemini")) {
+    responses.set(record.id, { ...record, content: (responses.get(record.id) ?? record).content });
+  }
+  return [...responses.values()];
+}
+
+/** A session file that holds `earlier`, a stored chat, and then one more message from the user. */
+export function sessionFileWith(earlier: string, texts: readonly string[]): string {
+  const head = earlier.trimEnd() || JSON.stringify({ sessionId: "import", projectHash: "import" });
+  const content = texts.map((text) => ({ text }));
+  const timestamp = new Date().toISOString();
+  return `${head}\n${
+    JSON.stringify({ id: crypto.randomUUID(), timestamp, type: "user", content })
+  }\n`;
+}

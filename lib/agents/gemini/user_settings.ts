@@ -1,0 +1,58 @@
+import { join } from "@std/path";
+import { PromptRunError } from "../../errors.ts";
+import type { Environment } from "../../process/which.ts";
+import { isFile } from "../../workspace/files.ts";
+import { geminiFolder, type Workspace } from "../../workspace/workspace.ts";
+import { readSettingsText } from "../checkout.ts";
+import { type Json, parseJson, recordOf, textOf } from "../json.ts";
+
+/** The user's settings for Gemini. If they cannot be read, Gemini will say so itself. */
+export async function readUserSettings(workspace: Workspace): Promise<Json> {
+  const folder = geminiFolder(workspace);
+  const text = (folder && readSettingsText(join(folder, "settings.json"))) || "{}";
+  try {
+    return recordOf(
+      parseJson(text) ?? (await import("../../workspace/jsonc.ts")).parseJsonc(text, ""),
+    );
+  } catch (error) {
+    if (error instanceof PromptRunError) return {};
+    throw error;
+  }
+}
+
+/** The user's own policies, which `--policy` would otherwise replace. */
+export function userPolicies(settings: Json, workspace: Workspace): string[] {
+  const named = [settings.policyPaths].flat().map(textOf).filter(Boolean);
+  const folder = geminiFolder(workspace);
+  return named.length > 0 || folder === undefined ? named : [join(folder, "policies")];
+}
+
+/** How the user signs in. */
+export interface SignIn {
+  /** Gemini's name for the method, or blank. */
+  method: string;
+  /** Whether the settings name the method. Otherwise a variable implies it. */
+  chosen: boolean;
+  /** `undefined` where the proof is in a keychain or a cloud's own files. */
+  ready: boolean | undefined;
+}
+
+export function signInOf(settings: Json, env: Environment, workspace: Workspace): SignIn {
+  const chosen = textOf(recordOf(recordOf(settings.security).auth).selectedType);
+  const implied = Object.entries({
+    "oauth-personal": env.GOOGLE_GENAI_USE_GCA === "true",
+    "vertex-ai": env.GOOGLE_GENAI_USE_VERTEXAI === "true",
+    "gemini-api-key": Boolean(env.GEMINI_API_KEY),
+  }).find(([, set]) => set)?.[0];
+  const method = chosen || implied || "";
+  let ready: boolean | undefined;
+  if (method === "gemini-api-key" && env.GEMINI_API_KEY) ready = true;
+  else if (method === "" && !env.CLOUD_SHELL && !env.GEMINI_CLI_USE_COMPUTE_ADC) ready = false;
+  else if (method === "oauth-personal") {
+    const elsewhere = env.GEMINI_FORCE_ENCRYPTED_FILE_STORAGE || env.GOOGLE_CLOUD_ACCESS_TOKEN ||
+      env.GOOGLE_APPLICATION_CREDENTIALS;
+    const stored = isFile(join(geminiFolder(workspace) ?? "", "oauth_creds.json"));
+    ready = stored || (elsewhere ? undefined : false);
+  }
+  return { method, chosen: chosen !== "", ready };
+}

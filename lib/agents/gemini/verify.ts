@@ -1,0 +1,67 @@
+// Gemini's events neither mark the text that a retry replaced, nor say why an answer ended. Its
+// logs do, so an answer is held against them before it counts.
+import type { Answer } from "../agent.ts";
+import { failure } from "../failure.ts";
+import { type Json, numberOf, parseJson, recordOf, recordsOf, textOf } from "../json.ts";
+import { GEMINI } from "./program.ts";
+
+/** The models stop within a few tokens of 65,536, thoughts included. */
+const OUTPUT_LIMIT = 65_500;
+
+function withoutComments(text: string): string {
+  let rest = text;
+  for (let start = rest.indexOf("<!--"); start !== -1; start = rest.indexOf("<!--", start)) {
+    const end = rest.indexOf("-->", start + 4);
+    if (end === -1) break;
+    rest = rest.slice(0, start) + rest.slice(end + 3);
+  }
+  return rest;
+}
+
+/** A text less all that the stream or the stored chat leaves out. */
+function gist(text: string): string {
+  // deno-lint-ignore no-control-regex
+  return withoutComments(text.replace(/\x1b\[[\d;?]*[A-Za-z]|[\u200B-\u200F]/g, ""))
+    .replace(/\s+/g, "");
+}
+
+function cutShort(cause: string, { raw }: Answer): Error {
+  return failure(GEMINI, "cut-short", `stopped before the end (${cause})`, raw);
+}
+
+/** The answer with only the text of `accepted`, the responses in Gemini's stored chat. */
+export function keepAccepted(answer: Answer, accepted: readonly Json[]): Answer {
+  const last = accepted.at(-1);
+  const { output, thoughts } = recordOf(last?.tokens);
+  if ((numberOf(output) ?? 0) + (numberOf(thoughts) ?? 0) >= OUTPUT_LIMIT) {
+    throw cutShort("MAX_TOKENS", answer);
+  }
+  const texts = accepted.map(({ content }) => textOf(content));
+  const finalGist = gist(answer.messages.at(-1) ?? "");
+  if (finalGist === "" && recordsOf(last?.toolCalls).length > 0) {
+    throw cutShort("the model never answered its tools' results", answer);
+  }
+  if (gist(texts.join("")) === answer.messages.map(gist).join("")) return answer;
+
+  const final = texts.pop() ?? "";
+  if (finalGist !== "" && (final === "" || recordsOf(last?.toolCalls).length > 0)) {
+    throw cutShort("every attempt broke off", answer);
+  }
+  // When Gemini compresses a long chat, it stores earlier turns again.
+  const streamed = answer.messages.join("").replace(/\s+/g, "");
+  const streamedGist = gist(streamed);
+  const earlier = texts.filter((text) =>
+    text !== "" && (streamed.includes(gist(text)) || streamedGist.includes(gist(text)))
+  );
+  return { ...answer, messages: [...earlier, final] };
+}
+
+/** Throws unless the last response in Gemini's log of the API ended of its own accord. */
+export function requireWhole(answer: Answer, responseLog: string): void {
+  const line = responseLog.split("\n").findLast((line) => line.includes('"generateContentStream"'));
+  const chunks = recordsOf(recordOf(parseJson(line ?? "")).response);
+  if (chunks.length === 0) return;
+  const reason = chunks.flatMap(({ candidates }) => recordsOf(candidates))
+    .map(({ finishReason }) => textOf(finishReason)).findLast(Boolean);
+  if (reason !== "STOP") throw cutShort(reason ?? "the stream broke off", answer);
+}

@@ -1,0 +1,89 @@
+// Starting an agent's program, and asking it about itself.
+import { PromptRunError } from "../errors.ts";
+import { MIB } from "../limits.ts";
+import {
+  Child,
+  type ProcessOutput,
+  type ProcessSpec,
+  ProgramNotFound,
+  runProcess,
+} from "../process/child.ts";
+import { Deadline, sleep } from "../process/time.ts";
+import { failure, type Speaker } from "./failure.ts";
+
+/** How long an agent gets to stop a turn, or to save a conversation, before it is ended. */
+export const WIND_DOWN_MS = 5000;
+const ASK_MS = 60_000;
+/** A real CLI has spoken long before this, unless the machine is very busy. */
+const PATIENCE_MS = 10_000;
+
+/** Starts the program. Any failure to do so is the agent's. */
+export function startProgram(
+  speaker: Speaker,
+  spec: ProcessSpec,
+  onStderr?: (text: string) => void,
+): Child {
+  try {
+    return new Child(spec, onStderr);
+  } catch (error) {
+    if (error instanceof ProgramNotFound) {
+      const hints = { missing: error.details.hint, ...speaker.hints };
+      const cause = `is not installed: cannot find the program "${spec.command[0]}"`;
+      throw failure({ ...speaker, hints }, "missing", cause);
+    }
+    if (!(error instanceof PromptRunError)) throw error;
+    throw failure(speaker, "other", `did not start. ${error.message}`);
+  }
+}
+
+/** Runs a command that calls no model. One that fails to start or to end gives `undefined`. */
+export async function askProgram(
+  spec: ProcessSpec,
+  signal: AbortSignal,
+  input?: string,
+): Promise<ProcessOutput | undefined> {
+  const deadline = new Deadline(signal, ASK_MS, spec.command.join(" "));
+  try {
+    const limits = { signal: deadline.signal, maxOutputBytes: 16 * MIB, endLeftovers: true };
+    return await runProcess(spec, { ...limits, input });
+  } catch (error) {
+    signal.throwIfAborted();
+    if (error instanceof PromptRunError) return undefined;
+    throw error;
+  } finally {
+    deadline.clear();
+  }
+}
+
+/** The release that a CLI reports. */
+export async function versionOf(
+  spec: ProcessSpec,
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const output = await askProgram({ ...spec, command: [...spec.command, "--version"] }, signal);
+  return output?.code === 0 ? /\d+\.\d+\.\d+[\w.-]*/.exec(output.stdout)?.[0] : undefined;
+}
+
+/** Whether `version` comes before `oldest`. */
+export function isOlder(version: string, oldest: string): boolean {
+  return version.localeCompare(oldest, "en", { numeric: true }) < 0;
+}
+
+/**
+ * A wrapper script may read all its input before it answers, and so never speak in a two-way
+ * protocol. If a silent program's help lacks `flag`, this closes its input. Call the function
+ * returned once the program speaks.
+ */
+export function unblockWrapper(child: Child, spec: ProcessSpec, flag: string): () => Promise<void> {
+  const spoke = new AbortController();
+  const watching = (async () => {
+    await sleep(PATIENCE_MS, spoke.signal);
+    const command = [spec.command[0] ?? "", "--help"];
+    const help = await askProgram({ ...spec, command }, spoke.signal);
+    if (help !== undefined && !(help.stdout + help.stderr).includes(flag)) child.closeInput();
+  })().catch(() => {});
+  return () => {
+    spoke.abort();
+    return watching;
+  };
+}

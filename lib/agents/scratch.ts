@@ -1,0 +1,35 @@
+import { isAbsolute, join } from "@std/path";
+import { messageOf, PromptRunError } from "../errors.ts";
+import { isDirectory, remove, writeAtomically } from "../workspace/files.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+export const SCRATCH_PREFIX = "prompt-run-agent-";
+
+/** A session's private folder. It is the CLI's TMPDIR too, so what the CLI drops goes with it. */
+export class Scratch {
+  readonly folder: string;
+
+  constructor({ env: { TMPDIR } }: Workspace) {
+    const usable = TMPDIR !== undefined && isAbsolute(TMPDIR) && isDirectory(TMPDIR);
+    const dir = usable ? TMPDIR : Deno.build.os === "windows" ? undefined : "/tmp";
+    try {
+      this.folder = Deno.makeTempDirSync({ dir, prefix: SCRATCH_PREFIX });
+    } catch (error) {
+      throw new PromptRunError("context", `Cannot make a temporary folder: ${messageOf(error)}`, {
+        path: dir,
+        hint: "Set TMPDIR to a folder that you can write in.",
+      });
+    }
+  }
+
+  /** Writes a file, and returns its path. */
+  readonly write = (name: string, text: string): string => {
+    const path = join(this.folder, name);
+    writeAtomically(path, text, { private: true });
+    return path;
+  };
+
+  remove(): void {
+    remove(this.folder);
+  }
+}

@@ -1,0 +1,47 @@
+import type { ToolKind } from "../workspace/context.ts";
+import type { Access } from "./agent.ts";
+
+const NAMES: Record<Exclude<ToolKind, "other">, string> = {
+  read: "Read read_file read_many_files",
+  search: "Grep Glob LS grep_search search_file_content glob list_directory",
+  edit: "Write Edit MultiEdit NotebookEdit write_file replace",
+  execute: "Bash PowerShell run_shell_command",
+  fetch: "WebFetch WebSearch web_fetch google_web_search",
+};
+const SUBJECT_KEYS = "command file_path notebook_path pattern dir_path path url query".split(" ");
+
+/** What one of either CLI's tools does. */
+export function kindOfTool(name: string): ToolKind {
+  const entry = Object.entries(NAMES).find(([, names]) => names.split(" ").includes(name));
+  return entry?.[0] as ToolKind | undefined ?? "other";
+}
+
+/** The narrowest access that allows such a tool within the project. */
+export function accessFor(kind: ToolKind): Access {
+  if (kind === "read" || kind === "search") return "read";
+  return kind === "edit" ? "edit" : "all";
+}
+
+/** The access that would have allowed a call which was denied under `access`. */
+export function accessNeeded(kind: ToolKind, access: Access | undefined): Access {
+  const usual = accessFor(kind);
+  // A call that its access usually allows was denied for reaching outside the project.
+  return usual === access || (usual === "read" && access !== "none") ? "all" : usual;
+}
+
+/** A call on one line. It is never cut short, since a user may be asked to allow it. */
+export function titleOfCall(name: string, input: Record<string, unknown>): string {
+  const subject = SUBJECT_KEYS.map((key) => input[key]).find((value) => typeof value === "string");
+  return subject ? `${name} ${subject.trim().replace(/\r?\n/g, " ⏎ ")}` : name;
+}
+
+/** Splits `Bash(git add:*)` into the tool and what limits it. */
+export function parseToolRule(rule: string): { tool: string; limit?: string } {
+  const [, tool = rule.trim(), limit] = /^\s*([^(\s]+)\((.*)\)\s*$/s.exec(rule) ?? [];
+  return limit === undefined || limit === "*" ? { tool } : { tool, limit };
+}
+
+/** Whether this access shuts out hooks and MCP servers. */
+export function isSealed(access: Access | undefined): boolean {
+  return access === "none" || access === "read";
+}
