@@ -1,20 +1,35 @@
+import type { Provider } from "../../providers/provider.ts";
+import { variableKey } from "../prompt/arguments.ts";
+
 interface BuiltIn {
   /** The variables that it gives. */
   variables: string[];
   /** The given names that it reads. */
-  inputs: string[];
+  inputs?: string[];
+  load(): Promise<{ provider: Provider }>;
 }
 
-/** The built-in providers. */
+/** The built-in providers. Each is loaded only when a prompt lists it. */
 export const BUILT_IN: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>([
-  ["git_diff", { variables: ["diff"], inputs: ["branch", "base_branch"] }],
-  ["cwd", { variables: ["path", "basename"], inputs: [] }],
-  ["clipboard", { variables: ["clip"], inputs: [] }],
-  ["workspace_memory", { variables: ["memory"], inputs: [] }],
-  ["session_history", { variables: ["history"], inputs: ["transcript"] }],
+  ["git_diff", {
+    variables: ["diff"],
+    inputs: ["branch", "base_branch"],
+    load: () => import("../../providers/git_diff.ts"),
+  }],
+  ["cwd", { variables: ["path", "basename"], load: () => import("../../providers/cwd.ts") }],
+  ["clipboard", { variables: ["clip"], load: () => import("../../providers/clipboard.ts") }],
+  ["workspace_memory", {
+    variables: ["memory"],
+    load: () => import("../../providers/workspace_memory.ts"),
+  }],
+  ["session_history", {
+    variables: ["history"],
+    inputs: ["transcript"],
+    load: () => import("../../providers/session_history.ts"),
+  }],
 ]);
 
 /** The given names that these providers read, such as `branch`. */
 export function providerInputs(names: readonly string[]): string[] {
-  return names.flatMap((name) => BUILT_IN.get(name)?.inputs ?? []);
+  return names.flatMap((name) => BUILT_IN.get(variableKey(name))?.inputs ?? []);
 }

@@ -1,13 +1,31 @@
-import type { ProviderInput } from "../../providers/provider.ts";
+import {
+  NothingToRead,
+  type Provided,
+  type Provider,
+  type ProviderInput,
+} from "../../providers/provider.ts";
+import { PromptRunError } from "../errors.ts";
+import { variableKey } from "../prompt/arguments.ts";
+import { didYouMean, isRecord } from "../text.ts";
 import type { Context } from "../workspace/context.ts";
+import { displayPath } from "../workspace/workspace.ts";
+import { BUILT_IN } from "./built_in.ts";
+import {
+  fileNamed,
+  type ProviderFile,
+  providerFiles,
+  PROVIDERS_FOLDER,
+  takesBuiltInName,
+} from "./custom_files.ts";
+import { redact, redactionNote } from "./redact.ts";
 
 export { providerInputs } from "./built_in.ts";
 
 /** The providers that a prompt lists, and where it lists them. */
 export interface ProviderRequests {
   names: readonly string[];
-  path: string;
-  line: number;
+  path?: string;
+  line?: number;
 }
 
 /** What the providers found. */
@@ -20,11 +38,105 @@ export interface Gathered {
   consumed: string[];
 }
 
-/** Runs the providers side by side. */
-export function gather(
-  _requests: ProviderRequests,
-  _input: ProviderInput,
-  _context: Context,
+/** Finds each name. The built-in ones come first, so that no custom one can replace their values. */
+function resolve(
+  { names, path, line }: ProviderRequests,
+  { workspace, interaction }: Context,
+): { builtIn: string[]; custom: ProviderFile[] } {
+  const files = providerFiles(workspace);
+  const builtIn = new Set<string>();
+  const custom = new Set<ProviderFile>();
+  for (const name of names) {
+    const file = fileNamed(files, name);
+    if (BUILT_IN.has(variableKey(name))) {
+      builtIn.add(variableKey(name));
+      const shown = file && displayPath(workspace, file.path);
+      if (shown) interaction.warn(`${shown} is ignored: "${name}" is built in. Rename the file.`);
+    } else if (file !== undefined && !takesBuiltInName(file)) custom.add(file);
+    else {
+      const known = [...new Set([...BUILT_IN.keys(), ...files.map((file) => file.name)])];
+      const hint = `${didYouMean(name, known)}The providers here are ${known.join(", ")}. ` +
+        `Your own go in ${PROVIDERS_FOLDER}/.`;
+      throw new PromptRunError("prompt", `Cannot find provider "${name}"`, { path, line, hint });
+    }
+  }
+  return { builtIn: [...builtIn], custom: [...custom] };
+}
+
+function builtInProvider(name: string): Provider {
+  return async (input, context) => {
+    const { variables, load } = BUILT_IN.get(name)!;
+    if (variables.every((variable) => Object.hasOwn(input.args, variable))) return { values: {} };
+    try {
+      return await (await load()).provider(input, context);
+    } catch (error) {
+      if (input.gate || !(error instanceof NothingToRead)) throw error;
+      const blank = variables.map((variable) => `{{${variable}}}`).join(" and ");
+      context.interaction.note(`${error.message}, so ${blank} is blank`);
+      return { values: Object.fromEntries(variables.map((variable) => [variable, ""])) };
+    }
+  };
+}
+
+/** Runs them all at once. The first failure ends the others, and is thrown once they are gone. */
+async function sideBySide(
+  providers: readonly Provider[],
+  input: ProviderInput,
+  context: Context,
+): Promise<Provided[]> {
+  const failure = new AbortController();
+  const signal = AbortSignal.any([context.signal, failure.signal]);
+  const found = await Promise.all(providers.map(async (provider) => {
+    try {
+      return await provider(input, { ...context, signal });
+    } catch (error) {
+      failure.abort(error);
+      return { values: {} };
+    }
+  }));
+  signal.throwIfAborted();
+  return found;
+}
+
+function redactDeeply(value: unknown, tally: { count: number }): unknown {
+  if (Array.isArray(value)) return value.map((member) => redactDeeply(member, tally));
+  if (isRecord(value)) return Object.fromEntries(redactDeeply(Object.entries(value), tally) as []);
+  if (typeof value !== "string") return value;
+  const { text, count } = redact(value);
+  tally.count += count;
+  return text;
+}
+
+/** Runs the providers side by side. A built-in one whose variables are all given does not run. */
+export async function gather(
+  requests: ProviderRequests,
+  input: ProviderInput,
+  context: Context,
 ): Promise<Gathered> {
-  throw new Error("Not built yet");
+  const gathered: Gathered = { values: new Map(), diffOmitted: false, consumed: [] };
+  if (requests.names.length === 0) return gathered;
+  const { builtIn, custom } = resolve(requests, context);
+  const providers = builtIn.map(builtInProvider);
+  if (custom.length > 0) {
+    providers.push(...await (await import("./custom.ts")).customProviders(custom, input, context));
+  }
+  const names = [...builtIn, ...custom.map(({ name }) => name)];
+  const found = await sideBySide(providers, input, context);
+  found.forEach(({ values, consumed = [], diffOmitted = false }, index) => {
+    const provider = names[index] ?? "";
+    const tally = { count: 0 };
+    for (const [key, value] of Object.entries(values)) {
+      const earlier = gathered.values.get(variableKey(key))?.provider;
+      if (earlier === undefined) {
+        const kept = input.redact ? redactDeeply(value, tally) : value;
+        gathered.values.set(variableKey(key), { value: kept, provider });
+      } else {
+        context.interaction.warn(`"${key}" from ${provider} is ignored: ${earlier} gives it too`);
+      }
+    }
+    if (tally.count > 0) context.interaction.note(redactionNote(tally.count, provider));
+    gathered.consumed.push(...consumed.filter((name) => Object.hasOwn(input.args, name)));
+    gathered.diffOmitted ||= diffOmitted;
+  });
+  return gathered;
 }

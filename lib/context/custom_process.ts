@@ -1,0 +1,105 @@
+import { type Provided, timeLimitOf } from "../../providers/provider.ts";
+import { messageOf, PromptRunError } from "../errors.ts";
+import { formatBytes, LIMITS } from "../limits.ts";
+import { Child, readAll } from "../process/child.ts";
+import { abortable, Deadline } from "../process/time.ts";
+import { decodeText, isRecord } from "../text.ts";
+import type { Config } from "../workspace/config.ts";
+import type { Context, TrustItem } from "../workspace/context.ts";
+import { scriptEnvironment } from "../workspace/environment.ts";
+import type { ProviderFile } from "./custom_files.ts";
+
+/** What every custom provider is told. */
+export interface ProviderCall {
+  cwd: string;
+  args: Readonly<Record<string, string>>;
+}
+
+/** A custom provider that is ready to run, once its items are approved. */
+export interface ProviderPlan {
+  items: TrustItem[];
+  run(call: ProviderCall, context: Context): Promise<Provided>;
+}
+
+const STDERR_SHOWN = 2000;
+const DEEPEST_VALUE = 64;
+
+export const FLOODED = `printed more than ${formatBytes(LIMITS.providerOutputBytes)}`;
+
+/** The error for a provider that failed. `what` follows its name: `exited with status 3`. */
+export function providerFailure(
+  { name, path }: ProviderFile,
+  what: string,
+  more: { stderr?: string; hint?: string; path?: string; line?: number } = {},
+): PromptRunError {
+  const { stderr = "", ...details } = more;
+  const tail = stderr.trim().slice(-STDERR_SHOWN).replace(/^/gm, "  ");
+  const message = `Provider "${name}" ${what}${stderr.trim() ? `. Its stderr:\n${tail}` : ""}`;
+  return new PromptRunError("context", message, { ...details, path: details.path ?? path });
+}
+
+/** Runs a provider's process to a clean exit, in its time limit, and ends all that it started. */
+export async function runProvider(
+  file: ProviderFile,
+  process: { command: string[]; input: string | Uint8Array; maxOutputBytes?: number },
+  config: Config,
+  { workspace, signal }: Pick<Context, "workspace" | "signal">,
+): Promise<{ stdout: string; stderr: string }> {
+  signal.throwIfAborted();
+  const { command, input, maxOutputBytes = LIMITS.providerOutputBytes } = process;
+  const child = new Child({ command, cwd: workspace.cwd, env: scriptEnvironment(workspace) });
+  const deadline = new Deadline(signal, timeLimitOf(file.name, config), "");
+  let failure: { what: string; hint?: string };
+  try {
+    child.write(input).then(() => child.closeInput());
+    const bytes = await abortable(readAll(child.chunks(), maxOutputBytes), deadline.signal);
+    const status = bytes && await abortable(child.status, deadline.signal);
+    if (bytes && status?.success) {
+      return { stdout: decodeText(bytes), stderr: await child.stderr() };
+    }
+    if (status === undefined) failure = { what: FLOODED };
+    else if (status.signal) failure = { what: `was ended by ${status.signal}` };
+    else failure = { what: `exited with status ${status.code}` };
+  } catch (error) {
+    if (signal.aborted || !deadline.signal.aborted) throw error;
+    const hint = "It must print one JSON object and finish. For more time, set " +
+      `"providers": { "${file.name}": { "timeout": "1m" } } in prompt_config.json.`;
+    failure = { what: messageOf(error).trim(), hint };
+  } finally {
+    deadline.clear();
+    await child.end();
+  }
+  const stderr = await child.stderr();
+  if (file.sandboxed && /out of memory/i.test(stderr)) {
+    throw providerFailure(file, "ran out of memory");
+  }
+  throw providerFailure(file, failure.what, { stderr, hint: failure.hint });
+}
+
+function isTooDeep(value: unknown, depth = 0): boolean {
+  if (typeof value !== "object" || value === null) return false;
+  return depth >= DEEPEST_VALUE ||
+    Object.values(value).some((inner) => isTooDeep(inner, depth + 1));
+}
+
+/** Reads a provider's output as the one JSON object that it must be. */
+export function valuesFrom(
+  file: ProviderFile,
+  output: string,
+  stderr: string,
+): Record<string, unknown> {
+  const hint = 'Give one JSON object, such as {"ticket": "A-1"}, and log to stderr.';
+  const failure = (what: string): PromptRunError => providerFailure(file, what, { stderr, hint });
+  const text = output.trim();
+  if (text === "") throw failure("gave nothing");
+  const start = text.slice(0, 80).replace(/\s+/g, " ") + (text.length > 80 ? "…" : "");
+  let value: unknown;
+  try {
+    value = JSON.parse(text);
+  } catch {
+    throw failure(`printed text that is not JSON: ${start}`);
+  }
+  if (!isRecord(value)) throw failure(`gave JSON that is no object: ${start}`);
+  if (isTooDeep(value)) throw failure(`gave JSON nested more than ${DEEPEST_VALUE} deep`);
+  return value;
+}

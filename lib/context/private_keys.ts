@@ -1,0 +1,117 @@
+// Only key material is removed, never all that lies between two markers: else a pair of fake
+// markers would hide any code from a review.
+
+interface Span {
+  start: number;
+  end: number;
+}
+
+/** A stretch of base64. */
+interface Run extends Span {
+  text: string;
+}
+
+const MARKER = /-----(BEGIN|END) [A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----/g;
+/** Escapes and a diff's leading plus are matched first, so that no run takes them in. */
+const RUN = /\\[nrt]|^\+|((?:[A-Za-z0-9+/]|\\\/)+={0,2})/gm;
+/** More than the largest key, which bounds the work for one marker. */
+const LONGEST_KEY = 65_536;
+/** Room between two lines of a key for its headers, or for the code that joins them. */
+const LONGEST_GAP = 200;
+const FULL_LINE = 40;
+const SHORT_LINE = 16;
+
+/** Names and paths are mostly short lower-case words, which base64 all but never is. */
+function isWords(text: string): boolean {
+  const lower = text.replace(/[^a-z]/g, "").length;
+  return lower >= 0.7 * text.length && !/[a-z]{15}/.test(text);
+}
+
+function isFullLine({ text }: Run): boolean {
+  const isHash = /^[0-9a-f]+$/.test(text) && /\d/.test(text);
+  return text.length >= FULL_LINE && !isHash && !isWords(text);
+}
+
+function runsIn(text: string, { start, end }: Span): Run[] {
+  return [...text.slice(start, end).matchAll(RUN)].flatMap(({ 1: run, index }) =>
+    run !== undefined && /[A-Za-z0-9]|=/.test(run)
+      ? [{ start: start + index, end: start + index + run.length, text: run }]
+      : []
+  );
+}
+
+/** The runs that are key material, walking away from a marker at `edge` in either direction. */
+function keyRuns(runs: readonly Run[], edge: number, closed: boolean): Run[] {
+  const key: Run[] = [];
+  let last: Span = { start: edge, end: edge };
+  let skipped: Run[] = [];
+  for (const run of runs) {
+    if (Math.max(run.start - last.end, last.start - run.end) > LONGEST_GAP) return key;
+    const follows = skipped.length === 0 && (key.length > 0 || closed);
+    const isShortLine = run.text.length >= SHORT_LINE && !isWords(run.text);
+    if (isFullLine(run) || follows && (isShortLine || key.length > 0 && run.text.endsWith("="))) {
+      // Walking back from an end marker, a key's short last line comes first.
+      if (key.length === 0 && run.end <= edge && isLastLine(skipped)) key.push(...skipped);
+      key.push(run);
+      [last, skipped] = [run, []];
+    } else skipped.push(run);
+  }
+  return closed && key.length > 0 && isLastLine(skipped) ? [...key, ...skipped] : key;
+}
+
+/** A key's last line can be short, and PGP adds a checksum to it. */
+function isLastLine(runs: readonly Run[]): boolean {
+  return runs.length <= 2 && runs.every(({ text }) => text.length % 4 === 0 || !isWords(text));
+}
+
+/** The markers and material of each key. A hunk of a diff may show one marker only. */
+function keysIn(text: string): Span[][] {
+  const markers = Array.from(text.matchAll(MARKER), ({ 0: marker, 1: side, index }) => ({
+    start: index,
+    end: index + marker.length,
+    opens: side === "BEGIN",
+  }));
+  const keys: Span[][] = [];
+  let done = 0;
+  markers.forEach((marker, index) => {
+    if (marker.start < done) return;
+    const next = markers[index + 1];
+    const reach = marker.end + LONGEST_KEY;
+    const closer = marker.opens && next && !next.opens && next.start <= reach ? next : undefined;
+    const material = marker.opens
+      ? keyRuns(
+        runsIn(text, { start: marker.end, end: Math.min(next?.start ?? reach, reach) }),
+        marker.end,
+        closer !== undefined,
+      )
+      : keyRuns(
+        runsIn(text, { start: Math.max(done, marker.start - LONGEST_KEY), end: marker.start })
+          .reverse(),
+        marker.start,
+        false,
+      );
+    const spans = [marker, ...material].sort((a, b) => a.start - b.start);
+    const end = spans.at(-1)?.end ?? marker.end;
+    // An end marker further on may have a key of its own before it, in a later hunk.
+    if (closer && material.length > 0 && closer.start - end <= LONGEST_GAP) spans.push(closer);
+    done = spans.at(-1)?.end ?? marker.end;
+    if (material.length > 0) keys.push(spans);
+  });
+  return keys;
+}
+
+/** Puts a label where each private key starts, and empties its other lines. */
+export function withoutPrivateKeys(text: string): { text: string; count: number } {
+  const keys = text.includes("PRIVATE KEY") ? keysIn(text) : [];
+  if (keys.length === 0) return { text, count: 0 };
+  const pieces: string[] = [];
+  let copied = 0;
+  for (const spans of keys) {
+    spans.forEach(({ start, end }, index) => {
+      pieces.push(text.slice(copied, start), index === 0 ? "[REDACTED:private-key]" : "");
+      copied = end;
+    });
+  }
+  pieces.push(text.slice(copied));
+  return { text: pieces.join(""), count: keys.length };
+}

@@ -1,0 +1,173 @@
+import type { Fault, Job, Module, Outcome } from "./protocol.ts";
+
+/** The one message that a worker gets. */
+export interface Assignment {
+  modules: Module[];
+  call: NonNullable<Job["run"]>["call"];
+  maxOutputChars: number;
+}
+
+/**
+ * The worker's whole program. It travels as source text, so it may use nothing from outside its own
+ * body. Deno's permissions are the sandbox: what is replaced here only tells when the work is done.
+ */
+export function workerMain(): void {
+  type Exports = Record<string, unknown>;
+  const scope = globalThis as unknown as Exports & { postMessage(outcome: Outcome): void };
+  const report = scope.postMessage.bind(scope);
+  /** How long a script may pause in the middle of its JSON. */
+  const PATIENCE_MS = 500;
+  let printed = "";
+  let afterPrint = (): void => {};
+
+  function fail(error: unknown, modules: Module[]): void {
+    const { cause, message, stack = "" } = Object(error) as Error;
+    if ((cause as Fault | undefined)?.type === "fault") return report(cause as Fault);
+    const place = stack.split("\n").flatMap((frame) =>
+      modules.flatMap(({ path, url }) => {
+        const line = parseInt(frame.split(`${url}:`)[1] ?? "");
+        return line > 0 ? [{ path, line }] : [];
+      })
+    )[0];
+    report({ type: "fault", message: String(message ?? error), ...place });
+  }
+
+  function exit(code: unknown = 0): never {
+    report(
+      code ? { type: "exit", code: Number(code) } : { type: "output", text: printed, consumed: [] },
+    );
+    throw new Error("The provider has exited");
+  }
+
+  /** A worker never ends by itself, so what a script prints is watched to see it finish. */
+  async function captureOutput({ modules, maxOutputChars }: Assignment): Promise<void> {
+    const decoder = new TextDecoder();
+    const write = (data: string | Uint8Array): number => {
+      printed += typeof data === "string" ? data : decoder.decode(data, { stream: true });
+      if (printed.length > maxOutputChars) {
+        printed = "";
+        report({ type: "flood" });
+      }
+      afterPrint();
+      return data.length;
+    };
+    const log = (...values: unknown[]): void =>
+      void write(`${values.map((v) => typeof v === "string" ? v : Deno.inspect(v)).join(" ")}\n`);
+    Object.assign(console, { log, info: log, debug: log });
+    Object.defineProperties(Deno.stdout, {
+      writeSync: { value: write },
+      write: { value: (data: Uint8Array) => Promise.resolve(write(data)) },
+      writable: { value: new WritableStream({ write: (data) => void write(data) }) },
+    });
+    Object.defineProperty(Deno, "exit", { value: exit });
+    scope.close = () => exit();
+    if (!modules.some(({ code }) => /\b(process|Buffer)\b/.test(code))) return;
+    const [{ default: process }, { Buffer }] = await Promise.all([
+      import("node:process"),
+      import("node:buffer"),
+    ]);
+    Object.assign(scope, { process, Buffer });
+    process.exit = exit;
+    process.stdout.write = (data: string | Uint8Array, ...rest: unknown[]): boolean => {
+      write(data);
+      rest.forEach((callback) => typeof callback === "function" && callback());
+      return true;
+    };
+  }
+
+  const loaded = new Map<string, { module: { exports: Exports }; done?: Promise<void> }>();
+
+  /** `chain` holds the importers that are waiting, so that a cycle does not wait on itself. */
+  async function load(path: string, modules: Module[], chain: string[]): Promise<Exports> {
+    if (path.startsWith("node:")) return { ...await import(path), __esModule: true };
+    const record = loaded.get(path) ?? { module: { exports: {} } };
+    loaded.set(path, record);
+    const own = modules.find((module) => module.path === path)!;
+    if (!chain.includes(path)) await (record.done ??= evaluate(own, record.module, modules, chain));
+    return record.module.exports;
+  }
+
+  async function evaluate(
+    { path, url, code, imports, first }: Module,
+    record: { exports: Exports },
+    modules: Module[],
+    chain: string[],
+  ): Promise<void> {
+    const refuse = (specifier: string): never => {
+      const message = `it can import "${specifier}" only if that is written as a plain string`;
+      const cause = imports[specifier] ?? { type: "fault", message, path };
+      throw new Error((cause as Fault).message, { cause });
+    };
+    const fetchExports = (specifier: string): Promise<Exports> => {
+      const target = specifier.startsWith("node:") ? specifier : imports[specifier];
+      return typeof target === "string"
+        ? load(target, modules, [...chain, path])
+        : refuse(specifier);
+    };
+    const ready = new Map<string, Exports>();
+    for (const specifier of first) ready.set(specifier, await fetchExports(specifier));
+    const importLater = async (specifier: unknown): Promise<Exports> => {
+      const found = await fetchExports(String(specifier));
+      return found?.__esModule ? found : { ...found, default: found };
+    };
+    const meta = {
+      url,
+      filename: path,
+      dirname: path.replace(/[\\/][^\\/]*$/, ""),
+      main: chain.length === 0,
+    };
+    const head = '(async function (exports, module, require, __import) { "use strict"; {';
+    const body = globalThis.eval(`${head}${code}\n}})\n//# sourceURL=${url}`);
+    const importNow = (specifier: string): Exports => ready.get(specifier) ?? refuse(specifier);
+    await body(record.exports, record, importNow, Object.assign(importLater, { meta }));
+  }
+
+  function finishOnceJsonIsWhole(): void {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const finish = (): void => report({ type: "output", text: printed, consumed: [] });
+    afterPrint = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => {
+        try {
+          JSON.parse(printed);
+          finish();
+        } catch {
+          timer = setTimeout(finish, PATIENCE_MS);
+        }
+      });
+    };
+    if (printed !== "") afterPrint();
+  }
+
+  async function run(assignment: Assignment): Promise<void> {
+    const { modules, call, maxOutputChars } = assignment;
+    // The first writes to disk with no permission, and a new worker would bring it back.
+    for (const name of ["caches", "Worker"]) delete scope[name];
+    await captureOutput(assignment);
+    const found = await load(modules[0]!.path, modules, []);
+    const main = typeof found === "function" ? found : found.default;
+    if (main === undefined) return finishOnceJsonIsWhole();
+    const consumed = new Set<string>();
+    const args = new Proxy(call.args, {
+      get: (target, name) => (consumed.add(String(name)), Reflect.get(target, name)),
+    });
+    const value = await (typeof main === "function" ? main({ ...call, args }) : main);
+    const text = value === undefined ? printed : JSON.stringify(value) ?? "";
+    if (text.length > maxOutputChars) return report({ type: "flood" });
+    report({ type: "output", text, consumed: [...consumed] });
+  }
+
+  addEventListener("message", (message) => {
+    const assignment: Assignment = (message as MessageEvent).data;
+    for (const type of ["error", "unhandledrejection"]) {
+      addEventListener(type, (event) => {
+        event.preventDefault();
+        fail(
+          (event as PromiseRejectionEvent).reason ?? (event as ErrorEvent).error,
+          assignment.modules,
+        );
+      });
+    }
+    run(assignment).catch((error) => fail(error, assignment.modules));
+  });
+}

@@ -1,0 +1,66 @@
+import { count } from "../lib/text.ts";
+import type { Context } from "../lib/workspace/context.ts";
+import { filesOf, patchOf, type Range } from "./git/patch.ts";
+import { type Omission, select } from "./git/selection.ts";
+import { NothingToRead, type Provider, type ProviderInput } from "./provider.ts";
+
+const STAGED: Range = { description: "the staged change" };
+const NAMES_IN_NOTE = 8;
+
+async function findChange(
+  { args, declared }: ProviderInput,
+  context: Context,
+): Promise<{ range: Range; patch: string }> {
+  // A blank is what `--branch=$BRANCH` gives where the variable is not set.
+  const [branch, base, defaultBase] = [args.branch, args.base_branch, declared.base_branch]
+    .map((name) => name?.trim() || undefined);
+  const named = branch !== undefined || base !== undefined;
+  if (!named) {
+    const patch = await patchOf(STAGED, context);
+    if (patch !== "" || !Object.hasOwn(declared, "base_branch")) return { range: STAGED, patch };
+  }
+  const { branchRange } = await import("./git/range.ts");
+  const range = await branchRange({ branch, base, defaultBase }, context);
+  if (range === undefined && named) {
+    throw new NothingToRead(
+      `There is no base branch to compare "${branch}" with`,
+      "Name one with --base_branch, and fetch it if only the remote has it.",
+    );
+  }
+  if (range === undefined) return { range: STAGED, patch: "" };
+  const patch = await patchOf(range, context);
+  if (patch === "") await range.confirmEmpty();
+  return { range, patch };
+}
+
+/** Quotes an unusual name, so that it cannot pass for more lines of the diff. */
+function describe([path, reason]: [string, Omission]): string {
+  return `${/[\p{Cc}"]/u.test(path) ? JSON.stringify(path) : path} (${reason})`;
+}
+
+/** Gives `diff`: the staged change, or the change since the merge base with a branch. */
+export const provider: Provider = async (input, context) => {
+  const { workspace, interaction } = context;
+  if (workspace.gitRoot === undefined && !workspace.env.GIT_DIR) {
+    throw new NothingToRead(
+      "There is no git repository here",
+      'Run this inside one, or give the change as --diff="$(cat change.patch)".',
+    );
+  }
+  const consumed = ["branch", "base_branch"];
+  const { range, patch } = await findChange(input, context);
+  const { lead, files } = filesOf(patch);
+  const size = patch === "" ? "empty" : count(new Set(files.map((f) => f.path)).size, "file");
+  interaction.note(`Diff of ${range.description}: ${size}`);
+  const { shown, omitted } = await select(files, range, input.config, context);
+  const texts = [lead, ...shown.map(({ text }) => text)];
+  if (omitted.size > 0) {
+    const names = [...omitted].map(describe);
+    const more = names.length - NAMES_IN_NOTE;
+    const listed = names.slice(0, NAMES_IN_NOTE).join(", ");
+    interaction.note(`Left out of the diff: ${listed}${more > 0 ? ` and ${more} more` : ""}`);
+    texts.unshift(`Changed too, but left out of this diff:\n  ${names.join("\n  ")}\n\n`);
+  }
+  const diffOmitted = omitted.size > 0 && shown.length === 0;
+  return { values: { diff: texts.join("") }, consumed, diffOmitted };
+};
