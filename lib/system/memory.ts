@@ -36,7 +36,7 @@ export function memoryCandidates({ cwd, root, sources }: Workspace): Candidate[]
 }
 
 function tidy(text: string): string {
-  return text.replaceAll("\r\n", "\n").replace(/^\n+/, "").trimEnd();
+  return text.replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd();
 }
 
 /** A file that cannot be read is one that Gemini does not send either. */

@@ -86,7 +86,14 @@ export function findSubagent(
   const known = catalogue.names("agents");
   const claudes = agents.get(name) ?? (known.includes(name) ? undefined : byFileName);
   const entries = strongest(catalogue, "agents", name, claudes);
-  if (entries.length > 0) return trusted(entries, context);
+  const [first] = entries;
+  if (first?.body.trim() === "") {
+    throw new PromptRunError("prompt", `Cannot use subagent "${name}": it has no instructions`, {
+      path: first.file.path,
+      hint: "Write them below the metadata.",
+    });
+  }
+  if (first) return trusted(entries, context);
   throw new PromptRunError("usage", `Cannot find subagent "${name}"`, {
     hint: didYouMean(name, [...known, ...agents.keys()]) +
       'See them all with "prompt-run --list --kind subagent".',

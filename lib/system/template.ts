@@ -111,8 +111,10 @@ export function interpolate(
       const text = textOf(interpreter.evaluate(node));
       checkLength(length + text.length);
       write(text);
-      if (dialect === "markdown" && text === "" && tail.endsWith("\n") && template[at] === "\n") {
-        at += tail === "\n\n" && template[at + 1] === "\n" ? 2 : 1;
+      if (dialect === "markdown" && text === "" && tail.endsWith("\n")) {
+        // A paragraph that comes to nothing also takes one of the blank lines around it.
+        const lineEnds = tail === "\n\n" ? /^(?:[ \t]*\n){1,2}/ : /^[ \t]*\n/;
+        at += lineEnds.exec(template.slice(at))?.[0].length ?? 0;
       }
     } catch (error) {
       faults.push(faultAt(template, match.index, error));

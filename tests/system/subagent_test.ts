@@ -85,7 +85,10 @@ Deno.test("the project's subagent beats the user's, which beats the built-in one
 
 Deno.test("an unknown subagent is an error, and a broken one fails only when chosen", async () => {
   await using project = await scratchProject({
-    files: { ".claude/agents/huge.md": "x".repeat(5 * 1024 * 1024) },
+    files: {
+      ".claude/agents/huge.md": "x".repeat(5 * 1024 * 1024),
+      ".claude/agents/blank.md": "---\nname: blank\n---\n",
+    },
   });
   const assemble = (agentType: string) => assembleSystemPrompt({ agentType }, project.context());
   for (const name of ["../system/main", "constructor"]) {
@@ -94,6 +97,7 @@ Deno.test("an unknown subagent is an error, and a broken one fails only when cho
   const error = await assertRejects(() => assemble("exlpore"), PromptRunError);
   assertStringIncludes(describeError(error), 'subagent "exlpore"\nDid you mean "explore"?');
   await assertRejects(() => assemble("huge"), PromptRunError, "larger than 4 MiB");
+  await assertRejects(() => assemble("blank"), PromptRunError, "it has no instructions");
   assertFilled((await assemble("plan")).text, "plan");
-  assertEquals((await listCatalogue("subagent", project.context().workspace)).length, 18);
+  assertEquals((await listCatalogue("subagent", project.context().workspace)).length, 19);
 });

@@ -52,7 +52,7 @@ Deno.test("markdown has one escape, and JavaScript has them all", () => {
 
 Deno.test("in markdown, a line that comes to nothing goes, and takes no other with it", () => {
   const filled = (template: string) => interpolate(template, VARIABLES).text;
-  assertEquals(filled("a\n${NONE}\n${NONE}\nb"), "a\nb");
+  assertEquals(filled("a\n${NONE} \n${NONE}\nb"), "a\nb");
   assertEquals(filled("a\n\n${NONE}\n${NONE}\n\nb"), "a\n\nb");
   assertEquals(filled("a\n${NONE}\n\nb${NONE}\nc"), "a\n\nb\nc");
 });
