@@ -23,7 +23,7 @@ export const OPTIONS = {
   "provider": { group: "Actions", value: "NAME", help: "Run one context provider, and print its JSON" },
   "mcp": { group: "Actions", help: "Serve the prompts over MCP on stdio" },
   "acp": { group: "Actions", help: "Be an ACP agent for an editor, on stdio" },
-  "hook": { group: "Actions", value: "HOST", choices: ["gemini"], help: "Answer a hook call from the Gemini REPL" },
+  "hook": { group: "Actions", value: "HOST", choices: ["gemini", "claude"], help: "Answer a hook call from an agent's CLI" },
   "completions": { group: "Actions", value: "SHELL", choices: ["bash", "zsh", "fish"], help: "Print a completion script" },
   "untrust": { group: "Actions", help: "Forget all that was approved for this project" },
   "clear-history": { group: "Actions", help: "Delete this project's stored chats" },

@@ -86,6 +86,11 @@ function worstCase({ source }: RegExp, texts: readonly string[]): number {
   }, 0);
 }
 
+/** Whether a line matches, where that is sure to be quick to tell. Otherwise false. */
+export function matchesCheaply({ regex }: Pattern, line: string): boolean {
+  return worstCase(regex, [line]) <= SAFE_STEPS && line.search(regex) !== -1;
+}
+
 /** This also runs in a worker, from its source text, so it can use nothing around it. */
 function lastMatches(regex: RegExp, texts: readonly string[]): (string | undefined)[] {
   return texts.map((text) => {

@@ -50,7 +50,7 @@ export interface Request {
   words?: readonly string[];
   /** The same as one typed line, from a chat. It is split as a shell would, and expands nothing. */
   line?: string;
-  /** Values by name, which are never read as options. */
+  /** Values by name, which are never read as options. `ARGUMENTS` stands for `line`. */
   variables?: Readonly<Record<string, string>>;
   /** The text of `previous_chat`. */
   stdin?: string;
@@ -64,6 +64,10 @@ export interface Request {
   via?: { path: string };
   /** Only the text is wanted: the host's own agent will answer, so none of ours is set up. */
   renderOnly?: boolean;
+  /** The agent and the mode of the conversation under way, for a prompt that names none. */
+  inherited?: { agent?: string; mode?: string };
+  /** The front end's own options, so that a typo of one gets a warning. */
+  optionNames?: readonly string[];
   /** The choices of the run. */
   options?: RunOptions;
 }

@@ -25,6 +25,12 @@ import modes_reviewer_md from "../../prompts/modes/reviewer.md" with { type: "te
 import modes_rule_checker_md from "../../prompts/modes/rule-checker.md" with { type: "text" };
 import modes_tester_md from "../../prompts/modes/tester.md" with { type: "text" };
 import prompt_config_json from "../../prompts/prompt_config.json" with { type: "text" };
+import runtime_answer_only_md from "../../prompts/runtime/answer-only.md" with { type: "text" };
+import runtime_ask_inline_md from "../../prompts/runtime/ask-inline.md" with { type: "text" };
+import runtime_earlier_turns_md from "../../prompts/runtime/earlier-turns.md" with { type: "text" };
+import runtime_memory_md from "../../prompts/runtime/memory.md" with { type: "text" };
+import runtime_part_md from "../../prompts/runtime/part.md" with { type: "text" };
+import runtime_skill_folder_md from "../../prompts/runtime/skill-folder.md" with { type: "text" };
 
 export const EMBEDDED: Readonly<Record<string, string>> = {
   ".system/committer.md": system_committer_md,
@@ -52,4 +58,10 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "modes/rule-checker.md": modes_rule_checker_md,
   "modes/tester.md": modes_tester_md,
   "prompt_config.json": prompt_config_json,
+  "runtime/answer-only.md": runtime_answer_only_md,
+  "runtime/ask-inline.md": runtime_ask_inline_md,
+  "runtime/earlier-turns.md": runtime_earlier_turns_md,
+  "runtime/memory.md": runtime_memory_md,
+  "runtime/part.md": runtime_part_md,
+  "runtime/skill-folder.md": runtime_skill_folder_md,
 };

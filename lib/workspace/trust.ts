@@ -2,7 +2,7 @@ import { join, relative } from "@std/path";
 import { PromptRunError } from "../errors.ts";
 import { isRecord, sha256 } from "../text.ts";
 import type { Context, TrustItem } from "./context.ts";
-import { isInside, remove, writeAtomically } from "./files.ts";
+import { isDirectory, isInside, realPath, remove, writeAtomically } from "./files.ts";
 import { displayPath, projectIdentity, stateFolder, type Workspace } from "./workspace.ts";
 
 const FORMAT_VERSION = 1;
@@ -39,8 +39,9 @@ export async function unapproved(
   items: readonly TrustItem[],
 ): Promise<TrustItem[]> {
   if (items.length === 0 || workspace.env.PROMPT_RUN_TRUST === "1") return [];
-  const folder = await recordFolder(workspace);
-  if (folder === undefined) return [...items];
+  const state = stateFolder(workspace);
+  const folder = state && isDirectory(join(state, "trust")) && await recordFolder(workspace);
+  if (!folder) return [...items];
   const hashes = await Promise.all(items.map((item) => hashOf(workspace, item)));
   return items.filter((_, index) => !isRecorded(folder, hashes[index] ?? ""));
 }
@@ -92,4 +93,31 @@ export async function requireTrust(context: Context, items: readonly TrustItem[]
     if (!(error instanceof PromptRunError)) throw error;
     interaction.warn(`Trust holds for this run only. ${error.message}`);
   }
+}
+
+/** What to approve before a file that the project names is read, if it really lies outside. */
+export function outsideItem({ root, sources }: Workspace, path: string): TrustItem | undefined {
+  const real = realPath(path);
+  if (isInside(root, real) || isInside(sources.root, real)) return undefined;
+  return { path, summary: `sends ${real}, which is outside the project`, content: real };
+}
+
+/**
+ * The items that must be left out. A real run leaves out none: it asks, or throws. A dry run never
+ * asks, and warns of what it leaves out.
+ */
+export async function withheld(
+  context: Context,
+  items: readonly TrustItem[],
+  dryRun: boolean | undefined,
+): Promise<TrustItem[]> {
+  if (!dryRun) return await requireTrust(context, items).then(() => []);
+  const missing = await unapproved(context.workspace, items);
+  if (missing.length > 0) {
+    const list = describeTrustItems(context.workspace, missing);
+    context.interaction.warn(
+      `A real run needs "prompt-run --trust" first. Not done here:\n${list}`,
+    );
+  }
+  return missing;
 }

@@ -1,0 +1,62 @@
+import { PromptRunError } from "../errors.ts";
+import { LIMITS } from "../limits.ts";
+import { OUR_KEYS } from "../prompt/keys.ts";
+import { isGate } from "../prompt/metadata.ts";
+import type { Prompt } from "../prompt/prompt_file.ts";
+import { nearest } from "../text.ts";
+import type { Context } from "../workspace/context.ts";
+import { nestingDepth } from "../workspace/environment.ts";
+import { findPrompt, findPromptOrFile, type PromptLocation } from "../workspace/lookup.ts";
+import { displayPath, type Workspace } from "../workspace/workspace.ts";
+import type { Request } from "./request.ts";
+
+/** Finds what a request names, unless runs already nest too deep. */
+export function locate({ name, caller }: Request, workspace: Workspace): PromptLocation {
+  if (nestingDepth(workspace) >= LIMITS.nestedRuns) {
+    throw new PromptRunError(
+      "usage",
+      `Cannot run "${name}": runs already nest ${LIMITS.nestedRuns} deep`,
+      {
+        hint: "A prompt probably calls itself, through a command or a tool. Break that loop.",
+      },
+    );
+  }
+  return caller === "model" ? findPrompt(workspace, name) : findPromptOrFile(workspace, name);
+}
+
+/** Throws unless this caller may run this prompt in this way. */
+export function admit(prompt: Prompt, request: Request, { workspace, interaction }: Context): void {
+  const { name, metadata, header, file: { path } } = prompt;
+  const refuse = (cause: string, key: string, hint: string): PromptRunError =>
+    new PromptRunError("usage", `Cannot run ${name}: ${cause}`, {
+      path,
+      line: header.lines[key],
+      hint,
+    });
+  if (request.caller === "model" && !metadata.modelMayInvoke) {
+    throw refuse(
+      'it sets "disable-model-invocation"',
+      "disable_model_invocation",
+      "Ask the user to run it.",
+    );
+  }
+  if (request.caller !== "model" && !request.via && !metadata.userMayInvoke) {
+    throw refuse(
+      'it sets "user-invocable: false"',
+      "user_invocable",
+      "Remove that line to run it by hand.",
+    );
+  }
+  for (const key of Object.keys(header.lines).filter((key) => !OUR_KEYS.includes(key))) {
+    const meant = nearest(key, ["fail_sentinel", "pass_sentinel", "sentinel"]);
+    const place = `${displayPath(workspace, path)}:${header.lines[key]}`;
+    if (meant) interaction.warn(`${place}: "${key}" is ignored. Did you mean "${meant}"?`);
+  }
+  if (request.options?.gate && !isGate(metadata.rules)) {
+    throw refuse(
+      "--gate needs a prompt that gives a verdict",
+      "",
+      'Add "pass_sentinel" to its metadata, or remove the file if it shadows a gate.',
+    );
+  }
+}

@@ -1,0 +1,133 @@
+import { AgentError, toPromptRunError } from "../errors.ts";
+import { isGate } from "../prompt/metadata.ts";
+import type { Context } from "../workspace/context.ts";
+import type { PreparedRun } from "./prepare.ts";
+import type { RunOptions } from "./request.ts";
+import { emptyResult, type RunEvent, type RunResult } from "./result.ts";
+import type { Settings } from "./settings.ts";
+import { type SessionStart, SharedSession } from "./shared_session.ts";
+import { takeTurn } from "./turn.ts";
+import { isBlank } from "./variables.ts";
+
+type Run = AsyncGenerator<RunEvent, RunResult>;
+
+/** A gate is never swayed by a conversation, and other settings need another process. */
+function joins(prepared: PreparedRun, shared: SharedSession): boolean {
+  if (shared.owner === prepared) return prepared.bodies.length === 1;
+  if (prepared.session === undefined || isGate(prepared.prompt.metadata.rules)) return false;
+  const essence = ({ agent, model, access, allowedTools, mode, system }: Settings): string =>
+    JSON.stringify([agent.name, model, access, allowedTools, mode, system]);
+  return essence(prepared.session.settings) === essence(shared.settings);
+}
+
+/** With `--fail-open`, an outage and only that becomes a warning. */
+function forgiveOutage(
+  result: RunResult,
+  { failOpen }: RunOptions,
+  { interaction }: Context,
+): RunResult {
+  const { error } = result;
+  const isOutage = error?.kind === "timeout" ||
+    (error instanceof AgentError && error.reason === "outage");
+  if (!failOpen || !isOutage) return result;
+  interaction.warn(`Not checked, and let through by --fail-open. ${error.message}`);
+  return { ...result, error: undefined, skipped: "outage" };
+}
+
+/** One text in a session of its own, unless it has passed before. */
+async function* runAlone(
+  body: string,
+  prepared: PreparedRun,
+  start: SessionStart,
+  context: Context,
+): Run {
+  const { options, label, session: planned, prompt: { metadata: { rules, cache } } } = prepared;
+  const mayCache = cache && options.cache !== false && planned?.settings.access === "none" &&
+    !start.turns?.length;
+  const passes = mayCache ? await import("./cache.ts") : undefined;
+  const key = planned && await passes?.cacheKey(body, rules, planned, context.workspace);
+  const remembered = key && passes?.recallPass(key, context.workspace);
+  if (remembered) return emptyResult({ ...remembered, verdict: "pass", ended: true, cached: true });
+  const session = SharedSession.around(prepared, { ...start, oneTurn: true });
+  try {
+    const result = yield* takeTurn(session, { text: body, label, rules }, context);
+    if (key && result.verdict === "pass" && !result.error) {
+      passes?.rememberPass(key, result, context);
+    }
+    return forgiveOutage(result, options, context);
+  } finally {
+    await session.close();
+  }
+}
+
+async function* runPrepared(prepared: PreparedRun, context: Context, shared?: SharedSession): Run {
+  const { bodies, label, options, variables, prompt: { metadata: { rules } } } = prepared;
+  const [text] = bodies;
+  const agent = prepared.session?.settings.agent.name ?? "";
+  if (text === undefined) return emptyResult({ skipped: "empty", ended: true });
+  if (bodies.length === 1) yield { type: "start", agent, part: 1, parts: 1 };
+  if (shared && joins(prepared, shared)) {
+    return forgiveOutage(
+      yield* takeTurn(shared, { text, label, rules }, context),
+      options,
+      context,
+    );
+  }
+  const start = isGate(rules) ? {} : {
+    mcpServers: shared?.start.mcpServers,
+    turns: isBlank(variables.get("history")?.value) ? shared?.turns : [],
+  };
+  const runOne = (body: string, own: Context): Run => runAlone(body, prepared, start, own);
+  const result = bodies.length === 1
+    ? yield* runOne(text, context)
+    : yield* (await import("./parts.ts")).runParts(bodies, agent, runOne, context);
+  if (result.text !== "") shared?.record(label, result.text);
+  if (result.cached) {
+    context.interaction.note(
+      "This has passed before, so no agent was asked. --no-cache asks again.",
+    );
+  }
+  if (rules.sentinel && !result.ended && !result.error && !result.skipped && !shared) {
+    context.interaction.warn(
+      `The answer has no line that matches the sentinel ${rules.sentinel.written}`,
+    );
+  }
+  return result;
+}
+
+/** Ends a run's events with its result, also where it throws. */
+async function* withResult(run: Run): AsyncGenerator<RunEvent> {
+  const startedAt = performance.now();
+  let result: RunResult;
+  try {
+    result = yield* run;
+  } catch (error) {
+    result = emptyResult({ error: toPromptRunError(error) });
+  }
+  yield { type: "result", result: { ...result, durationMs: performance.now() - startedAt } };
+}
+
+/**
+ * Sends a prepared prompt and judges the answer. It never throws: the last event is the result. With
+ * `shared`, the exchange becomes part of that conversation.
+ */
+export function execute(
+  prepared: PreparedRun,
+  context: Context,
+  shared?: SharedSession,
+): AsyncGenerator<RunEvent> {
+  return withResult(runPrepared(prepared, context, shared));
+}
+
+/** Sends a plain message in a conversation, to be judged by the sentinels of `prepared`. */
+export async function* executeMessage(
+  text: string,
+  context: Context,
+  shared: SharedSession,
+  prepared?: PreparedRun,
+): AsyncGenerator<RunEvent> {
+  yield { type: "start", agent: shared.agentName, part: 1, parts: 1 };
+  yield* withResult(
+    takeTurn(shared, { text, rules: prepared?.prompt.metadata.rules ?? {} }, context),
+  );
+}

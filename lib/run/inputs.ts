@@ -1,0 +1,145 @@
+import { providerInputs } from "../context/built_in.ts";
+import { PromptRunError } from "../errors.ts";
+import { type ArgumentSpec, variableKey } from "../prompt/arguments.ts";
+import { namesIn, type Piece } from "../prompt/assembly.ts";
+import { isGate } from "../prompt/metadata.ts";
+import type { Prompt } from "../prompt/prompt_file.ts";
+import type { Config } from "../workspace/config.ts";
+import type { Context } from "../workspace/context.ts";
+import { type Given, readGiven } from "./given.ts";
+import type { Request } from "./request.ts";
+import { withoutSecrets } from "./secrets.ts";
+import {
+  askingContext,
+  checkGiven,
+  isBlank,
+  resolveArguments,
+  type Surroundings,
+  textOf,
+  type Variables,
+} from "./variables.ts";
+
+const HISTORY_TURNS = 25;
+
+/** All the values of a run. */
+export interface Inputs {
+  given: Given;
+  variables: Variables;
+  /** The keys that a provider took in, which the body then need not use. */
+  consumed: Set<string>;
+}
+
+function knownNames(
+  { metadata }: Prompt,
+  pieces: readonly Piece[],
+): Map<string, ArgumentSpec | undefined> {
+  const used = [
+    ...pieces.flatMap(namesIn),
+    ...providerInputs(metadata.providers),
+    ...metadata.skipIfEmpty,
+  ];
+  const known = new Map<string, ArgumentSpec | undefined>(
+    metadata.args.map((spec) => [variableKey(spec.name), spec]),
+  );
+  if (metadata.providers.includes("git_diff")) used.push("diff");
+  for (const key of used.map(variableKey)) if (!known.has(key)) known.set(key, undefined);
+  return known;
+}
+
+/** Collects the variables from the caller, the user, the providers and the defaults. */
+export async function collectInputs(
+  prompt: Prompt,
+  pieces: readonly Piece[],
+  request: Request,
+  config: Config,
+  context: Context,
+): Promise<Inputs> {
+  const { name, file: { path }, metadata, header } = prompt;
+  const { options = {} } = request;
+  const declaring = {
+    name,
+    path,
+    args: metadata.args,
+    interactive: metadata.interactive !== false,
+  };
+  const given = await readGiven(request, knownNames(prompt, pieces), context);
+  checkGiven(declaring, given.values);
+  const variables: Variables = new Map(
+    [...given.values].map(([key, value]) => [key, { value, source: "given" }]),
+  );
+  const piped = request.stdin ?? (metadata.stdin ? await request.readStdin?.() : undefined);
+  const stdin = piped && await withoutSecrets(piped, "stdin", options, context);
+  if (stdin !== undefined) {
+    variables.set(variables.has("previous_chat") ? "stdin" : "previous_chat", {
+      value: stdin,
+      source: "stdin",
+    });
+  }
+  const consumed = new Set<string>();
+
+  const survey = async (): Promise<Surroundings> => {
+    const provided = new Map<string, unknown>();
+    if (metadata.providers.length > 0) {
+      const { gather } = await import("../context/gather.ts");
+      const supplied = [...variables].filter(([, { source }]) => source !== "stdin");
+      const gathered = await gather({
+        names: metadata.providers,
+        path,
+        line: header.lines.context_providers ?? 1,
+      }, {
+        args: Object.fromEntries(supplied.map(([key, { value }]) => [key, textOf(value)])),
+        declared: Object.fromEntries(
+          metadata.args.map((spec) => [variableKey(spec.name), spec.default]),
+        ),
+        gate: isGate(metadata.rules),
+        dryRun: options.dryRun ?? false,
+        redact: options.redact ?? true,
+        config,
+        stdin,
+        conversation: request.conversation,
+        historyTurns: options.historyTurns ?? HISTORY_TURNS,
+        history: options.history ?? true,
+      }, context);
+      for (const [key, { value }] of gathered.values) provided.set(variableKey(key), value);
+      for (const key of gathered.consumed) consumed.add(key);
+    }
+    const history = textOf(provided.get("history"));
+    const [transcript, turns] = [given.values.get("transcript"), request.conversation ?? []];
+    if (stdin && history.includes(stdin.trim())) consumed.add("previous_chat");
+    const said = [history, ...turns.map(({ text }) => text), stdin, transcript];
+    return { provided, conversation: said.filter((text): text is string => !!text) };
+  };
+  await resolveArguments(declaring, variables, askingContext(context, request), survey);
+  if (!variables.has("previous_chat")) {
+    variables.set("previous_chat", { value: "", source: "blank" });
+  }
+  for (const key of providerInputs(metadata.providers)) {
+    if (variables.get(key)?.source === "default") consumed.add(key);
+  }
+  return { given, variables, consumed };
+}
+
+/** The blank variable for which the prompt is skipped. An empty diff in a gate is otherwise an error. */
+export function reasonToSkip(
+  prompt: Prompt,
+  { variables }: Inputs,
+  dryRun?: boolean,
+): string | undefined {
+  const { metadata, header, file: { path } } = prompt;
+  for (const name of metadata.skipIfEmpty) {
+    const variable = variables.get(variableKey(name));
+    if (variable !== undefined && isBlank(variable.value)) return name;
+    // A typo here would skip every run. A dry run may lack an untrusted provider's values.
+    if (variable !== undefined || dryRun) continue;
+    throw new PromptRunError("prompt", `Cannot find the variable "${name}" of "skip_if_empty"`, {
+      path,
+      line: header.lines.skip_if_empty,
+      hint: "Name an argument, or a variable of a listed provider.",
+    });
+  }
+  const diff = variables.get("diff");
+  if (diff === undefined || !isBlank(diff.value) || !isGate(metadata.rules)) return undefined;
+  throw new PromptRunError("context", `Cannot run ${prompt.name}: the diff is empty`, {
+    hint: 'Stage a change, or give --branch. With "skip_if_empty: diff", the prompt would pass.',
+  });
+}

@@ -1,0 +1,131 @@
+import { PromptRunError } from "../errors.ts";
+import { assemble } from "../prompt/assembly.ts";
+import { isGate } from "../prompt/metadata.ts";
+import { loadPrompt, type Prompt } from "../prompt/prompt_file.ts";
+import { loadConfig } from "../workspace/config.ts";
+import type { Context } from "../workspace/context.ts";
+import type { PromptLocation } from "../workspace/lookup.ts";
+import { withheld } from "../workspace/trust.ts";
+import { displayPath } from "../workspace/workspace.ts";
+import { admit, locate } from "./admission.ts";
+import { Filling } from "./filling.ts";
+import { collectInputs, reasonToSkip } from "./inputs.ts";
+import { render, runEffects } from "./render.ts";
+import type { Request, RunOptions } from "./request.ts";
+import { paragraphs } from "./runtime_text.ts";
+import { planSession, type SessionPlan, systemTextOf } from "./session_plan.ts";
+import { type Settings, settle, wrap } from "./settings.ts";
+import { accessTrustItem, commandTrustItem, shellTrustItem } from "./trust_items.ts";
+import type { Variable } from "./variables.ts";
+
+/** The most tokens in one prompt, unless the run says otherwise. */
+export const TOKEN_BUDGET = 100_000;
+
+/** A prompt that is ready to send. */
+export interface PreparedRun {
+  /** The prompt's file. */
+  prompt: Prompt;
+  /** The call as it stands in a conversation: `/name words`. */
+  label: string;
+  /** What the agent gets: one text, several for a split diff, or none when `skipped`. */
+  texts: string[];
+  /** The same before the agent's wrapper. */
+  bodies: string[];
+  /** The blank variable for which there is nothing to do. */
+  skipped?: string;
+  /** Each variable, and where it came from. */
+  variables: ReadonlyMap<string, Variable>;
+  /** The choices of the run. */
+  options: RunOptions;
+  /** Who answers, and what they are opened with. Absent when only the text was wanted. */
+  session?: { settings: Settings; plan: SessionPlan };
+}
+
+/**
+ * Finds a prompt, gathers its variables and renders it. It starts no agent, but runs providers and
+ * inline commands. `location` spares the lookup where the caller has done it.
+ */
+export async function prepare(
+  request: Request,
+  context: Context,
+  location: PromptLocation = locate(request, context.workspace),
+): Promise<PreparedRun> {
+  const { workspace, interaction } = context;
+  const { options = {}, inherited, renderOnly } = request;
+  if (location.kind === "workflow") {
+    throw new PromptRunError(
+      "usage",
+      `Cannot render ${location.name} as one prompt: it is a workflow`,
+      {
+        hint: `Run it with "prompt-run ${location.name}".`,
+      },
+    );
+  }
+  const prompt = await loadPrompt(location);
+  const { metadata, name } = prompt;
+  admit(prompt, request, context);
+  const config = await loadConfig(workspace);
+  const assembly = await assemble(prompt, workspace);
+  for (const { glob, path, line } of assembly.emptyGlobs) {
+    interaction.warn(`${displayPath(workspace, path)}:${line}: "${glob}" matches no file`);
+  }
+  const settings = renderOnly
+    ? undefined
+    : await settle({ options, metadata, inherited, config }, context);
+  const usesOwnGrants = settings &&
+    (options.access === undefined || settings.allowedTools.length > 0);
+  const refused = await withheld(
+    context,
+    [
+      ...assembly.pieces.flatMap((piece) => [piece.outside, shellTrustItem(piece)]),
+      usesOwnGrants ? accessTrustItem(prompt, request.via) : undefined,
+      settings && commandTrustItem(settings.agent.name, config),
+    ].filter((item) => item !== undefined),
+    options.dryRun,
+  );
+  const pieces = assembly.pieces.filter(({ outside }) => !outside || !refused.includes(outside));
+
+  const inputs = await collectInputs(prompt, pieces, request, config, context);
+  const session = settings && { settings, plan: await planSession(settings, context) };
+  const { variables } = inputs;
+  const prepared = {
+    prompt,
+    label: `/${name} ${inputs.given.text}`.trim(),
+    variables,
+    options,
+    session,
+  };
+  const skipped = reasonToSkip(prompt, inputs, options.dryRun);
+  if (skipped !== undefined) {
+    interaction.note(`Nothing to do for ${name}: "${skipped}" is empty.`);
+    return { ...prepared, skipped, texts: [], bodies: [] };
+  }
+
+  const filling = new Filling(prompt, inputs, workspace);
+  const effects = await runEffects(pieces, filling, refused, request, context);
+  const body = await render(pieces, filling, effects, context);
+  if (!/\S/.test(body)) {
+    throw new PromptRunError("prompt", `Cannot run ${name}: its text is empty`, {
+      path: prompt.file.path,
+      hint: "Write the prompt below its metadata, or give the arguments that it is made of.",
+    });
+  }
+  const finish = (text: string): string =>
+    session ? paragraphs(session.plan.lead, wrap(text, session.settings)) : text;
+  const overhead = finish("x").length - 1 + (session ? systemTextOf(session.plan).length : 0);
+  const [tokens, budget] = [
+    Math.ceil((body.length + overhead) / 4),
+    options.tokenBudget ?? TOKEN_BUDGET,
+  ];
+  const renderWith = (diff: string): Promise<string> => {
+    variables.set("diff", { value: diff, source: whole?.source ?? "provider" });
+    return render(pieces, filling, effects, context).finally(() =>
+      whole && variables.set("diff", whole)
+    );
+  };
+  const whole = variables.get("diff");
+  const gate = isGate(metadata.rules) && !renderOnly;
+  const bodies = tokens <= budget ? [body] : await (await import("./budget.ts"))
+    .splitToFit({ name, gate, tokens, budget, variables, overhead, renderWith }, options);
+  return { ...prepared, bodies, texts: bodies.map(finish) };
+}

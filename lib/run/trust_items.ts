@@ -1,0 +1,50 @@
+import type { Piece } from "../prompt/assembly.ts";
+import type { Prompt } from "../prompt/prompt_file.ts";
+import { isEffect } from "../prompt/template.ts";
+import type { Config } from "../workspace/config.ts";
+import type { TrustItem } from "../workspace/context.ts";
+import { needsTrust } from "../workspace/layers.ts";
+
+/** The inline commands of a project's file. Its prose may change without a new approval. */
+export function shellTrustItem({ file, template }: Piece): TrustItem | undefined {
+  const commands = template?.segments.filter(isEffect).filter(({ type }) => type === "shell") ?? [];
+  if (commands.length === 0 || !needsTrust(file)) return undefined;
+  const written = commands.map(({ raw }) => raw);
+  return {
+    path: file.path,
+    summary: `runs ${written.join("\n")}`,
+    content: JSON.stringify(written),
+  };
+}
+
+/**
+ * The wide access that a prompt asks for, where the project wrote it or its workflow `via` reaches
+ * it. The whole file counts, since its words direct what the agent does with that access.
+ */
+export function accessTrustItem(prompt: Prompt, via?: { path: string }): TrustItem | undefined {
+  const { file, name, metadata: { access, allowedTools } } = prompt;
+  const grants = [
+    access === "edit" && "write files",
+    access === "all" && "write files and run commands",
+    access !== "none" && allowedTools.length > 0 && `use ${allowedTools.join(", ")}`,
+  ].filter(Boolean).join(", and ");
+  if (grants === "") return undefined;
+  if (needsTrust(file)) {
+    return { path: file.path, summary: `lets the agent ${grants}`, content: file.read() };
+  }
+  if (via === undefined) return undefined;
+  const summary = `runs ${name}, which lets the agent ${grants}`;
+  return { path: via.path, summary, content: summary };
+}
+
+/** An agent's `command`, where the project's config names it. */
+export function commandTrustItem(agent: string, config: Config): TrustItem | undefined {
+  const { command } = config.agents.get(agent) ?? {};
+  if (command?.file.origin !== "project") return undefined;
+  const content = JSON.stringify([agent, command.argv]);
+  return {
+    path: command.file.path,
+    summary: `starts the agent "${agent}" as ${JSON.stringify(command.argv)}`,
+    content,
+  };
+}
