@@ -14,6 +14,20 @@ import partials_tool_use_md_liquid from "../../prompts/_partials/tool_use.md.liq
 import agents_follow_md from "../../prompts/agents/follow.md" with { type: "text" };
 import agents_lead_in_md from "../../prompts/agents/lead-in.md" with { type: "text" };
 import agents_transcript_md from "../../prompts/agents/transcript.md" with { type: "text" };
+import commands_dev_code_review_md from "../../prompts/commands/dev/code-review.md" with { type: "text" };
+import commands_dev_commit_message_md from "../../prompts/commands/dev/commit-message.md" with { type: "text" };
+import commands_dev_pr_description_md from "../../prompts/commands/dev/pr-description.md" with { type: "text" };
+import commands_dev_pre_commit_md from "../../prompts/commands/dev/pre_commit.md" with { type: "text" };
+import commands_explain_md from "../../prompts/commands/explain.md" with { type: "text" };
+import commands_implement_change_md from "../../prompts/commands/implement/change.md" with { type: "text" };
+import commands_implement_repair_md from "../../prompts/commands/implement/repair.md" with { type: "text" };
+import commands_plan_steps_md from "../../prompts/commands/plan/steps.md" with { type: "text" };
+import commands_plan_survey_md from "../../prompts/commands/plan/survey.md" with { type: "text" };
+import commands_requirements_md from "../../prompts/commands/requirements.md" with { type: "text" };
+import commands_scaffold_md from "../../prompts/commands/scaffold.md" with { type: "text" };
+import commands_summarize_md from "../../prompts/commands/summarize.md" with { type: "text" };
+import includes_real_defects_md from "../../prompts/includes/real-defects.md" with { type: "text" };
+import includes_verdict_md from "../../prompts/includes/verdict.md" with { type: "text" };
 import modes_Explore_md from "../../prompts/modes/Explore.md" with { type: "text" };
 import modes_Plan_md from "../../prompts/modes/Plan.md" with { type: "text" };
 import modes_committer_md from "../../prompts/modes/committer.md" with { type: "text" };
@@ -31,6 +45,9 @@ import runtime_earlier_turns_md from "../../prompts/runtime/earlier-turns.md" wi
 import runtime_memory_md from "../../prompts/runtime/memory.md" with { type: "text" };
 import runtime_part_md from "../../prompts/runtime/part.md" with { type: "text" };
 import runtime_skill_folder_md from "../../prompts/runtime/skill-folder.md" with { type: "text" };
+import workflows_implement_md from "../../prompts/workflows/implement.md" with { type: "text" };
+import workflows_plan_md from "../../prompts/workflows/plan.md" with { type: "text" };
+import workflows_review_md from "../../prompts/workflows/review.md" with { type: "text" };
 
 export const EMBEDDED: Readonly<Record<string, string>> = {
   ".system/committer.md": system_committer_md,
@@ -47,6 +64,20 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "agents/follow.md": agents_follow_md,
   "agents/lead-in.md": agents_lead_in_md,
   "agents/transcript.md": agents_transcript_md,
+  "commands/dev/code-review.md": commands_dev_code_review_md,
+  "commands/dev/commit-message.md": commands_dev_commit_message_md,
+  "commands/dev/pr-description.md": commands_dev_pr_description_md,
+  "commands/dev/pre_commit.md": commands_dev_pre_commit_md,
+  "commands/explain.md": commands_explain_md,
+  "commands/implement/change.md": commands_implement_change_md,
+  "commands/implement/repair.md": commands_implement_repair_md,
+  "commands/plan/steps.md": commands_plan_steps_md,
+  "commands/plan/survey.md": commands_plan_survey_md,
+  "commands/requirements.md": commands_requirements_md,
+  "commands/scaffold.md": commands_scaffold_md,
+  "commands/summarize.md": commands_summarize_md,
+  "includes/real-defects.md": includes_real_defects_md,
+  "includes/verdict.md": includes_verdict_md,
   "modes/Explore.md": modes_Explore_md,
   "modes/Plan.md": modes_Plan_md,
   "modes/committer.md": modes_committer_md,
@@ -64,4 +95,7 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "runtime/memory.md": runtime_memory_md,
   "runtime/part.md": runtime_part_md,
   "runtime/skill-folder.md": runtime_skill_folder_md,
+  "workflows/implement.md": workflows_implement_md,
+  "workflows/plan.md": workflows_plan_md,
+  "workflows/review.md": workflows_review_md,
 };

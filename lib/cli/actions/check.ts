@@ -1,0 +1,131 @@
+import { join, resolve } from "@std/path";
+import { checkProviders, providerNames } from "../../context/survey.ts";
+import { type Problem, PromptRunError, toProblem } from "../../errors.ts";
+import { checkModes, listModes } from "../../modes/registry.ts";
+import { lintPrompt, type LintScope } from "../../run/lint.ts";
+import { count } from "../../text.ts";
+import { CONFIG_NAME, loadConfig } from "../../workspace/config.ts";
+import { inspectConfigFile } from "../../workspace/config_file.ts";
+import { filesBelow, isDirectory, isInside, realPath, statOf } from "../../workspace/files.ts";
+import { diskFile, type SourceFile, versionsInLayers } from "../../workspace/layers.ts";
+import {
+  allPrompts,
+  promptAt,
+  type PromptLocation,
+  tryFindPrompt,
+} from "../../workspace/lookup.ts";
+import { shadowingProblems } from "../../workspace/shadowing.ts";
+import { displayPath, type Workspace } from "../../workspace/workspace.ts";
+import type { Invocation } from "../invocation.ts";
+import { defused, say } from "../messages.ts";
+import { print, printJson } from "../output.ts";
+
+const PROMPT_FILE = /(?<!(^|[\\/])readme)\.(md|markdown|liquid|toml)$/i;
+/** Folders of a prompt tree whose files are no prompts of their own. */
+const PARTS_FOLDER =
+  /[\\/](prompts|\.prompt-run|\.swissarmyhammer)[\\/](modes|catalog|providers|rules|personas|includes)[\\/]/;
+
+async function checkConfig(file: SourceFile): Promise<Problem[]> {
+  try {
+    const { faults } = await inspectConfigFile(file);
+    if (faults.length === 0) return [];
+    const { lineOfKey } = await import("../../workspace/jsonc.ts");
+    return faults.map(({ keys, message, hint, unknown }) => ({
+      path: file.path,
+      line: lineOfKey(file.read(), keys),
+      severity: unknown ? "warning" : "error",
+      message: `${message}. ${hint}`,
+    }));
+  } catch (error) {
+    return [toProblem(error, file.path)];
+  }
+}
+
+/** The path that a word stands for: a file, a folder, or else a prompt's name. */
+function targetOf(word: string, workspace: Workspace): string {
+  const path = resolve(workspace.cwd, word);
+  const found = statOf(path) ? path : tryFindPrompt(workspace, word)?.path;
+  if (found !== undefined) {
+    return isDirectory(found) ? realPath(found) : promptAt(workspace, found).path;
+  }
+  throw new PromptRunError("usage", `Cannot find "${word}" to check`, {
+    hint: "Name a file or a folder that exists.",
+  });
+}
+
+async function checkAll(
+  workspace: Workspace,
+  targets: string[],
+): Promise<{ problems: Problem[]; checked: number }> {
+  const isWanted = ({ path }: { path: string }): boolean =>
+    targets.length === 0 || targets.some((target) => isInside(target, path));
+  const known = allPrompts(workspace);
+  const layered = versionsInLayers(workspace, [CONFIG_NAME]);
+  const seen = new Set([...known, ...layered].map(({ path }) => path));
+  // Files that lookup does not reach are checked where they are named.
+  const loose = targets.flatMap((target) =>
+    isDirectory(target) ? filesBelow(target).map((name) => join(target, name)) : target
+  )
+    .filter((path) => !seen.has(path));
+  const prompts: PromptLocation[] = [
+    ...known.filter((prompt) => prompt.origin !== "built-in" && isWanted(prompt)),
+    ...loose.filter((path) => PROMPT_FILE.test(path) && !PARTS_FOLDER.test(path)).map((path) =>
+      promptAt(workspace, path)
+    ),
+  ];
+  const configs = [
+    ...layered.filter(isWanted),
+    ...loose.filter((path) => path.endsWith(CONFIG_NAME)).map((path) => diskFile(path, "project")),
+  ];
+  const problems = (await Promise.all(configs.map(checkConfig))).flat();
+  // A broken config is reported above, and must not hide the other problems.
+  const config = await loadConfig(workspace).catch(() => undefined);
+  let modes: Promise<string[]> | undefined;
+  const scope: LintScope = {
+    workspace,
+    providers: providerNames(workspace),
+    agents: [...config?.agents.keys() ?? ["gemini", "claude"]],
+    modes: () => modes ??= listModes(workspace).then((found) => found.modes.map(({ id }) => id)),
+  };
+  for (const location of prompts) {
+    problems.push(
+      ...location.kind === "command"
+        ? await lintPrompt(location, scope)
+        : await (await import("../../workflows/check.ts")).checkWorkflow(location, workspace),
+    );
+  }
+  const others = [
+    shadowingProblems(known, workspace),
+    await checkModes(workspace),
+    config ? await checkProviders(workspace, config) : [],
+  ];
+  return { problems: [...problems, ...others.flat().filter(isWanted)], checked: prompts.length };
+}
+
+/** Lints prompts, workflows, modes, config and providers. It runs none of them. */
+export async function run({ words, format, context: { workspace } }: Invocation): Promise<number> {
+  const { problems, checked } = await checkAll(
+    workspace,
+    words.map((word) => targetOf(word, workspace)),
+  );
+  const byLine = new Map(
+    problems.sort((a, b) => a.path === b.path ? a.line - b.line : a.path < b.path ? -1 : 1).map(
+      (problem) => {
+        const shown = { ...problem, path: displayPath(workspace, problem.path) };
+        return [`${shown.path}:${shown.line}: ${shown.severity}: ${shown.message}\n`, shown];
+      },
+    ),
+  );
+  const errors = [...byLine.values()].filter(({ severity }) => severity === "error").length;
+  if (format.endsWith("json")) printJson([...byLine.values()]);
+  else {
+    print(defused([...byLine.keys()].join("")));
+    say(
+      "note",
+      `Checked ${count(checked, "prompt")}: ${count(errors, "error")}, ${
+        count(byLine.size - errors, "warning")
+      }.`,
+    );
+  }
+  return errors > 0 ? 1 : 0;
+}

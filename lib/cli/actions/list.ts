@@ -1,0 +1,72 @@
+import { summarizePrompts } from "../../prompt/summary.ts";
+import { BUILT_IN_PREFIX } from "../../workspace/layers.ts";
+import { displayPath } from "../../workspace/workspace.ts";
+import type { Invocation } from "../invocation.ts";
+import { defused } from "../messages.ts";
+import { print, printJson, table } from "../output.ts";
+
+interface Entry {
+  name: string;
+  kind: string;
+  description: string;
+  path: string | null;
+}
+
+const DESCRIPTION_WIDTH = 72;
+
+async function listModes({ runOptions, context }: Invocation): Promise<Entry[]> {
+  const { SharedSession } = await import("../../run/shared_session.ts");
+  const session = await SharedSession.open(
+    { agent: runOptions.agent, model: runOptions.model },
+    context,
+  );
+  return (await session.availableModes(context)).map(({ id, description, path }) => ({
+    name: id,
+    kind: "mode",
+    description,
+    path,
+  }));
+}
+
+async function entriesOf(invocation: Invocation): Promise<Entry[]> {
+  const { options: { kind, catalog }, context: { workspace } } = invocation;
+  if (kind === "mode") return await listModes(invocation);
+  if (kind === "subagent" || kind === "reminder" || kind === "part") {
+    const { listCatalogue } = await import("../../system/listing.ts");
+    return (await listCatalogue(kind, workspace, catalog)).map(({ name, description, path }) => ({
+      name,
+      kind,
+      description,
+      path,
+    }));
+  }
+  return (await summarizePrompts(workspace))
+    .filter((prompt) => prompt.userMayInvoke && prompt.kind === (kind ?? prompt.kind))
+    .map(({ name, kind, description, path }) => ({ name, kind, description, path }));
+}
+
+/** Lists the prompts and workflows, or things of another `--kind`. Words narrow it by name. */
+export async function run(invocation: Invocation): Promise<number> {
+  const { format, words, options, context: { workspace } } = invocation;
+  const entries = (await entriesOf(invocation)).filter(({ name }) =>
+    words.every((word) => name.includes(word))
+  );
+  if (format.endsWith("json")) {
+    printJson(entries);
+    return 0;
+  }
+  print(defused(table(entries.map(({ name, kind, description, path }) => {
+    const line = description.replace(/\s+/g, " ");
+    const origin = path === null
+      ? "the agent's own"
+      : path.startsWith(BUILT_IN_PREFIX)
+      ? "built-in"
+      : displayPath(workspace, path);
+    return [
+      name,
+      line.length > DESCRIPTION_WIDTH ? `${line.slice(0, DESCRIPTION_WIDTH - 1).trimEnd()}…` : line,
+      kind === "workflow" && options.kind === undefined ? `${origin} (workflow)` : origin,
+    ];
+  }))));
+  return 0;
+}

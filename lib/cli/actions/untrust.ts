@@ -1,0 +1,10 @@
+import { forgetTrust } from "../../workspace/trust.ts";
+import type { Invocation } from "../invocation.ts";
+import { print } from "../output.ts";
+
+/** Forgets all that was approved for the project. */
+export async function run({ context: { workspace } }: Invocation): Promise<number> {
+  const wasTrusted = await forgetTrust(workspace);
+  print(`${workspace.root} ${wasTrusted ? "is no longer" : "was not"} trusted.\n`);
+  return 0;
+}

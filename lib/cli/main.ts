@@ -1,0 +1,112 @@
+import { PromptRunError, toPromptRunError } from "../errors.ts";
+import { interruptSignal } from "../process/signals.ts";
+import { emptyResult } from "../run/result.ts";
+import type { Context } from "../workspace/context.ts";
+import { openWorkspace, type Workspace } from "../workspace/workspace.ts";
+import { run as runPrompt } from "./actions/run.ts";
+import { exitCodeOf } from "./exit_code.ts";
+import { commandLineInteraction } from "./interaction.ts";
+import type { Invocation } from "./invocation.ts";
+import { sayError } from "./messages.ts";
+import type { ActionName, GivenOptions } from "./options.ts";
+import { type CommandLine, parseCommandLine } from "./parse.ts";
+import { toRunOptions } from "./run_options.ts";
+
+type Action = { run(invocation: Invocation): Promise<number> };
+
+const SETUPS = {
+  "git-hook": () => import("./actions/setup_git_hook.ts"),
+  "gemini": () => import("./actions/setup_gemini.ts"),
+  "claude": () => import("./actions/setup_claude.ts"),
+};
+
+/** Each action's code is loaded only when it is asked for. */
+const ACTIONS: Record<ActionName, (options: GivenOptions) => Promise<Action>> = {
+  "list": () => import("./actions/list.ts"),
+  "check": () => import("./actions/check.ts"),
+  "init": () => import("./actions/init.ts"),
+  "doctor": () => import("./actions/doctor.ts"),
+  "setup": ({ setup = "git-hook" }) => SETUPS[setup](),
+  "system": () => import("./actions/system.ts"),
+  "reminder": () => import("./actions/reminder.ts"),
+  "provider": () => import("./actions/provider.ts"),
+  "mcp": () => import("./actions/mcp.ts"),
+  "acp": () => import("./actions/acp.ts"),
+  "hook": () => import("./actions/hook.ts"),
+  "completions": () => import("./actions/completions.ts"),
+  "untrust": () => import("./actions/untrust.ts"),
+  "clear-history": () => import("./actions/clear_history.ts"),
+  "version": () => import("./actions/version.ts"),
+};
+
+function actionFor({ action, options, words }: CommandLine): Promise<Action> | Action {
+  if (options.help) return import("./actions/help.ts");
+  if (action !== undefined) return ACTIONS[action](options);
+  if (words.length > 0) return { run: runPrompt };
+  if (options.chat) return import("./actions/chat.ts");
+  if (options.trust) return import("./actions/trust.ts");
+  if (Object.keys(options).length === 0) return import("./actions/help.ts");
+  throw new PromptRunError("usage", "Cannot run without a prompt's name", {
+    hint: '"prompt-run --list" shows the prompts, and "prompt-run --help" all else.',
+  });
+}
+
+function currentWorkspace(): Workspace {
+  let cwd: string;
+  try {
+    cwd = Deno.cwd();
+  } catch {
+    throw new PromptRunError("usage", "Cannot find the current directory", {
+      hint: "Change to one that exists.",
+    });
+  }
+  return openWorkspace({ cwd, env: Deno.env.toObject() });
+}
+
+async function invoke(line: CommandLine, context: Context): Promise<number> {
+  const { action, options, words } = line;
+  const format = options["output-format"] ?? (options.json ? "json" : "text");
+  const invocation: Invocation = { options, words, format, runOptions: {}, context };
+  let snapshot: { workspace: Workspace; dispose(): void } | undefined;
+  try {
+    invocation.runOptions = toRunOptions(options);
+    const ref = action === "setup" ? undefined : options["prompts-from"];
+    if (ref !== undefined) {
+      snapshot = await (await import("../context/snapshot.ts")).snapshotOf(ref, context);
+    }
+    if (snapshot) invocation.context = { ...context, workspace: snapshot.workspace };
+    const hasMore = action !== undefined || words.length > 0 || options.chat;
+    if (options.trust && hasMore) {
+      await (await import("./actions/trust.ts")).trustProject(invocation.context);
+    }
+    return await (await actionFor(line)).run(invocation);
+  } catch (thrown) {
+    const result = emptyResult({
+      error: toPromptRunError(context.signal.aborted ? context.signal.reason : thrown),
+    });
+    // A program that reads a run's JSON gets it even when the run never started.
+    if (action === undefined && format !== "text" && result.error?.kind !== "interrupted") {
+      (await import("./presenter.ts")).presentResult(result, invocation);
+    } else sayError(result.error, invocation.context.workspace);
+    return exitCodeOf(result, invocation);
+  } finally {
+    snapshot?.dispose();
+  }
+}
+
+/** Runs one command line, and returns the exit code. */
+export async function main(args: readonly string[]): Promise<number> {
+  try {
+    const line = parseCommandLine(args);
+    const workspace = currentWorkspace();
+    const serves = line.action === "mcp" || line.action === "acp" || line.action === "hook";
+    const interaction = commandLineInteraction(workspace, !serves && line.options.trust === true);
+    return await invoke(line, { workspace, interaction, signal: interruptSignal(Deno.exit) });
+  } catch (error) {
+    sayError(error);
+    const options: GivenOptions = args.includes("--detailed-exit-codes")
+      ? { "detailed-exit-codes": true }
+      : {};
+    return exitCodeOf({ error: toPromptRunError(error), verdict: null }, { options });
+  }
+}

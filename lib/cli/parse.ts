@@ -1,0 +1,115 @@
+import { PromptRunError } from "../errors.ts";
+import { didYouMean } from "../text.ts";
+import {
+  type ActionName,
+  type GivenOptions,
+  type OptionName,
+  OPTIONS,
+  type OptionSpec,
+} from "./options.ts";
+
+/** A command line, with our options taken out. */
+export interface CommandLine {
+  action: ActionName | undefined;
+  options: GivenOptions;
+  /** The rest, in order. For a run, the prompt's name comes first. */
+  words: string[];
+}
+
+const SPECS: Readonly<Record<string, OptionSpec>> = OPTIONS;
+
+function isActionOnly({ group }: OptionSpec): boolean {
+  return group === "Actions" || group === "With an action";
+}
+
+/** The options that count after a prompt's name. */
+export const RUN_OPTION_NAMES: string[] = Object.entries(SPECS).filter(([, spec]) =>
+  !isActionOnly(spec)
+).map(([name]) => name);
+
+function optionIn(
+  word: string,
+): { name: OptionName; spec: OptionSpec; value?: string } | undefined {
+  const [, long, value] = /^--([\w-]+)(?:=(.*))?$/s.exec(word) ?? [];
+  const name = long?.replaceAll("_", "-") ??
+    Object.keys(SPECS).find((name) => SPECS[name]?.short && word === `-${SPECS[name].short}`);
+  const spec = name !== undefined && Object.hasOwn(SPECS, name) ? SPECS[name] : undefined;
+  return spec && { name: name as OptionName, spec, value };
+}
+
+/** An error about an option's value, which may have been meant for the prompt. */
+export function optionError(name: string, value: string, expected: string): PromptRunError {
+  return new PromptRunError("usage", `Cannot use "${value}" for --${name}`, {
+    hint:
+      `${expected} For a prompt's own variable of that name, write ${name}=${value} without the dashes.`,
+  });
+}
+
+function checked(
+  name: string,
+  { value: placeholder, choices }: OptionSpec,
+  value: string | undefined,
+): string | true {
+  if (placeholder === undefined) {
+    if (value === undefined) return true;
+    throw optionError(name, value, "It takes no value.");
+  }
+  if (value === undefined) {
+    throw new PromptRunError("usage", `Cannot find a value for --${name}`, {
+      hint: `Write --${name}=${choices?.join("|") ?? placeholder}.`,
+    });
+  }
+  if (choices === undefined || choices.includes(value)) return value;
+  throw optionError(name, value, `${didYouMean(value, choices)}Use one of: ${choices.join(", ")}.`);
+}
+
+/** Takes our options out of the arguments. Actions count only before a prompt's name. */
+export function parseCommandLine(args: readonly string[]): CommandLine {
+  const options: Record<string, string | string[] | true> = {};
+  const words: string[] = [];
+  const early: string[] = [];
+  let action: ActionName | undefined;
+  for (let at = 0; at < args.length; at++) {
+    const word = args[at] ?? "";
+    if (word === "--") {
+      const rest = args.slice(at + 1);
+      words.push(
+        ...words.length === 0 ? rest.splice(0, 1) : [],
+        ...rest.length > 0 && !action ? ["--"] : [],
+        ...rest,
+      );
+      break;
+    }
+    const option = word === "-" ? optionIn("--stdin=-") : optionIn(word);
+    if (option === undefined || (words.length > 0 && !action && isActionOnly(option.spec))) {
+      const isEarly = words.length === 0 && /^--?[^-\d]/.test(word);
+      if (isEarly && !word.includes("=")) {
+        throw new PromptRunError("usage", `Cannot find option "${word}"`, {
+          hint: `${
+            didYouMean(word, Object.keys(SPECS).map((name) => `--${name}`))
+          }"prompt-run --help" shows them all.`,
+        });
+      }
+      (isEarly ? early : words).push(word);
+      continue;
+    }
+    const { name, spec } = option;
+    const next = args[at + 1];
+    const takesNext = spec.value !== undefined && option.value === undefined &&
+      next !== undefined && !optionIn(next);
+    const value = checked(name, spec, takesNext ? args[++at] : option.value);
+    const earlier = options[name];
+    options[name] = spec.repeats
+      ? [...Array.isArray(earlier) ? earlier : [], String(value)]
+      : value;
+    if (spec.group !== "Actions") continue;
+    if (action !== undefined && action !== name) {
+      throw new PromptRunError("usage", `Cannot do both --${action} and --${name}`, {
+        hint: "Run one after the other.",
+      });
+    }
+    action = name as ActionName;
+  }
+  words.splice(action && action !== "setup" ? 0 : 1, 0, ...early);
+  return { action, options: options as GivenOptions, words };
+}

@@ -1,0 +1,55 @@
+import { parseDuration } from "../process/time.ts";
+import type { RunOptions } from "../run/request.ts";
+import type { GivenOptions } from "./options.ts";
+import { optionError } from "./parse.ts";
+
+/** Checks the options, and puts them in the pipeline's terms. */
+export function toRunOptions(given: GivenOptions): RunOptions {
+  const amount = (
+    name: "max-turns" | "max-steps" | "max-parts" | "token-budget" | "history-turns",
+  ): number | undefined => {
+    const text = given[name];
+    if (text === undefined) return undefined;
+    if (/^[1-9]\d{0,11}$/.test(text.replace(/[_,](?=\d{3})/g, ""))) {
+      return Number(text.replace(/[_,]/g, ""));
+    }
+    throw optionError(name, text, "Give a whole number above 0.");
+  };
+  const timeoutMs = given.timeout === undefined ? undefined : parseDuration(given.timeout);
+  if (given.timeout !== undefined && timeoutMs === undefined) {
+    throw optionError("timeout", given.timeout, "Give seconds, or a time such as 2m.");
+  }
+  const split = (text: string): string[] =>
+    text.split(",").map((item) => item.trim()).filter(Boolean);
+  return {
+    agent: given.agent,
+    model: given.model,
+    access: given.access,
+    mode: given.mode,
+    maxTurns: amount("max-turns"),
+    timeoutMs,
+    verbose: given.verbose,
+    gate: given.gate,
+    dryRun: given["dry-run"],
+    cache: given["no-cache"] && false,
+    redact: given["no-redact"] && false,
+    tokenBudget: amount("token-budget"),
+    maxParts: amount("max-parts"),
+    maxSteps: amount("max-steps"),
+    failOpen: given["fail-open"],
+    historyTurns: amount("history-turns"),
+    history: given["no-history"] && false,
+    system: {
+      text: given["system-prompt"],
+      subagent: given.subagent,
+      preset: given["system-preset"],
+      append: given["append-system-prompt"],
+      enable: given.enable?.flatMap(split),
+      tools: given.tools === undefined ? undefined : split(given.tools),
+      scratchpad: given.scratchpad,
+      mcpServers: given["mcp-server"],
+      outputStyle: given["output-style"],
+      catalog: given.catalog,
+    },
+  };
+}

@@ -1,0 +1,36 @@
+import { resolve } from "@std/path";
+import { messageOf, PromptRunError } from "../errors.ts";
+import { formatBytes, LIMITS } from "../limits.ts";
+import { readAll } from "../process/child.ts";
+import { abortable } from "../process/time.ts";
+import { decodeText } from "../text.ts";
+import type { Context } from "../workspace/context.ts";
+
+/** All of stdin for `-`, or of the file or pipe at that path. */
+export async function readInput(
+  source: string,
+  { workspace, interaction, signal }: Context,
+): Promise<string> {
+  const path = source === "-" ? undefined : resolve(workspace.cwd, source);
+  if (path === undefined && Deno.stdin.isTerminal()) {
+    interaction.note("Reading stdin. End it with Ctrl-D.");
+  }
+  const read = async (): Promise<Uint8Array | undefined> =>
+    readAll((path === undefined ? Deno.stdin : await Deno.open(path)).readable, LIMITS.stdinBytes);
+  const bytes = await abortable(read(), signal).catch((error) => {
+    signal.throwIfAborted();
+    throw new PromptRunError("usage", `Cannot read the input: ${messageOf(error)}`, {
+      path,
+      hint: 'Give --stdin a file, or "-" for a pipe.',
+    });
+  });
+  if (bytes !== undefined) return decodeText(bytes);
+  throw new PromptRunError(
+    "usage",
+    `Cannot read the input: it is larger than ${formatBytes(LIMITS.stdinBytes)}`,
+    {
+      path,
+      hint: "Send less, for example through head or tail.",
+    },
+  );
+}
