@@ -34,7 +34,3 @@ declare module "@std/toml" {
 declare module "@std/text/levenshtein-distance" {
   export function levenshteinDistance(first: string, second: string): number;
 }
-
-declare module "@std/cli/unicode-width" {
-  export function unicodeWidth(text: string): number;
-}

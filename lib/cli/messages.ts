@@ -1,6 +1,7 @@
+import { withoutWorkflowCommands } from "../context/workflow_commands.ts";
 import { describeError, InterruptedError, PromptRunError, toPromptRunError } from "../errors.ts";
 import { displayPath, type Workspace } from "../workspace/workspace.ts";
-import { withoutWorkflowCommands } from "./github.ts";
+
 import { paint, printError, type Style, withoutEscapes } from "./output.ts";
 import { statusLine } from "./status_line.ts";
 

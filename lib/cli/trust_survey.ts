@@ -1,12 +1,14 @@
 import { createAgent } from "../agents/registry.ts";
 import { providerTrustItems } from "../context/survey.ts";
 import { describeError, PromptRunError } from "../errors.ts";
+import { modeTrustItems } from "../modes/registry.ts";
 import { assemble } from "../prompt/assembly.ts";
 import { loadPrompt } from "../prompt/prompt_file.ts";
 import { isEffect } from "../prompt/template.ts";
 import { findAttachment } from "../run/attachments.ts";
 import { memoryFiles } from "../run/memory.ts";
 import { accessTrustItem, commandTrustItem, shellTrustItem } from "../run/trust_items.ts";
+import { systemTrustItems } from "../system/survey.ts";
 import { loadConfig } from "../workspace/config.ts";
 import type { Context, TrustItem } from "../workspace/context.ts";
 import { needsTrust } from "../workspace/layers.ts";
@@ -43,7 +45,11 @@ export async function surveyTrust(
   { workspace, interaction }: Pick<Context, "workspace" | "interaction">,
 ): Promise<TrustItem[]> {
   const config = await loadConfig(workspace);
-  const found: Found = await providerTrustItems(workspace, config);
+  const found: Found = [
+    ...await providerTrustItems(workspace, config),
+    ...await modeTrustItems(workspace),
+    ...systemTrustItems(workspace),
+  ];
   for (const name of config.agents.keys()) {
     found.push(commandTrustItem(name, config));
     if (!config.agents.get(name)?.command && (name === "claude" || name === "gemini")) {

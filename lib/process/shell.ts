@@ -18,7 +18,7 @@ const VALUE_BYTES = 128 * 1024 - 64;
 
 /** Bash constructs that read a variable's content as a number or a name, subscripts and all. */
 const EVALUATES_VALUES =
-  /\(\(|\$\[|\s-(eq|ne|lt|le|gt|ge|v)\s|\b(let|declare|typeset|local|read|unset)\s|\$\{\w+(\[|:[^-=?+])|\w\[[^\]]*\]=/;
+  /\(\(|\$\[|\s-(eq|ne|lt|le|gt|ge|v)\s|\b(let|declare|typeset|local|read|unset)\s|\$\{\w+(\[|:[^-=?+])|\w\[.*\]=/;
 
 /** The script, in which each value is only a reference to one of the variables. */
 export function bindValues(parts: ShellParts): { script: string; variables: Environment } {

@@ -35,7 +35,8 @@ const POSIX_CLASSES: Record<string, string> = {
 /** JavaScript would read these other dialects' escapes as plain letters, and never match. */
 const FOREIGN_ESCAPES: Record<string, string> = { A: "^", z: "$", Z: "$", h: "[ \\t]" };
 
-function compile(written: string): RegExp {
+/** Compiles a pattern, which may start with `(?i)` and hold POSIX classes. */
+export function compilePattern(written: string): RegExp {
   if (written.includes("\b")) throw new Error("in double quotes, \\b is a backspace");
   const [prefix = "", flags = ""] = /^\(\?([ims]+)\)/.exec(written) ?? [];
   const source = written.slice(prefix.length).replace(/\n$/, "")
@@ -56,7 +57,7 @@ export function readPattern(fields: Fields, key: string): Pattern | undefined {
   const hint = "Write a regular expression in 'single quotes'.";
   if (!written) throw fields.error(key, "it is empty", hint);
   try {
-    return { written, regex: compile(written), ...fields.placeOf(key) };
+    return { written, regex: compilePattern(written), ...fields.placeOf(key) };
   } catch (error) {
     throw fields.error(
       key,

@@ -40,7 +40,7 @@ export function admit(prompt: Prompt, request: Request, { workspace, interaction
       "Ask the user to run it.",
     );
   }
-  if (request.caller !== "model" && !request.via && !metadata.userMayInvoke) {
+  if ((request.caller ?? "user") === "user" && !metadata.userMayInvoke) {
     throw refuse(
       'it sets "user-invocable: false"',
       "user_invocable",

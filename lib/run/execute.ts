@@ -1,4 +1,4 @@
-import { AgentError, toPromptRunError } from "../errors.ts";
+import { AgentError, type PromptRunError, toPromptRunError } from "../errors.ts";
 import { isGate } from "../prompt/metadata.ts";
 import type { Context } from "../workspace/context.ts";
 import type { PreparedRun } from "./prepare.ts";
@@ -12,12 +12,17 @@ import { isBlank } from "./variables.ts";
 type Run = AsyncGenerator<RunEvent, RunResult>;
 
 /** A gate is never swayed by a conversation, and other settings need another process. */
-function joins(prepared: PreparedRun, shared: SharedSession): boolean {
+export function joins(prepared: PreparedRun, shared: SharedSession): boolean {
   if (shared.owner === prepared) return prepared.bodies.length === 1;
   if (prepared.session === undefined || isGate(prepared.prompt.metadata.rules)) return false;
   const essence = ({ agent, model, access, allowedTools, mode, system }: Settings): string =>
     JSON.stringify([agent.name, model, access, allowedTools, mode, system]);
   return essence(prepared.session.settings) === essence(shared.settings);
+}
+
+/** Whether the model could not be reached: a 429, a 5xx, no connection or a time-out. */
+export function isOutage(error: PromptRunError | undefined): error is PromptRunError {
+  return error?.kind === "timeout" || (error instanceof AgentError && error.reason === "outage");
 }
 
 /** With `--fail-open`, an outage and only that becomes a warning. */
@@ -27,9 +32,7 @@ function forgiveOutage(
   { interaction }: Context,
 ): RunResult {
   const { error } = result;
-  const isOutage = error?.kind === "timeout" ||
-    (error instanceof AgentError && error.reason === "outage");
-  if (!failOpen || !isOutage) return result;
+  if (!failOpen || !isOutage(error)) return result;
   interaction.warn(`Not checked, and let through by --fail-open. ${error.message}`);
   return { ...result, error: undefined, skipped: "outage" };
 }

@@ -62,7 +62,8 @@ export async function collectInputs(
     args: metadata.args,
     interactive: metadata.interactive !== false,
   };
-  const given = await readGiven(request, knownNames(prompt, pieces), context);
+  const known = knownNames(prompt, pieces);
+  const given = await readGiven(request, known, context);
   checkGiven(declaring, given.values);
   const variables: Variables = new Map(
     [...given.values].map(([key, value]) => [key, { value, source: "given" }]),
@@ -75,13 +76,21 @@ export async function collectInputs(
       source: "stdin",
     });
   }
+  if (request.conversation && known.has("transcript") && !variables.has("transcript")) {
+    const { formatTurns } = await import("../workspace/transcript_text.ts");
+    const turns = formatTurns(request.conversation.slice(-(options.historyTurns ?? HISTORY_TURNS)));
+    const value = await withoutSecrets(turns, "the conversation", options, context);
+    variables.set("transcript", { value, source: "conversation" });
+  }
   const consumed = new Set<string>();
 
   const survey = async (): Promise<Surroundings> => {
     const provided = new Map<string, unknown>();
     if (metadata.providers.length > 0) {
       const { gather } = await import("../context/gather.ts");
-      const supplied = [...variables].filter(([, { source }]) => source !== "stdin");
+      const supplied = [...variables].filter(([, { source }]) =>
+        source === "given" || source === "asked"
+      );
       const gathered = await gather({
         names: metadata.providers,
         path,
@@ -113,6 +122,7 @@ export async function collectInputs(
   if (!variables.has("previous_chat")) {
     variables.set("previous_chat", { value: "", source: "blank" });
   }
+  if (variables.get("transcript")?.source === "conversation") consumed.add("transcript");
   for (const key of providerInputs(metadata.providers)) {
     if (variables.get(key)?.source === "default") consumed.add(key);
   }

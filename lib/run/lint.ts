@@ -1,5 +1,5 @@
 import { providerInputs } from "../context/built_in.ts";
-import { providerVariables } from "../context/survey.ts";
+import { isProvider, providerVariables } from "../context/survey.ts";
 import { type Problem, toProblem } from "../errors.ts";
 import { ARGUMENT_KEYS, declaredArguments, variableKey } from "../prompt/arguments.ts";
 import { assemble, namesIn, type Piece } from "../prompt/assembly.ts";
@@ -64,7 +64,7 @@ async function lintReferences(
   report: Report,
 ): Promise<void> {
   const { providers, agent, mode, rules, cache, access } = metadata;
-  for (const name of providers.filter((name) => !scope.providers.includes(name))) {
+  for (const name of providers.filter((name) => !isProvider(scope.workspace, name))) {
     const remedy = didYouMean(name, scope.providers) || "Add it to .prompt-run/providers/.";
     report("error", lines.context_providers, `Cannot find provider "${name}". ${remedy}`.trim());
   }

@@ -30,7 +30,7 @@ export async function runEffects(
   request: Request,
   context: Context,
 ): Promise<Effects> {
-  const { options = {}, caller } = request;
+  const { options = {}, caller, via } = request;
   const outputs = new Map<Effect, string>();
   const found = new Map<string, Attachment>();
   for (const piece of pieces) {
@@ -46,7 +46,7 @@ export async function runEffects(
         continue;
       }
       const spots = effect.parts.filter((part) => typeof part !== "string");
-      const isTyped = spots.every((spot) => caller !== "model" && filling.isTyped(spot));
+      const isTyped = spots.every((spot) => caller !== "model" && !via && filling.isTyped(spot));
       const chosenByUser = isTyped &&
         (!needsTrust(piece.file) || (spots.length > 0 && !hasWrittenPath(effect)));
       const path = pathOf(effect, filling);

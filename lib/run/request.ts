@@ -1,6 +1,7 @@
 import type { Access } from "../agents/agent.ts";
 import type { SystemChoice } from "../system/choice.ts";
 import type { Turn } from "../workspace/context.ts";
+import type { SourceFile } from "../workspace/layers.ts";
 
 /** The choices of one run. Each is the command-line option of the same name. */
 export interface RunOptions {
@@ -59,9 +60,9 @@ export interface Request {
   /** The conversation under way, oldest first. */
   conversation?: readonly Turn[];
   /** A model may name no path, and no prompt with `disable-model-invocation`. */
-  caller?: "user" | "model";
+  caller?: "user" | "model" | "workflow";
   /** The project's workflow that makes this request, which must be trusted for wide access. */
-  via?: { path: string };
+  via?: SourceFile;
   /** Only the text is wanted: the host's own agent will answer, so none of ours is set up. */
   renderOnly?: boolean;
   /** The agent and the mode of the conversation under way, for a prompt that names none. */

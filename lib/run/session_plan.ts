@@ -23,21 +23,22 @@ async function decideSystemPrompt(
   context: Context,
 ): Promise<{ base?: string; rest?: string }> {
   const { agent, access, model, wishes, system: { text, append, ...assembly } } = settings;
-  const assemble = async (choice: SystemChoice): Promise<string> => {
+  const assemble = async (choice: SystemChoice): Promise<{ base: string }> => {
     const { baseSystemPrompt } = await import("../system/for_run.ts");
     const target = { agent: agent.kind, access, model };
-    return await baseSystemPrompt(choice, target, context, { dryRun: wishes.options.dryRun });
+    const extras = { dryRun: wishes.options.dryRun, mode: mode.prompt, append };
+    return { base: await baseSystemPrompt(choice, target, context, extras) };
   };
   const rest = paragraphs(mode.prompt, append) || undefined;
   if (text !== undefined) return { base: text, rest };
   if (Object.values(assembly).some((value) => value !== undefined)) {
-    return { base: await assemble({ ...assembly, preset: "default" }), rest };
+    return await assemble({ ...assembly, preset: "default" });
   }
   if (agent.systemPrompt === "none" || mode.nativeAgent) return { rest };
   if (access === "none") return { base: runtimeText("answer-only"), rest };
   // To append is then to replace, so there has to be a base of ours.
   const needsBase = rest !== undefined && agent.systemPrompt === "replace";
-  return { base: needsBase ? await assemble({ preset: "default" }) : undefined, rest };
+  return needsBase ? await assemble({ preset: "default" }) : { rest };
 }
 
 /** Turns settings into what the agent is opened with. It calls no model. */

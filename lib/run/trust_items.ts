@@ -3,7 +3,7 @@ import type { Prompt } from "../prompt/prompt_file.ts";
 import { isEffect } from "../prompt/template.ts";
 import type { Config } from "../workspace/config.ts";
 import type { TrustItem } from "../workspace/context.ts";
-import { needsTrust } from "../workspace/layers.ts";
+import { needsTrust, type SourceFile } from "../workspace/layers.ts";
 
 /** The inline commands of a project's file. Its prose may change without a new approval. */
 export function shellTrustItem({ file, template }: Piece): TrustItem | undefined {
@@ -21,7 +21,7 @@ export function shellTrustItem({ file, template }: Piece): TrustItem | undefined
  * The wide access that a prompt asks for, where the project wrote it or its workflow `via` reaches
  * it. The whole file counts, since its words direct what the agent does with that access.
  */
-export function accessTrustItem(prompt: Prompt, via?: { path: string }): TrustItem | undefined {
+export function accessTrustItem(prompt: Prompt, via?: SourceFile): TrustItem | undefined {
   const { file, name, metadata: { access, allowedTools } } = prompt;
   const grants = [
     access === "edit" && "write files",
@@ -34,7 +34,7 @@ export function accessTrustItem(prompt: Prompt, via?: { path: string }): TrustIt
   }
   if (via === undefined) return undefined;
   const summary = `runs ${name}, which lets the agent ${grants}`;
-  return { path: via.path, summary, content: summary };
+  return { path: via.path, summary, content: `${summary}\n${via.read()}` };
 }
 
 /** An agent's `command`, where the project's config names it. */

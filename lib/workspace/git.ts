@@ -1,7 +1,8 @@
 import { PromptRunError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import { type ProcessOutput, runProcess } from "../process/child.ts";
+import { type ProcessOutput, type ProcessSpec, runProcess } from "../process/child.ts";
 import type { Context } from "./context.ts";
+import type { Workspace } from "./workspace.ts";
 
 /** What a git call needs of its context. */
 export type GitContext = Pick<Context, "workspace" | "signal">;
@@ -13,17 +14,30 @@ export interface GitOptions {
   cwd?: string;
 }
 
-/** Runs git with the caller's environment, a hook's variables included. Any exit code returns. */
+/** A git call with the caller's environment, a hook's variables included. */
+export function gitSpec(
+  workspace: Workspace,
+  args: readonly string[],
+  options: GitOptions = {},
+): ProcessSpec {
+  return {
+    command: ["git", "--no-pager", "-c", "core.fsmonitor=false", ...args],
+    cwd: options.cwd ?? workspace.cwd,
+    env: { ...workspace.env, LANGUAGE: "en", GIT_OPTIONAL_LOCKS: "0", ...options.env },
+  };
+}
+
+/** Runs git. Any exit code returns. */
 export function tryGit(
   { workspace, signal }: GitContext,
   args: readonly string[],
   options: GitOptions = {},
 ): Promise<ProcessOutput> {
-  return runProcess({
-    command: ["git", "--no-pager", "-c", "core.fsmonitor=false", ...args],
-    cwd: options.cwd ?? workspace.cwd,
-    env: { ...workspace.env, LANGUAGE: "en", GIT_OPTIONAL_LOCKS: "0", ...options.env },
-  }, { signal, input: options.input, maxOutputBytes: LIMITS.diffBytes });
+  return runProcess(gitSpec(workspace, args, options), {
+    signal,
+    input: options.input,
+    maxOutputBytes: LIMITS.diffBytes,
+  });
 }
 
 /** Runs git, and throws with git's own words if it fails. */

@@ -3,6 +3,7 @@ import { checkProviders, providerNames } from "../../context/survey.ts";
 import { type Problem, PromptRunError, toProblem } from "../../errors.ts";
 import { checkModes, listModes } from "../../modes/registry.ts";
 import { lintPrompt, type LintScope } from "../../run/lint.ts";
+import { checkCatalogue } from "../../system/survey.ts";
 import { count } from "../../text.ts";
 import { CONFIG_NAME, loadConfig } from "../../workspace/config.ts";
 import { inspectConfigFile } from "../../workspace/config_file.ts";
@@ -97,6 +98,7 @@ async function checkAll(
   const others = [
     shadowingProblems(known, workspace),
     await checkModes(workspace),
+    checkCatalogue(workspace),
     config ? await checkProviders(workspace, config) : [],
   ];
   return { problems: [...problems, ...others.flat().filter(isWanted)], checked: prompts.length };
