@@ -17,8 +17,13 @@ export type ShellParts = readonly (string | ShellValue)[];
 const VALUE_BYTES = 128 * 1024 - 64;
 
 /** Bash constructs that read a variable's content as a number or a name, subscripts and all. */
-const EVALUATES_VALUES =
-  /\(\(|\$\[|\s-(eq|ne|lt|le|gt|ge|v)\s|\b(let|declare|typeset|local|read|unset)\s|\$\{\w+(\[|:[^-=?+])|\w\[.*\]=/;
+const EVALUATING = [
+  /[(][(]|[$]\[/,
+  /\s-(eq|ne|lt|le|gt|ge|v)\s/,
+  /\b(let|declare|typeset|local|read|unset)\s/,
+  /[$][{]\w+(\[|:[^=?+-])/,
+  /\w\[.*\]=/,
+];
 
 /** The script, in which each value is only a reference to one of the variables. */
 export function bindValues(parts: ShellParts): { script: string; variables: Environment } {
@@ -34,7 +39,7 @@ export function bindValues(parts: ShellParts): { script: string; variables: Envi
     return `\${${name}}`;
   };
   const source = parts.filter((part) => typeof part === "string").join("x");
-  const evaluates = EVALUATES_VALUES.test(source);
+  const evaluates = EVALUATING.some((construct) => construct.test(source));
   const quotes = new QuoteTracker();
   let script = "";
   for (const part of parts) {

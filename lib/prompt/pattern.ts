@@ -78,12 +78,19 @@ function worstCase({ source }: RegExp, texts: readonly string[]): number {
   const shape = source.replace(/\\[1-9k]/g, ")*").replace(/\\.|\[(?:\\.|[^\]\\])*\]/g, "x")
     .replaceAll("(?", "(");
   if (/\)[*+{]/.test(shape)) return Infinity;
+  const bounded = [...shape.matchAll(/\{(\d+),?(\d*)\}/g)].filter(([whole]) =>
+    !whole.endsWith(",}")
+  );
+  const ways = bounded.reduce(
+    (product, [, least, most]) => product * (Number(most || least) + 1),
+    1,
+  );
   const occurrences = (mark: RegExp): number => shape.match(mark)?.length ?? 0;
   const isAnchored = shape.startsWith("^") && !shape.replace(/\([^()]*\)/g, "").includes("|");
-  const [repeats, forks] = [occurrences(/[*+{]/g), occurrences(/[?|]/g)];
+  const [repeats, forks] = [occurrences(/[*+{]/g) - bounded.length, occurrences(/[?|]/g)];
   return texts.reduce((sum, text) => {
     const starts = isAnchored && !text.includes("\n") ? 0 : 1;
-    return sum + (text.length + 1) ** (repeats + starts) * 2 ** forks;
+    return sum + (text.length + 1) ** (repeats + starts) * 2 ** forks * ways;
   }, 0);
 }
 
