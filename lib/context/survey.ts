@@ -25,18 +25,19 @@ export function providerVariables(name: string): string[] | undefined {
   return BUILT_IN.get(variableKey(name))?.variables;
 }
 
-function inUse(files: readonly ProviderFile[]): ProviderFile[] {
-  return files.filter((file) => !takesBuiltInName(file) && fileNamed(files, file.name) === file);
-}
-
-/** All that the providers here would need approved. One that cannot run needs nothing. */
+/** What all providers here, or those in `names`, need approved. One that cannot run needs nothing. */
 export async function providerTrustItems(
   workspace: Workspace,
   config: Config,
   signal: AbortSignal = NEVER,
+  names: readonly string[] = providerNames(workspace),
 ): Promise<TrustItem[]> {
-  const items = memoryTrustItems(workspace);
-  for (const file of inUse(providerFiles(workspace))) {
+  const files = providerFiles(workspace);
+  const items = names.map(variableKey).includes("workspace_memory")
+    ? memoryTrustItems(workspace)
+    : [];
+  for (const file of new Set(names.flatMap((name) => fileNamed(files, name) ?? []))) {
+    if (takesBuiltInName(file)) continue;
     const { planProvider } = await import("./custom.ts");
     const plan = await planProvider(file, config, { workspace, signal }).catch(() => undefined);
     signal.throwIfAborted();
