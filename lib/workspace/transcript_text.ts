@@ -8,9 +8,24 @@ export function formatTurns(turns: readonly Turn[]): string {
   return turns.map(({ role, text }) => `${SPEAKERS[role]}: ${text.trimEnd()}`).join("\n\n");
 }
 
-/** The last `limit` turns of a text that opens with a speaker. Any other text is one turn. */
-export function lastTurnsOf(text: string, limit: number): string {
+/** Where each turn starts, in a text that opens with a speaker. Notes may name a `User:` too. */
+function turnStarts(text: string): number[] {
   const starts = Array.from(text.matchAll(TURN_START), ({ index }) => index);
-  if (starts.length <= limit || text.slice(0, starts[0]).trim() !== "") return text;
-  return text.slice(starts[starts.length - limit] ?? text.length);
+  return text.slice(0, starts[0]).trim() === "" ? starts : [];
+}
+
+/** The reverse of `formatTurns`. Any other text is one turn of the user's. */
+export function parseTurns(text: string): Turn[] {
+  const starts = turnStarts(text);
+  if (starts.length === 0) return text.trim() === "" ? [] : [{ role: "user", text }];
+  return starts.map((start, index) => ({
+    role: /[uh]/i.test(text.charAt(start)) ? "user" : "assistant",
+    text: text.slice(text.indexOf(":", start) + 1, starts[index + 1]).trim(),
+  }));
+}
+
+/** The last `limit` turns of a text, as they were written. */
+export function lastTurnsOf(text: string, limit: number): string {
+  const starts = turnStarts(text);
+  return starts.length <= limit ? text : text.slice(starts[starts.length - limit] ?? text.length);
 }

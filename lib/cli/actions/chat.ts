@@ -1,11 +1,88 @@
+import { Chat, type ChatSetup } from "../../chat/chat.ts";
+import { PromptRunError } from "../../errors.ts";
+import type { PreparedRun } from "../../run/prepare.ts";
+import type { Request } from "../../run/request.ts";
+import { withoutSecrets } from "../../run/secrets.ts";
+import type { Turn } from "../../workspace/context.ts";
+import { describeChat, lastChat } from "../../workspace/history.ts";
+import { exitCodeOf } from "../exit_code.ts";
+import { hasTerminal } from "../interaction.ts";
 import type { Invocation } from "../invocation.ts";
+import { sayError } from "../messages.ts";
+import { RUN_OPTION_NAMES } from "../parse.ts";
+import { readInput } from "../stdin.ts";
+import { chatFromPipe, chatOnTerminal, type ChatStart } from "../terminal/chat_loop.ts";
+import { openTerminal } from "../terminal/terminal.ts";
 
-/** `--chat` with no prompt: a free conversation. */
-export function run(_invocation: Invocation): Promise<number> {
-  throw new Error("Not built yet");
+/** `--chat` with no prompt: a free conversation. The text of `--stdin` is its first message. */
+export async function run(invocation: Invocation): Promise<number> {
+  const { options, runOptions, context } = invocation;
+  for (const name of ["dry-run", "gate"] as const) {
+    if (!options[name]) continue;
+    throw new PromptRunError("usage", `Cannot use --${name} without a prompt`, {
+      hint: `Name a prompt, or leave --${name} out for a free conversation.`,
+    });
+  }
+  const chat = await Chat.open(await setupOf(invocation), context);
+  const input = options.stdin === undefined ? "" : await readInput(options.stdin, context);
+  const first = await withoutSecrets(input, "stdin", runOptions, context);
+  const opening: ChatStart["opening"] = first.trim() ? (own) => chat.say(first, own) : undefined;
+  return await converse({ chat, opening }, invocation);
 }
 
-/** Runs a prompt, and goes on as a chat. */
-export function chatFrom(_prepared: unknown, _invocation: Invocation): Promise<number> {
-  throw new Error("Not built yet");
+/** Runs a prompt, and goes on as a chat that its sentinels judge. */
+export async function chatFrom(prepared: PreparedRun, invocation: Invocation): Promise<number> {
+  const chat = Chat.around(prepared, await setupOf(invocation));
+  return await converse({ chat, opening: (own) => chat.begin(own) }, invocation);
+}
+
+/** Runs a workflow as the first turn of a free conversation. */
+export async function chatAfter(request: Request, invocation: Invocation): Promise<number> {
+  const chat = await Chat.open(await setupOf(invocation), invocation.context);
+  return await converse({ chat, opening: (own) => chat.run(request, own) }, invocation);
+}
+
+async function setupOf(invocation: Invocation): Promise<ChatSetup> {
+  const turns = invocation.options.resume ? await storedTurns(invocation) : undefined;
+  return { options: invocation.runOptions, turns, optionNames: RUN_OPTION_NAMES };
+}
+
+async function storedTurns({ options, context }: Invocation): Promise<Turn[]> {
+  if (options["no-history"]) {
+    throw new PromptRunError("usage", "Cannot use --resume with --no-history", {
+      hint: "Leave one of them out.",
+    });
+  }
+  const stored = await lastChat(context);
+  if (stored === undefined) {
+    throw new PromptRunError("usage", "Cannot resume: this project has no stored chat", {
+      hint: "Leave --resume out to start one.",
+    });
+  }
+  context.interaction.note(`Going on from this project's last chat (${describeChat(stored)}).`);
+  return stored.turns;
+}
+
+async function converse(start: ChatStart, invocation: Invocation): Promise<number> {
+  const { chat, opening } = start;
+  const { options, context: { workspace, interaction } } = invocation;
+  // The replies come from stdin, unless the prompt has had all of that.
+  const usesStdin = options.chat && options.stdin !== "-";
+  const isAtTerminal = usesStdin ? Deno.stdin.isTerminal() : hasTerminal();
+  const terminal = isAtTerminal ? openTerminal(workspace.env) : undefined;
+  if (terminal && !opening) {
+    interaction.note(`Chatting with ${chat.agentName}. /help lists the commands; Ctrl-D ends.`);
+  }
+  try {
+    const result = terminal
+      ? await chatOnTerminal(start, terminal, invocation)
+      : await chatFromPipe(start, usesStdin ? Deno.stdin.readable : undefined, invocation);
+    if (result === undefined) return 0;
+    if (result === chat.outcome && result.error?.kind === "no-verdict") {
+      sayError(result.error, workspace);
+    }
+    return exitCodeOf(result, invocation);
+  } finally {
+    await chat.close();
+  }
 }

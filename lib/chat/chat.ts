@@ -1,0 +1,211 @@
+import { AgentError, PromptRunError } from "../errors.ts";
+import { splitLine } from "../prompt/words.ts";
+import { execute, executeMessage } from "../run/execute.ts";
+import type { PreparedRun } from "../run/prepare.ts";
+import type { Request, RunOptions } from "../run/request.ts";
+import type { RunEvent, RunResult } from "../run/result.ts";
+import { SharedSession } from "../run/shared_session.ts";
+import { runRequest } from "../workflows/dispatch.ts";
+import type { Context, Turn } from "../workspace/context.ts";
+import { tryFindPrompt } from "../workspace/lookup.ts";
+import { COMMANDS, unknownCommand } from "./commands.ts";
+import { completionsOf } from "./completion.ts";
+import { ChatLog } from "./log.ts";
+import { parseSlashCommand, type SlashCommand } from "./slash.ts";
+import { Subject } from "./subject.ts";
+
+/** What a chat starts with. */
+export interface ChatSetup {
+  /** The choices of every run in it. */
+  options: RunOptions;
+  /** The turns of a chat to go on from. */
+  turns?: readonly Turn[];
+  /** The front end's own options, which no prompt may swallow. */
+  optionNames?: readonly string[];
+}
+
+type Events = AsyncGenerator<RunEvent>;
+
+/** What a line comes to: a run, or a notice from the chat itself, which may be blank. */
+export type Reply = { events: Events } | { notice: string };
+
+/** Whether the model never answered. An answer without a verdict is still an answer. */
+function isUnanswered({ error, skipped }: RunResult): boolean {
+  return skipped === "outage" || (error !== undefined && error.kind !== "no-verdict");
+}
+
+/** A conversation with one agent: messages, slash commands and, if a prompt began it, a verdict. */
+export class Chat {
+  readonly #session: SharedSession;
+  readonly #setup: ChatSetup;
+  readonly #subject: Subject | undefined;
+  readonly #log: ChatLog;
+  /** The messages that a failure kept from the model, which go with the next one. */
+  #unanswered: string[] = [];
+  #hasExited = false;
+
+  private constructor(session: SharedSession, setup: ChatSetup, subject?: Subject) {
+    this.#session = session;
+    this.#setup = setup;
+    this.#subject = subject;
+    this.#log = new ChatLog(setup.turns ?? subject?.background ?? [], setup.options);
+  }
+
+  /** A free conversation. The agent starts with the first message. */
+  static async open(setup: ChatSetup, context: Context): Promise<Chat> {
+    const { options, turns } = setup;
+    return new Chat(await SharedSession.open(options, context, { turns }), setup);
+  }
+
+  /** A conversation that `begin` opens with a prompt. */
+  static around(prepared: PreparedRun, setup: ChatSetup): Chat {
+    const session = SharedSession.around(prepared, { turns: setup.turns });
+    return new Chat(session, setup, new Subject(prepared));
+  }
+
+  /** All that was said, oldest first. */
+  get turns(): readonly Turn[] {
+    return this.#log.turns;
+  }
+
+  /** Who answers. */
+  get agentName(): string {
+    return this.#session.agentName;
+  }
+
+  /** The id of the mode, if one is set. */
+  get mode(): string | undefined {
+    return this.#session.mode;
+  }
+
+  /** Whether the sentinel or `/exit` has come. */
+  get isOver(): boolean {
+    return this.#hasExited || (this.#subject?.endsChat ?? false);
+  }
+
+  /** What the opening prompt has come to. A free conversation has no outcome of its own. */
+  get outcome(): RunResult | undefined {
+    return this.#subject?.outcome;
+  }
+
+  /** Whether a blank line would send something again. */
+  get hasUnanswered(): boolean {
+    return this.#unanswered.length > 0 || this.#subject?.isDelivered === false;
+  }
+
+  /** Sends the opening prompt. */
+  async *begin(context: Context): Events {
+    const subject = this.#subject;
+    if (subject === undefined) throw new TypeError("A free conversation has no opening prompt");
+    await this.#log.add({ role: "user", text: subject.call }, context);
+    yield* this.#deliver(context);
+  }
+
+  /** Takes a message or a slash command. A command that cannot run throws, and the chat goes on. */
+  async respond(line: string, context: Context): Promise<Reply> {
+    const { workspace } = context;
+    const command = line.startsWith("/") ? parseSlashCommand(line) : undefined;
+    if (command && tryFindPrompt(workspace, command.name)) {
+      this.#refuseOptions(command);
+      return { events: this.run(command, context) };
+    }
+    // `/etc/hosts is wrong` is a message.
+    if (command === undefined || command.name.includes("/")) {
+      return line.trim() || this.hasUnanswered
+        ? { events: this.say(line, context) }
+        : { notice: "" };
+    }
+    const own = COMMANDS.get(command.name);
+    if (own === undefined) throw unknownCommand(command.name, workspace);
+    const end = (): void => void (this.#hasExited = true);
+    const parts = { session: this.#session, turns: this.#log.turns, end };
+    return { notice: await own.run(command.line, parts, context) };
+  }
+
+  /** Sends a text as it is, after any that went unanswered. */
+  async *say(text: string, context: Context): Events {
+    if (text.trim() !== "") {
+      this.#unanswered.push(text);
+      await this.#log.add({ role: "user", text }, context);
+    }
+    yield* this.#deliver(context);
+  }
+
+  /** Runs a prompt or a workflow on the conversation so far, which its answer joins. */
+  async *run(request: Request, context: Context): Events {
+    const { options, optionNames } = this.#setup;
+    const conversation = [...this.#log.turns];
+    const call = `/${request.name} ${request.line ?? request.words?.join(" ") ?? ""}`.trim();
+    await this.#log.add({ role: "user", text: call }, context);
+    // Even a chat that has just begun is the conversation, and no stored one stands in for it.
+    const placed = {
+      ...request,
+      conversation,
+      optionNames,
+      options: { ...options, history: false },
+    };
+    yield* this.#logged(runRequest(placed, context, this.#session), context, (result) => result);
+  }
+
+  /** Gives up on the unanswered messages, and says whether there were any. */
+  dropUnanswered(): boolean {
+    return this.#unanswered.splice(0).length > 0;
+  }
+
+  /** What the start of a line could become. */
+  complete(typed: string, context: Context): Promise<string[]> {
+    return completionsOf(typed, this.#session, context);
+  }
+
+  /** Ends the agent's process. */
+  close(): Promise<void> {
+    return this.#session.close();
+  }
+
+  #deliver(context: Context): Events {
+    const subject = this.#subject?.isSettled ? undefined : this.#subject;
+    const opening = subject?.isDelivered === false ? subject.prepared : undefined;
+    const text = [...opening?.bodies ?? [], ...this.#unanswered].join("\n\n");
+    const events = opening && this.#unanswered.length === 0
+      ? execute(opening, context, this.#session)
+      : executeMessage(text, context, this.#session, subject?.prepared);
+    return this.#logged(events, context, (result) => {
+      const { error } = result;
+      // What the user stopped must not be done after all, and what is too large always will be.
+      const isVoid = error?.kind === "interrupted" ||
+        (error instanceof AgentError && error.reason === "too-large");
+      if (isVoid || !isUnanswered(result)) this.#unanswered = [];
+      if (subject && !isUnanswered(result)) subject.isDelivered = true;
+      return subject?.judge(result) ?? result;
+    });
+  }
+
+  async *#logged(
+    events: Events,
+    context: Context,
+    settle: (result: RunResult) => RunResult,
+  ): Events {
+    for await (const event of events) {
+      if (event.type !== "result") {
+        yield event;
+        continue;
+      }
+      const { text } = event.result;
+      if (text.trim() !== "") await this.#log.add({ role: "assistant", text }, context);
+      yield { type: "result", result: settle(event.result) };
+    }
+  }
+
+  /** As a variable, `--dry-run` would run for real. */
+  #refuseOptions({ name, line }: SlashCommand): void {
+    for (const word of splitLine(line)) {
+      if (word === "--") return;
+      const option = /^--([^=]+)/.exec(word)?.[1]?.replaceAll("_", "-");
+      if (option === undefined || !this.#setup.optionNames?.includes(option)) continue;
+      throw new PromptRunError("usage", `Cannot give "--${option}" to /${name} inside a chat`, {
+        hint: `Options go on the command line. Write ${option}=VALUE for a variable, ` +
+          'or put plain words after "--".',
+      });
+    }
+  }
+}

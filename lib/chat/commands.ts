@@ -1,0 +1,96 @@
+// The commands of the chat itself. A prompt of the same name takes the place of each.
+import { join, resolve } from "@std/path";
+import { PromptRunError } from "../errors.ts";
+import { splitLine } from "../prompt/words.ts";
+import type { SharedSession } from "../run/shared_session.ts";
+import { count, decodeText, didYouMean } from "../text.ts";
+import type { Context, Turn } from "../workspace/context.ts";
+import { isFile, readStart, writeAtomically } from "../workspace/files.ts";
+import { listPrompts } from "../workspace/lookup.ts";
+import { formatTurns } from "../workspace/transcript_text.ts";
+import { displayPath, type Workspace } from "../workspace/workspace.ts";
+
+/** What a command may see of its chat. */
+export interface ChatParts {
+  session: SharedSession;
+  turns: readonly Turn[];
+  end(): void;
+}
+
+interface Command {
+  usage: string;
+  help: string;
+  /** Returns what to tell the user. */
+  run(line: string, chat: ChatParts, context: Context): string | Promise<string>;
+}
+
+export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>([
+  ["help", { usage: "/help", help: "List the commands and the prompts", run: help }],
+  ["mode", { usage: "/mode [ID]", help: "Change the mode, or list the modes", run: mode }],
+  ["save", { usage: "/save FILE", help: "Write the conversation to a file", run: save }],
+  ["exit", { usage: "/exit", help: "End the chat, as Ctrl-D does", run: exit }],
+]);
+
+/** Every name that may follow a slash. */
+export function commandNames(workspace: Workspace): string[] {
+  return [...COMMANDS.keys(), ...listPrompts(workspace).map(({ name }) => name)];
+}
+
+export function unknownCommand(name: string, workspace: Workspace): PromptRunError {
+  const suggestion = didYouMean(`/${name}`, commandNames(workspace).map((known) => `/${known}`));
+  return new PromptRunError("usage", `Cannot find the command "/${name}"`, {
+    hint: `${suggestion}/help lists them. To send it as a message, put a space before it.`,
+  });
+}
+
+function table(rows: readonly (readonly [string, string])[]): string {
+  const width = Math.min(28, rows.reduce((most, [name]) => Math.max(most, name.length), 0));
+  return rows.map(([name, text]) => `  ${name.padEnd(width)}  ${text.split("\n")[0]}`.trimEnd())
+    .join("\n");
+}
+
+async function help(_line: string, _chat: ChatParts, { workspace }: Context): Promise<string> {
+  const prompts = await (await import("../prompt/summary.ts")).summarizePrompts(workspace);
+  const own = [...COMMANDS].filter(([name]) => !prompts.some((prompt) => prompt.name === name));
+  return [
+    "Prompts, run as /name [words] [name=value]:",
+    table(prompts.map(({ name, description }) => [`/${name}`, description])),
+    "Commands:",
+    table(own.map(([, { usage, help }]) => [usage, help])),
+    "Tab completes a name, Up recalls, Alt-Enter adds a line, and Ctrl-C stops an answer.",
+  ].join("\n");
+}
+
+async function mode(id: string, { session }: ChatParts, context: Context): Promise<string> {
+  if (id !== "") {
+    await session.setMode(id, context);
+    return `The mode is now ${id}.`;
+  }
+  const modes = await session.availableModes(context);
+  const current = session.mode === undefined ? "No mode is set" : `The mode is ${session.mode}`;
+  return `${current}. The modes:\n${table(modes.map(({ id, description }) => [id, description]))}`;
+}
+
+function save(line: string, { turns }: ChatParts, { workspace }: Context): string {
+  const words = splitLine(line);
+  const name = (words.length === 1 ? words[0] : line) ?? "";
+  if (name === "") {
+    throw new PromptRunError("usage", "Cannot save without a file", { hint: "Type /save FILE." });
+  }
+  if (turns.length === 0) throw new PromptRunError("usage", "Cannot save: nothing was said yet");
+  const { cwd, home } = workspace;
+  const path = home && name.startsWith("~/") ? join(home, name.slice(2)) : resolve(cwd, name);
+  const shown = displayPath(workspace, path);
+  if (isFile(path) && !/^($|User: |Assistant: )/.test(decodeText(readStart(path, 16)))) {
+    throw new PromptRunError("usage", `Cannot save to "${shown}": it holds something else`, {
+      hint: "Only a saved chat is replaced. Name another file, or delete this one first.",
+    });
+  }
+  writeAtomically(path, `${formatTurns(turns)}\n`);
+  return `Saved ${count(turns.length, "turn")} to ${shown}.`;
+}
+
+function exit(_line: string, chat: ChatParts): string {
+  chat.end();
+  return "";
+}

@@ -1,0 +1,59 @@
+import type { PreparedRun } from "../run/prepare.ts";
+import type { RunResult } from "../run/result.ts";
+import { textOf } from "../run/variables.ts";
+import type { Turn } from "../workspace/context.ts";
+import { parseTurns } from "../workspace/transcript_text.ts";
+
+/** The prompt that a chat began with, whose sentinels judge the chat as if it were one run. */
+export class Subject {
+  readonly prepared: PreparedRun;
+  /** Whether the model has had the prompt. */
+  isDelivered = false;
+  #outcome: RunResult | undefined;
+  #isSettled = false;
+
+  constructor(prepared: PreparedRun) {
+    this.prepared = prepared;
+  }
+
+  /** The first failed verdict, or else the last answer that was judged. */
+  get outcome(): RunResult | undefined {
+    return this.#outcome;
+  }
+
+  /** Whether the sentinel or a gate's verdict has come. No later answer is judged. */
+  get isSettled(): boolean {
+    return this.#isSettled;
+  }
+
+  /** A plain gate under `--chat` stays open after its verdict, so that it can be discussed. */
+  get endsChat(): boolean {
+    const { bodies, prompt: { metadata: { rules, interactive } } } = this.prepared;
+    // The parts of a split diff cannot be sent again as one message.
+    if (bodies.length > 1 && !this.isDelivered && this.#outcome) return true;
+    return this.#isSettled && (rules.sentinel !== undefined || interactive === "chat");
+  }
+
+  /** The call, with the arguments that were asked for. */
+  get call(): string {
+    const { label, variables } = this.prepared;
+    const asked = [...variables].filter(([, { source }]) => source === "asked")
+      .map(([name, { value }]) => `${name}=${JSON.stringify(textOf(value))}`);
+    return [label, ...asked].join(" ");
+  }
+
+  /** The conversation that the prompt drew on. This chat takes its place as the last one. */
+  get background(): Turn[] {
+    const texts = ["history", "previous_chat"]
+      .map((name) => textOf(this.prepared.variables.get(name)?.value));
+    return parseTurns(texts.find((text) => text.trim() !== "") ?? "");
+  }
+
+  /** Counts an answer, and returns it as it should be shown. */
+  judge(result: RunResult): RunResult {
+    if (this.#outcome?.verdict !== "fail") this.#outcome = result;
+    this.#isSettled = result.ended;
+    // Most answers come before the verdict, so a missing one is only an error at the end.
+    return result.error?.kind === "no-verdict" ? { ...result, error: undefined } : result;
+  }
+}

@@ -1,0 +1,122 @@
+// The two ways in which the command line holds a chat. Each returns what sets the exit code.
+import type { Chat } from "../../chat/chat.ts";
+import { InterruptedError, toPromptRunError } from "../../errors.ts";
+import { abortable } from "../../process/time.ts";
+import { emptyResult, type RunEvent, type RunResult, succeeded } from "../../run/result.ts";
+import type { Context } from "../../workspace/context.ts";
+import type { Invocation } from "../invocation.ts";
+import { defused, say, sayError } from "../messages.ts";
+import { asLines, printError } from "../output.ts";
+import { present } from "../presenter.ts";
+import { pipedLines } from "./piped_lines.ts";
+import type { Terminal } from "./terminal.ts";
+
+/** A chat that is ready for its first turn. */
+export interface ChatStart {
+  chat: Chat;
+  /** The turn that the command line asked for, before any line is read. */
+  opening?: (context: Context) => AsyncIterable<RunEvent>;
+}
+
+/** Shows a run. A signal to the process ends the chat, where any other failure ends the turn. */
+function show(events: AsyncIterable<RunEvent>, invocation: Invocation): Promise<RunResult> {
+  async function* untilSignal(): AsyncGenerator<RunEvent> {
+    for await (const event of events) {
+      if (event.type === "result") invocation.context.signal.throwIfAborted();
+      yield event;
+    }
+  }
+  return present(untilSignal(), invocation);
+}
+
+/** Answers a line. `ran` is false where it was a command of the chat's own. */
+async function answer(
+  chat: Chat,
+  line: string,
+  context: Context,
+  invocation: Invocation,
+): Promise<{ result: RunResult; ran: boolean }> {
+  const reply = await chat.respond(line, context).catch(toPromptRunError);
+  if ("events" in reply) return { result: await show(reply.events, invocation), ran: true };
+  invocation.context.signal.throwIfAborted();
+  if ("notice" in reply) printError(asLines(defused(reply.notice)));
+  else sayError(reply, context.workspace);
+  return { result: emptyResult("notice" in reply ? {} : { error: reply }), ran: false };
+}
+
+/** Nobody watches a pipe, so its first failure sets the exit code. */
+export async function chatFromPipe(
+  { chat, opening }: ChatStart,
+  input: AsyncIterable<Uint8Array> | undefined,
+  invocation: Invocation,
+): Promise<RunResult | undefined> {
+  const { context } = invocation;
+  const first = opening && await show(opening(context), invocation);
+  let failure = first && !succeeded(first) ? first : undefined;
+  const lines = input && pipedLines(input);
+  while (lines && !chat.isOver) {
+    const { done, value } = await abortable(lines.next(), context.signal);
+    if (done) break;
+    if (value.trim() === "") continue;
+    const { result } = await answer(chat, value, context, invocation);
+    if (!succeeded(result)) failure ??= result;
+  }
+  return failure ?? chat.outcome;
+}
+
+/** The next line, or `undefined` at Ctrl-D. Ctrl-C twice at an empty prompt throws. */
+async function nextLine(
+  chat: Chat,
+  terminal: Terminal,
+  earlier: readonly string[],
+  context: Context,
+): Promise<string | undefined> {
+  const prompt = `${chat.mode ?? ""}> `;
+  // A warning would land in the middle of the line, and a failure only means no suggestions.
+  const silent = { ...context, interaction: { note(): void {}, warn(): void {} } };
+  const complete = (typed: string): Promise<string[]> =>
+    chat.complete(typed, silent).catch(() => []);
+  for (let isWarned = false;;) {
+    try {
+      return await terminal.readLine({ prompt, earlier, complete }, context.signal);
+    } catch (error) {
+      const isCtrlC = error instanceof InterruptedError && error.signal === "SIGINT";
+      if (!isCtrlC || isWarned || context.signal.aborted) throw error;
+      isWarned = !chat.dropUnanswered();
+      terminal.say(isWarned ? "Ctrl-D or /exit ends the chat." : "The message is dropped.");
+    }
+  }
+}
+
+/** A person sees each failure and can mend it, so only the last run of a free chat counts. */
+export function chatOnTerminal(
+  { chat, opening }: ChatStart,
+  terminal: Terminal,
+  invocation: Invocation,
+): Promise<RunResult | undefined> {
+  const { context } = invocation;
+  const recall = chat.turns.filter(({ role }) => role === "user").map(({ text }) => text);
+  let last: RunResult | undefined;
+  const turn = async (work: (own: Context) => Promise<RunResult | undefined>): Promise<void> => {
+    const result = await terminal.turn(context.signal, (signal) => work({ ...context, signal }));
+    if (result?.error?.kind !== "interrupted") last = result ?? last;
+    if (result && chat.hasUnanswered && !chat.isOver) {
+      say("note", "Nothing is lost. Enter sends it again, with anything that you add.");
+    }
+    if (!chat.isOver) terminal.say("");
+  };
+  return terminal.hold(async () => {
+    if (opening) await turn((own) => show(opening(own), invocation));
+    while (!chat.isOver) {
+      const line = await nextLine(chat, terminal, recall, context);
+      if (line === undefined) break;
+      if (line.trim() === "" && !chat.hasUnanswered) continue;
+      if (line.trim() !== "" && line !== recall.at(-1)) recall.push(line);
+      await turn(async (own) => {
+        const { result, ran } = await answer(chat, line, own, invocation);
+        return ran ? result : undefined;
+      });
+    }
+    return chat.outcome ?? last;
+  });
+}
