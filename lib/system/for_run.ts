@@ -3,6 +3,7 @@ import type { Access, AgentKind } from "../agents/agent.ts";
 import { PromptRunError } from "../errors.ts";
 import { didYouMean } from "../text.ts";
 import type { Context } from "../workspace/context.ts";
+import { historyFolder } from "../workspace/history.ts";
 import { assembleSystemPrompt } from "./assemble.ts";
 import type { SystemChoice } from "./choice.ts";
 import type { SystemConfig } from "./config.ts";
@@ -80,6 +81,7 @@ export async function systemConfigFor(
     ...config,
     memoryFiles: isMain || config.memory ? await loadMemoryFiles(context, target.agent) : [],
     git: isMain ? await gitStateOf(context) : undefined,
+    sessionsDir: config.sessions ? await historyFolder(context.workspace) : undefined,
   };
 }
 

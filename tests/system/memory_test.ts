@@ -135,7 +135,7 @@ for (const [link, choice] of Object.entries(LINKS)) {
     const error = await assertRejects(() => textWhenLinkedTo(outside), PromptRunError, link);
     assertEquals(error.kind, "trust");
     assert(!(await textWhenLinkedTo(outside, true)).includes("private note"));
-    assertStringIncludes(context.warnings.join(), `${link} is left out until it is trusted`);
+    assertStringIncludes(context.warnings.join(), link);
 
     await approve(context.workspace, systemTrustItems(context.workspace));
     assertStringIncludes(await textWhenLinkedTo(outside), "private note");

@@ -1,5 +1,54 @@
+import { PromptRunError } from "../../errors.ts";
+import { settle } from "../../run/settings.ts";
+import { Catalogue } from "../../system/catalogue.ts";
+import { configOfChoice } from "../../system/for_run.ts";
+import { defaultsOf, fillReminder, templateName } from "../../system/reminders.ts";
+import { didYouMean, estimateTokens } from "../../text.ts";
+import { loadConfig } from "../../workspace/config.ts";
 import type { Invocation } from "../invocation.ts";
+import { print, printJson } from "../output.ts";
 
-export function run(_invocation: Invocation): Promise<number> {
-  throw new Error("Not built yet");
+function variablesIn(words: readonly string[]): Record<string, string> {
+  return Object.fromEntries(words.map((word) => {
+    const [, name, value = ""] = /^(?:--)?([A-Za-z_][\w-]*)=(.*)$/s.exec(word) ?? [];
+    if (name !== undefined) return [name, value];
+    throw new PromptRunError("usage", `Cannot read "${word}" as a variable of the reminder`, {
+      hint: "Write name=value, with quotes around a value that holds spaces.",
+    });
+  }));
+}
+
+/** A warning for each given name that the reminder neither declares nor uses. */
+function unusedWarnings(catalogue: Catalogue, id: string, given: readonly string[]): string[] {
+  const declared = Object.keys(defaultsOf(catalogue, id));
+  const written = catalogue.entries("reminders", id).flatMap(({ body }) => body.split(/\W+/));
+  const takes = declared.join(", ").toLowerCase() || "none";
+  return given.filter((name) => ![...declared, ...written].includes(templateName(name)))
+    .map((name) => `The reminder "${id}" has no variable "${name}". It takes: ${takes}.`);
+}
+
+/** `--reminder ID name=value…`: prints a reminder. */
+export async function run(invocation: Invocation): Promise<number> {
+  const { options, runOptions, words, format, context } = invocation;
+  const wishes = { options: runOptions, config: await loadConfig(context.workspace) };
+  const { agent, access, model, system } = await settle(wishes, context);
+  const config = configOfChoice(system, { agent: agent.kind, access, model }, context);
+  const catalogue = await Catalogue.open(config, { ...context, dryRun: runOptions.dryRun });
+
+  const typed = options.reminder ?? "";
+  const ids = catalogue.names("reminders");
+  const id = [typed, typed.replaceAll("-", "_")].find((spelling) => ids.includes(spelling));
+  if (id === undefined) {
+    throw new PromptRunError("usage", `Cannot find reminder "${typed}"`, {
+      hint: `${didYouMean(typed, ids)}See them all with "prompt-run --list --kind reminder".`,
+    });
+  }
+  const variables = variablesIn(words);
+  const text = fillReminder(catalogue, id, variables);
+  const unused = unusedWarnings(catalogue, id, Object.keys(variables));
+  for (const warning of [...catalogue.warnings, ...unused]) context.interaction.warn(warning);
+  if (format === "json" || format === "stream-json") {
+    printJson({ text, tokens: estimateTokens(text) });
+  } else print(`${text}\n`);
+  return 0;
 }
