@@ -26,6 +26,13 @@ import commands_plan_survey_md from "../../prompts/commands/plan/survey.md" with
 import commands_requirements_md from "../../prompts/commands/requirements.md" with { type: "text" };
 import commands_scaffold_md from "../../prompts/commands/scaffold.md" with { type: "text" };
 import commands_summarize_md from "../../prompts/commands/summarize.md" with { type: "text" };
+import hosts_claude_stub_md from "../../prompts/hosts/claude-stub.md" with { type: "text" };
+import hosts_entities_md from "../../prompts/hosts/entities.md" with { type: "text" };
+import hosts_list_prompts_md from "../../prompts/hosts/list-prompts.md" with { type: "text" };
+import hosts_mcp_instructions_md from "../../prompts/hosts/mcp-instructions.md" with { type: "text" };
+import hosts_rendered_md from "../../prompts/hosts/rendered.md" with { type: "text" };
+import hosts_run_prompt_md from "../../prompts/hosts/run-prompt.md" with { type: "text" };
+import hosts_workflow_md from "../../prompts/hosts/workflow.md" with { type: "text" };
 import includes_real_defects_md from "../../prompts/includes/real-defects.md" with { type: "text" };
 import includes_verdict_md from "../../prompts/includes/verdict.md" with { type: "text" };
 import modes_Explore_md from "../../prompts/modes/Explore.md" with { type: "text" };
@@ -76,6 +83,13 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "commands/requirements.md": commands_requirements_md,
   "commands/scaffold.md": commands_scaffold_md,
   "commands/summarize.md": commands_summarize_md,
+  "hosts/claude-stub.md": hosts_claude_stub_md,
+  "hosts/entities.md": hosts_entities_md,
+  "hosts/list-prompts.md": hosts_list_prompts_md,
+  "hosts/mcp-instructions.md": hosts_mcp_instructions_md,
+  "hosts/rendered.md": hosts_rendered_md,
+  "hosts/run-prompt.md": hosts_run_prompt_md,
+  "hosts/workflow.md": hosts_workflow_md,
   "includes/real-defects.md": includes_real_defects_md,
   "includes/verdict.md": includes_verdict_md,
   "modes/Explore.md": modes_Explore_md,

@@ -1,5 +1,9 @@
+import { serveAcp } from "../../serve/acp/agent.ts";
+import { stdioWire } from "../../serve/wire.ts";
 import type { Invocation } from "../invocation.ts";
 
-export function run(_invocation: Invocation): Promise<number> {
-  throw new Error("Not built yet");
+/** `--acp`. */
+export async function run({ runOptions, context }: Invocation): Promise<number> {
+  await serveAcp(stdioWire(context.interaction), runOptions, context);
+  return 0;
 }

@@ -1,7 +1,11 @@
-import { answerGeminiHook } from "../../serve/gemini_hook.ts";
+import { replyToHook } from "../../serve/hook.ts";
 import type { Invocation } from "../invocation.ts";
+import { print } from "../output.ts";
+import { readInput } from "../stdin.ts";
 
-/** `--hook gemini`. */
-export function run(_invocation: Invocation): Promise<number> {
-  return answerGeminiHook();
+/** `--hook HOST`. A bare `--hook gemini` never comes this way: `main.ts` has a faster one. */
+export async function run({ options, runOptions, context }: Invocation): Promise<number> {
+  const input = Deno.stdin.isTerminal() ? "" : await readInput("-", context);
+  print(await replyToHook(options.hook ?? "gemini", input, runOptions, context));
+  return 0;
 }

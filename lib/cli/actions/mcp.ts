@@ -1,5 +1,9 @@
+import { serveMcp } from "../../serve/mcp/server.ts";
+import { stdioWire } from "../../serve/wire.ts";
 import type { Invocation } from "../invocation.ts";
 
-export function run(_invocation: Invocation): Promise<number> {
-  throw new Error("Not built yet");
+/** `--mcp`. */
+export async function run({ runOptions, context }: Invocation): Promise<number> {
+  await serveMcp(stdioWire(context.interaction), runOptions, context);
+  return 0;
 }

@@ -1,0 +1,122 @@
+import type {
+  AgentContext,
+  SessionUpdate,
+  ToolCallContent,
+  ToolCallUpdate,
+} from "@agentclientprotocol/sdk";
+import { abortable } from "../../process/time.ts";
+import type { Interaction } from "../../workspace/context.ts";
+import { describeTrustItems } from "../../workspace/trust.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { describeCall, textContent } from "./tool_calls.ts";
+
+/** The connection to an editor. */
+export interface Peer {
+  client: AgentContext;
+  /** Whether the editor can show a notice apart from the conversation. */
+  showsNotices: boolean;
+  /** Writes to stderr, which editors keep as a log. */
+  log: Interaction;
+}
+
+/** One session's view of the editor: what it is told, and what it is asked. */
+export class Editor {
+  readonly #peer: Peer;
+  readonly #sessionId: string;
+  readonly #workspace: Workspace;
+  /** An editor drops updates for a session whose id it does not have yet. */
+  #heldBack: SessionUpdate[] | undefined = [];
+
+  constructor(peer: Peer, sessionId: string, workspace: Workspace) {
+    this.#peer = peer;
+    this.#sessionId = sessionId;
+    this.#workspace = workspace;
+  }
+
+  /** Call once the editor has been told the session's id. */
+  release(): void {
+    const updates = this.#heldBack ?? [];
+    this.#heldBack = undefined;
+    for (const update of updates) this.update(update);
+  }
+
+  /** Never fails: an editor that has gone away ends the server by itself. */
+  async update(update: SessionUpdate): Promise<void> {
+    if (this.#heldBack) return void this.#heldBack.push(update);
+    const params = { sessionId: this.#sessionId, update };
+    await this.#peer.client.notify("session/update", params).catch(() => {});
+  }
+
+  /** Says something of our own. It stays out of the answer, which a client may judge or save. */
+  tell(severity: "info" | "warning", message: string): void {
+    this.#peer.log[severity === "info" ? "note" : "warn"](message);
+    const text = `prompt-run: ${message}\n\n`;
+    this.update(
+      this.#peer.showsNotices
+        ? { sessionUpdate: "notice", severity, title: message }
+        : { sessionUpdate: "agent_thought_chunk", content: { type: "text", text } },
+    );
+  }
+
+  /** How a run reaches the user. Questions need an editor that knows the session. */
+  get interaction(): Interaction {
+    const remarks: Interaction = {
+      note: (message) => this.tell("info", message),
+      warn: (message) => this.tell("warning", message),
+    };
+    if (this.#heldBack) return remarks;
+    return {
+      ...remarks,
+      askPermission: (request, signal) =>
+        this.#ask(describeCall(request, this.#workspace), ["Allow", "Deny"], signal),
+      askTrust: (items, signal) => {
+        const list = textContent(describeTrustItems(this.#workspace, items));
+        const title = `Trust ${this.#workspace.root} to do this?`;
+        return this.#askOwn(title, list, ["Trust", "Do not trust"], signal);
+      },
+      waitForUser: async (message, signal) => {
+        if (await this.#askOwn(message, [], ["Continue", "Stop"], signal)) return;
+        throw new DOMException("Stopped by the user", "AbortError");
+      },
+    };
+  }
+
+  /** ACP asks only about tool calls, so a question of ours is dressed as one. */
+  async #askOwn(
+    title: string,
+    content: ToolCallContent[],
+    labels: [yes: string, no: string],
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    const call = { toolCallId: crypto.randomUUID(), title, kind: "other", content } as const;
+    await this.update({ sessionUpdate: "tool_call", ...call, status: "pending" });
+    let yes = false;
+    try {
+      return yes = await this.#ask(call, labels, signal);
+    } finally {
+      const status = yes ? "completed" : "failed";
+      await this.update({ sessionUpdate: "tool_call_update", toolCallId: call.toolCallId, status });
+    }
+  }
+
+  /** Anything but a clear yes is a no, an editor's error included. */
+  #ask(
+    toolCall: ToolCallUpdate,
+    [yes, no]: [yes: string, no: string],
+    signal: AbortSignal,
+  ): Promise<boolean> {
+    signal.throwIfAborted();
+    const reply = this.#peer.client.request("session/request_permission", {
+      sessionId: this.#sessionId,
+      toolCall,
+      options: [
+        { optionId: "allow", name: yes, kind: "allow_once" },
+        { optionId: "reject", name: no, kind: "reject_once" },
+      ],
+    }, { cancellationSignal: signal });
+    const allowed = reply
+      .then(({ outcome }) => outcome.outcome === "selected" && outcome.optionId === "allow")
+      .catch(() => false);
+    return abortable(allowed, signal);
+  }
+}

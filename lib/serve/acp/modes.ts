@@ -1,0 +1,69 @@
+import type { SessionConfigOption, SessionModeState } from "@agentclientprotocol/sdk";
+import { describeError, PromptRunError } from "../../errors.ts";
+import type { AvailableMode } from "../../run/modes.ts";
+import type { SharedSession } from "../../run/shared_session.ts";
+import { didYouMean } from "../../text.ts";
+import type { Context } from "../../workspace/context.ts";
+
+/** The id of the config option that holds the mode. */
+export const MODE_OPTION = "mode";
+
+/** ACP has no session without a mode. The first of these that works is set. */
+const STARTING_MODES = ["default", "general-purpose"];
+
+/** The modes as the editor shows them. */
+export class ModeMenu {
+  /** The mode that the editor was last told of. The agent's may lag behind until its turn ends. */
+  current = "";
+  readonly #shared: SharedSession;
+  #modes: AvailableMode[] = [];
+
+  constructor(shared: SharedSession) {
+    this.#shared = shared;
+  }
+
+  /** Lists the modes, and sets one unless the options did. */
+  async start(context: Context): Promise<void> {
+    this.#modes = await this.#shared.availableModes(context);
+    const ids = this.#modes.map(({ id }) => id);
+    for (const id of new Set([...STARTING_MODES.filter((id) => ids.includes(id)), ...ids])) {
+      if (this.#shared.mode !== undefined) break;
+      await this.#shared.setMode(id, context).catch((error) => {
+        context.signal.throwIfAborted();
+        context.interaction.warn(describeError(error));
+      });
+    }
+    this.current = this.#shared.mode ?? "";
+  }
+
+  /** Throws unless there is such a mode. One that was written since the start joins the menu. */
+  async require(id: string, context: Context): Promise<void> {
+    const ids = (): string[] => this.#modes.map((mode) => mode.id);
+    if (!ids().includes(id)) this.#modes = await this.#shared.availableModes(context);
+    if (ids().includes(id)) return;
+    throw new PromptRunError("usage", `Cannot find mode "${id}"`, {
+      hint: `${didYouMean(id, ids())}The modes are ${ids().join(", ")}.`,
+    });
+  }
+
+  get state(): SessionModeState {
+    const availableModes = this.#modes.map(({ id, name, description }) => ({
+      id,
+      name,
+      description,
+    }));
+    return { currentModeId: this.current, availableModes };
+  }
+
+  /** The same as a config option, which newer editors prefer. */
+  get configOptions(): SessionConfigOption[] {
+    return [{
+      id: MODE_OPTION,
+      name: "Mode",
+      category: "mode",
+      type: "select",
+      currentValue: this.current,
+      options: this.#modes.map(({ id, name, description }) => ({ value: id, name, description })),
+    }];
+  }
+}

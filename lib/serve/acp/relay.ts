@@ -1,0 +1,101 @@
+import type { ToolCall } from "@agentclientprotocol/sdk";
+import { MIB } from "../../limits.ts";
+import { resultOf, type RunEvent, type RunResult } from "../../run/result.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import type { Editor } from "./editor.ts";
+import { describeCall, textContent } from "./tool_calls.ts";
+
+/** Whole characters, and few enough to fit a message however many need escaping. */
+const CHUNK = new RegExp(`[^]{1,${MIB / 16}}`, "gu");
+
+/** Shows one run in the editor. */
+export class Relay {
+  readonly #editor: Editor;
+  readonly #workspace: Workspace;
+  /** The ids of the calls under way, by the agent's id or the state's name. */
+  readonly #open = new Map<string, string>();
+  #spoke = false;
+  #midMessage = false;
+  #resetPending = false;
+
+  constructor(editor: Editor, workspace: Workspace) {
+    this.#editor = editor;
+    this.#workspace = workspace;
+  }
+
+  /** Streams the events, and returns the result. */
+  async show(events: AsyncIterable<RunEvent>): Promise<RunResult> {
+    const result = await resultOf(events, (event) => this.#relay(event));
+    // A remembered pass comes with no stream.
+    const whole = result.skipped === "empty" ? "Nothing to do." : result.text;
+    if (!this.#spoke) await this.#say("agent_message_chunk", whole);
+    for (const toolCallId of this.#open.values()) {
+      await this.#editor.update({
+        sessionUpdate: "tool_call_update",
+        toolCallId,
+        status: "failed",
+      });
+    }
+    return result;
+  }
+
+  async #relay(event: RunEvent): Promise<void> {
+    switch (event.type) {
+      case "start":
+        if (this.#midMessage) await this.#say("agent_message_chunk", "\n\n");
+        return;
+      case "text":
+        this.#spoke = this.#midMessage = true;
+        return await this.#say("agent_message_chunk", event.text);
+      case "thought":
+        return await this.#say("agent_thought_chunk", event.text);
+      case "retry":
+        this.#resetPending ||= event.reset;
+        return this.#editor.tell("warning", event.message);
+      case "warning":
+        return this.#editor.tell("warning", event.message);
+      case "tool": {
+        const call = describeCall(event, this.#workspace);
+        return await this.#track(`tool ${event.id}`, call, event.status, event.output);
+      }
+      case "state": {
+        const call = { toolCallId: crypto.randomUUID(), title: event.name, kind: "think" } as const;
+        return await this.#track(`state ${event.name}`, call, event.status);
+      }
+    }
+  }
+
+  async #say(
+    sessionUpdate: "agent_message_chunk" | "agent_thought_chunk",
+    whole: string,
+  ): Promise<void> {
+    for (const text of whole.match(CHUNK) ?? []) {
+      // ACP cannot take text back. This mark for a fresh start is the Gemini CLI's.
+      const reset = this.#resetPending && sessionUpdate === "agent_message_chunk";
+      if (reset) this.#resetPending = false;
+      const content = { type: "text", text } as const;
+      await this.#editor.update({ sessionUpdate, content, ...reset && { _meta: { reset } } });
+    }
+  }
+
+  async #track(
+    key: string,
+    call: ToolCall,
+    stage: "started" | "completed" | "failed",
+    output?: string,
+  ): Promise<void> {
+    this.#midMessage = false;
+    const toolCallId = this.#open.get(key);
+    const status = stage === "started" ? "in_progress" : stage;
+    if (stage === "started") this.#open.set(key, toolCallId ?? call.toolCallId);
+    else this.#open.delete(key);
+    // An edit that went through keeps its diff.
+    const keepsDiff = call.kind === "edit" && stage !== "failed";
+    const news = { status, ...output && !keepsDiff && { content: textContent(output) } } as const;
+    await this.#editor.update(
+      toolCallId === undefined
+        ? { sessionUpdate: "tool_call", ...call, ...news }
+        : { sessionUpdate: "tool_call_update", toolCallId, ...news },
+    );
+  }
+}

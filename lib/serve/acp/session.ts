@@ -1,0 +1,181 @@
+import type * as acp from "@agentclientprotocol/sdk";
+import { isAbsolute } from "@std/path";
+import type { McpServer } from "../../agents/agent.ts";
+import { parseSlashCommand } from "../../chat/slash.ts";
+import { AgentError, describeError, PromptRunError } from "../../errors.ts";
+import type { Environment } from "../../process/which.ts";
+import { summarizePrompts } from "../../prompt/summary.ts";
+import { executeMessage } from "../../run/execute.ts";
+import type { RunOptions } from "../../run/request.ts";
+import type { RunEvent, RunResult } from "../../run/result.ts";
+import { paragraphs } from "../../run/runtime_text.ts";
+import { SharedSession } from "../../run/shared_session.ts";
+import { runRequest } from "../../workflows/dispatch.ts";
+import type { Context } from "../../workspace/context.ts";
+import { isDirectory } from "../../workspace/files.ts";
+import { tryFindPrompt } from "../../workspace/lookup.ts";
+import { openWorkspace, type Workspace } from "../../workspace/workspace.ts";
+import { SERVER_NAME } from "../hosts.ts";
+import { argumentHintOf, watchPrompts } from "../prompt_list.ts";
+import { Tasks } from "../tasks.ts";
+import { type EditorMessage, readEditorMessage } from "./content.ts";
+import { Editor, type Peer } from "./editor.ts";
+import { ModeMenu } from "./modes.ts";
+import { Relay } from "./relay.ts";
+
+function mcpServerOf(server: acp.McpServer): McpServer {
+  const byName = (pairs: { name: string; value: string }[]): Record<string, string> =>
+    Object.fromEntries(pairs.map(({ name, value }) => [name, value]));
+  return "command" in server
+    ? { name: server.name, command: server.command, args: server.args, env: byName(server.env) }
+    : { name: server.name, type: server.type, url: server.url, headers: byName(server.headers) };
+}
+
+function workspaceAt(cwd: string, env: Environment): Workspace {
+  if (isAbsolute(cwd) && isDirectory(cwd)) return openWorkspace({ cwd, env });
+  throw new PromptRunError("usage", `Cannot start a session in "${cwd}"`, {
+    hint: "Give the absolute path of a directory that exists.",
+  });
+}
+
+/** How the turn ended. A failure that ACP has no word for is thrown. */
+function responseTo({ error, verdict }: RunResult): acp.PromptResponse {
+  if (error?.kind === "interrupted") return { stopReason: "cancelled" };
+  if (error instanceof AgentError && error.reason === "max-turns") {
+    return { stopReason: "max_turn_requests" };
+  }
+  if (error) throw error;
+  return { stopReason: "end_turn", ...verdict && { _meta: { [SERVER_NAME]: { verdict } } } };
+}
+
+/** One thread in an editor: a directory, a conversation and a mode. */
+export class EditorSession {
+  readonly id: string = crypto.randomUUID();
+  readonly #workspace: Workspace;
+  readonly #options: RunOptions;
+  readonly #editor: Editor;
+  readonly #tasks = new Tasks();
+  readonly #closed = new AbortController();
+  readonly #started: Promise<{ shared: SharedSession; menu: ModeMenu }>;
+  /** The end of the last turn or mode change. They take place one at a time. */
+  #queue: Promise<unknown> = Promise.resolve();
+  #turnsUnderWay = 0;
+
+  constructor(peer: Peer, request: acp.NewSessionRequest, env: Environment, options: RunOptions) {
+    this.#workspace = workspaceAt(request.cwd, env);
+    this.#options = options;
+    this.#editor = new Editor(peer, this.id, this.#workspace);
+    this.#started = this.#run(async (context) => {
+      const mcpServers = request.mcpServers.map(mcpServerOf);
+      const shared = await SharedSession.open(options, context, { mcpServers });
+      const menu = new ModeMenu(shared);
+      await menu.start(context);
+      watchPrompts(this.#workspace, this.#closed.signal, () => this.#announceCommands());
+      await this.#announceCommands();
+      return { shared, menu };
+    });
+  }
+
+  /** The reply to `session/new`. */
+  async opened(): Promise<acp.NewSessionResponse> {
+    const { menu } = await this.#started;
+    // The reply goes out before any timer fires.
+    setTimeout(() => this.#editor.release());
+    return { sessionId: this.id, modes: menu.state, configOptions: menu.configOptions };
+  }
+
+  /** Changes the mode, at once or, with a turn under way, as soon as that is over. */
+  async setMode(id: string): Promise<acp.SessionConfigOption[]> {
+    const { shared, menu } = await this.#started;
+    const waits = this.#turnsUnderWay > 0;
+    const checked = this.#run((context) => menu.require(id, context));
+    // Queued at once, so that a message sent right behind it gets the new mode.
+    const applied = this.#enqueue(async () => {
+      await checked;
+      await this.#run((context) => shared.setMode(id, context));
+    });
+    await (waits ? checked : Promise.all([checked, applied]));
+    await this.#announceMode(menu, id);
+    applied.catch((error) => {
+      this.#editor.tell("warning", describeError(error));
+      return this.#announceMode(menu, shared.mode ?? id);
+    });
+    return menu.configOptions;
+  }
+
+  /** Takes one turn. `withdrawn` aborts when the editor takes its request back. */
+  async prompt(blocks: acp.ContentBlock[], withdrawn: AbortSignal): Promise<acp.PromptResponse> {
+    const message = readEditorMessage(blocks);
+    const { shared } = await this.#started;
+    this.#turnsUnderWay++;
+    try {
+      return await this.#run((context) =>
+        this.#enqueue(async () => {
+          if (context.signal.aborted) return { stopReason: "cancelled" };
+          const events = this.#eventsOf(message, shared, context);
+          const result = await new Relay(this.#editor, this.#workspace).show(events);
+          return context.signal.aborted ? { stopReason: "cancelled" } : responseTo(result);
+        }), withdrawn);
+    } finally {
+      this.#turnsUnderWay--;
+    }
+  }
+
+  /** Stops the turn under way, and any that wait behind it. */
+  cancel(): void {
+    this.#tasks.cancel();
+  }
+
+  /** Leaves no process behind. */
+  async close(): Promise<void> {
+    this.#closed.abort();
+    await this.#tasks.end();
+    await this.#started.then(({ shared }) => shared.close(), () => {});
+  }
+
+  #eventsOf(
+    { typed, attached }: EditorMessage,
+    shared: SharedSession,
+    context: Context,
+  ): AsyncIterable<RunEvent> {
+    const command = parseSlashCommand(typed);
+    if (command === undefined || !tryFindPrompt(this.#workspace, command.name)) {
+      return executeMessage(paragraphs(typed, attached), context, shared);
+    }
+    const request = { ...command, stdin: attached || undefined, options: this.#options };
+    return runRequest(request, context, shared);
+  }
+
+  #run<T>(work: (context: Context) => Promise<T>, withdrawn?: AbortSignal): Promise<T> {
+    const { interaction } = this.#editor;
+    const workspace = this.#workspace;
+    return this.#tasks.run((signal) => work({ workspace, interaction, signal }), withdrawn);
+  }
+
+  #enqueue<T>(work: () => Promise<T>): Promise<T> {
+    const done = this.#queue.then(work);
+    this.#queue = done.catch(() => {});
+    return done;
+  }
+
+  async #announceMode(menu: ModeMenu, id: string): Promise<void> {
+    menu.current = id;
+    const { configOptions } = menu;
+    await this.#editor.update({ sessionUpdate: "current_mode_update", currentModeId: id });
+    await this.#editor.update({ sessionUpdate: "config_option_update", configOptions });
+  }
+
+  async #announceCommands(): Promise<void> {
+    const availableCommands = (await summarizePrompts(this.#workspace))
+      .filter(({ userMayInvoke }) => userMayInvoke)
+      .map((prompt) => {
+        const hint = argumentHintOf(prompt);
+        return {
+          name: prompt.name,
+          description: prompt.description,
+          ...hint && { input: { hint } },
+        };
+      });
+    await this.#editor.update({ sessionUpdate: "available_commands_update", availableCommands });
+  }
+}

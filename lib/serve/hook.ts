@@ -1,0 +1,106 @@
+import { parseSlashCommand } from "../chat/slash.ts";
+import { describeError, PromptRunError } from "../errors.ts";
+import { summarize } from "../prompt/summary.ts";
+import type { RunOptions } from "../run/request.ts";
+import { isRecord } from "../text.ts";
+import type { Context, Turn } from "../workspace/context.ts";
+import { nestingDepth } from "../workspace/environment.ts";
+import { isFile } from "../workspace/files.ts";
+import { tryFindPrompt } from "../workspace/lookup.ts";
+import { readClaudeTranscript, readGeminiTranscript } from "../workspace/transcripts.ts";
+import { openWorkspace } from "../workspace/workspace.ts";
+import { HOOK_EVENTS, type Host, hostText } from "./hosts.ts";
+import { Remarks } from "./remarks.ts";
+import { renderForHost } from "./render.ts";
+import { isStub } from "./setup/claude_stubs.ts";
+
+/** What a host tells its hook. Both use these names. */
+interface HookCall {
+  prompt: string;
+  cwd?: string;
+  transcript?: string;
+  /** Where Claude Code found the command. */
+  source?: string;
+}
+
+/** Gemini appends the files that a message mentions. They are not arguments. */
+const GEMINI_ATTACHMENTS = /\s*--- Content from referenced files ---[^]*/;
+
+function readCall(host: Host, input: string): HookCall {
+  let call: unknown;
+  try {
+    call = JSON.parse(input);
+  } catch {
+    // Refused below, with any other input that is not a call.
+  }
+  if (!isRecord(call) || typeof call.prompt !== "string") {
+    throw new PromptRunError("usage", 'Cannot read the hook call: expected JSON with a "prompt"', {
+      hint: `The ${host} CLI runs this itself, after "prompt-run --setup ${host}".`,
+    });
+  }
+  const text = (value: unknown): string | undefined =>
+    typeof value === "string" && value !== "" ? value : undefined;
+  return {
+    prompt: host === "gemini" ? call.prompt.replace(GEMINI_ATTACHMENTS, "") : call.prompt,
+    cwd: text(call.cwd),
+    transcript: text(call.transcript_path),
+    source: text(call.command_source),
+  };
+}
+
+function conversationOf(host: Host, { transcript }: HookCall): Turn[] {
+  // Before the first answer there may be no file yet.
+  if (transcript === undefined || !isFile(transcript)) return [];
+  return (host === "gemini" ? readGeminiTranscript : readClaudeTranscript)(transcript);
+}
+
+/** The text for the host's model, or `undefined` where the message is none of ours. */
+async function expand(
+  host: Host,
+  call: HookCall,
+  options: RunOptions,
+  context: Context,
+): Promise<string | undefined> {
+  const { workspace } = context;
+  const command = parseSlashCommand(call.prompt);
+  if (command === undefined || nestingDepth(workspace) > 0) return undefined;
+  const found = tryFindPrompt(workspace, command.name);
+  const isOurs = host === "gemini" ? found : isStub(workspace, command.name, call.source);
+  if (!isOurs) return undefined;
+  if (found?.kind === "workflow" && (await summarize(found)).modelMayInvoke) {
+    return hostText("workflow");
+  }
+  const conversation = conversationOf(host, call);
+  const text = await renderForHost({ ...command, conversation, options }, context);
+  const escaped = host === "gemini" && /[<>]/.test(text);
+  return `${hostText("rendered")}${escaped ? ` ${hostText("entities")}` : ""}\n\n${text}`;
+}
+
+/**
+ * The reply to one hook call, as a line of JSON. A prompt that cannot be rendered blocks the
+ * message, so that the host's model never answers a bare `/name`.
+ */
+export async function replyToHook(
+  host: Host,
+  input: string,
+  options: RunOptions,
+  { workspace: own, signal }: Pick<Context, "workspace" | "signal">,
+): Promise<string> {
+  const call = readCall(host, input);
+  const workspace = openWorkspace({ cwd: call.cwd ?? own.cwd, env: own.env });
+  const interaction = new Remarks();
+  let reply: Record<string, unknown>;
+  try {
+    const additionalContext = await expand(host, call, options, { workspace, interaction, signal });
+    reply = additionalContext === undefined ? {} : {
+      systemMessage: interaction.messages.map((text) => `prompt-run: ${text}`).join("\n") ||
+        undefined,
+      hookSpecificOutput: { hookEventName: HOOK_EVENTS[host], additionalContext },
+    };
+  } catch (error) {
+    signal.throwIfAborted();
+    const decision = host === "gemini" ? "deny" : "block";
+    reply = { decision, reason: `prompt-run: ${describeError(error)}` };
+  }
+  return `${JSON.stringify(reply)}\n`;
+}

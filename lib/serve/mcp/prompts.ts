@@ -1,0 +1,63 @@
+import {
+  type McpServer,
+  type Prompt,
+  ProtocolError,
+  ProtocolErrorCode,
+} from "@modelcontextprotocol/server";
+import { describeError } from "../../errors.ts";
+import { type PromptSummary, summarizePrompts } from "../../prompt/summary.ts";
+import { watchPrompts } from "../prompt_list.ts";
+import { renderForHost } from "../render.ts";
+import type { Service } from "./service.ts";
+
+function mcpPromptOf({ name, description, args, argumentHint }: PromptSummary): Prompt {
+  const declared = args.map(({ name, description, required }) => ({ name, description, required }));
+  // Clients send only the arguments that are listed, and any prompt takes free text.
+  const freeText = { name: "ARGUMENTS", description: argumentHint || "Free text", required: false };
+  return { name, description, arguments: declared.length > 0 ? declared : [freeText] };
+}
+
+/** Offers every prompt as an MCP prompt. The list is read anew for each request. */
+export function offerPrompts({ server }: McpServer, service: Service): void {
+  const { options } = service;
+  const connection = new AbortController();
+  let watching = false;
+  server.onclose = () => connection.abort();
+  server.registerCapabilities({ prompts: { listChanged: true } });
+
+  server.setRequestHandler(
+    "prompts/list",
+    (_request, { mcpReq }) =>
+      service.call(mcpReq.signal, async ({ workspace }) => {
+        if (!watching) {
+          watching = true;
+          const announce = (): unknown => server.sendPromptListChanged().catch(() => {});
+          watchPrompts(workspace, connection.signal, announce);
+        }
+        const all = await summarizePrompts(workspace);
+        return {
+          prompts: all.filter(({ kind, userMayInvoke }) => kind === "command" && userMayInvoke).map(
+            mcpPromptOf,
+          ),
+        };
+      }),
+  );
+
+  server.setRequestHandler(
+    "prompts/get",
+    ({ params }, { mcpReq }) =>
+      service.call(mcpReq.signal, async (context) => {
+        // A form sends its empty fields too, and they must not hide a default.
+        const given = Object.entries(params.arguments ?? {}).filter(([, value]) => value !== "");
+        try {
+          const request = { name: params.name, variables: Object.fromEntries(given), options };
+          const text = await renderForHost(request, context);
+          return {
+            messages: [{ role: "user" as const, content: { type: "text" as const, text } }],
+          };
+        } catch (error) {
+          throw new ProtocolError(ProtocolErrorCode.InvalidParams, describeError(error));
+        }
+      }),
+  );
+}

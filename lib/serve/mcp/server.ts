@@ -1,0 +1,48 @@
+import "../../compat.ts";
+import { type JSONRPCMessage, McpServer, type Transport } from "@modelcontextprotocol/server";
+import { serveStdio } from "@modelcontextprotocol/server/stdio";
+import { messageOf } from "../../errors.ts";
+import type { RunOptions } from "../../run/request.ts";
+import { VERSION } from "../../version.ts";
+import type { Context } from "../../workspace/context.ts";
+import { hostText, PROMPTS_SWITCH, SERVER_NAME } from "../hosts.ts";
+import type { Wire } from "../wire.ts";
+import { offerPrompts } from "./prompts.ts";
+import { Service } from "./service.ts";
+import { offerTools } from "./tools.ts";
+
+function transportOver(wire: Wire): Transport {
+  const receive = async (): Promise<void> => {
+    for await (const message of wire.messages()) transport.onmessage?.(message as JSONRPCMessage);
+  };
+  const transport: Transport = {
+    start() {
+      receive().catch((error) => transport.onerror?.(error));
+      return Promise.resolve();
+    },
+    send: (message) => wire.send(message),
+    close: () => Promise.resolve(transport.onclose?.()),
+  };
+  return transport;
+}
+
+/** Serves the workspace's prompts until the client hangs up. `options` apply to every run. */
+export async function serveMcp(wire: Wire, options: RunOptions, context: Context): Promise<void> {
+  const service = new Service(options, context);
+  const createServer = (): McpServer => {
+    const server = new McpServer({ name: SERVER_NAME, version: VERSION }, {
+      instructions: hostText("mcp-instructions"),
+    });
+    offerTools(server, service);
+    if (context.workspace.env[PROMPTS_SWITCH] !== "0") offerPrompts(server, service);
+    return server;
+  };
+  const connection = serveStdio(createServer, {
+    transport: transportOver(wire),
+    onerror: (error) => context.interaction.warn(messageOf(error)),
+  });
+  await wire.serveUntilClosed(context.signal, async () => {
+    await connection.close();
+    await service.end();
+  });
+}

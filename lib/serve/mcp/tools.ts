@@ -1,0 +1,146 @@
+import {
+  type CallToolResult,
+  fromJsonSchema,
+  type McpServer,
+  type ServerContext,
+} from "@modelcontextprotocol/server";
+import { describeError } from "../../errors.ts";
+import { summarizePrompts } from "../../prompt/summary.ts";
+import { resultJson, resultOf, type RunEvent, type RunResult } from "../../run/result.ts";
+import { runRequest } from "../../workflows/dispatch.ts";
+import { hostText } from "../hosts.ts";
+import type { CallContext, Service } from "./service.ts";
+
+interface RunInput {
+  name: string;
+  args?: Record<string, unknown>;
+  stdin?: string;
+}
+
+const RUN_INPUT = fromJsonSchema<RunInput>({
+  type: "object",
+  properties: {
+    name: { type: "string", description: "A name from list_prompts" },
+    args: {
+      type: "object",
+      description: 'Values by argument name. Put free text under the name "ARGUMENTS".',
+      additionalProperties: true,
+    },
+    stdin: { type: "string", description: "Background text, such as the conversation so far" },
+  },
+  required: ["name"],
+});
+
+/** Clients give up on a silent call, most after a minute. */
+const HEARTBEAT_MS = 5000;
+
+/** Models send numbers and lists where a prompt wants text, and `null` for nothing. */
+function variablesOf(args: Record<string, unknown> = {}): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(args).filter(([, value]) => value !== null)
+      .map(([name, value]) => [name, typeof value === "string" ? value : JSON.stringify(value)]),
+  );
+}
+
+function activityOf(event: RunEvent): string | undefined {
+  switch (event.type) {
+    case "start":
+      return `Asking ${event.agent}${event.parts > 1 ? ` (${event.part} of ${event.parts})` : ""}`;
+    case "text":
+      return "Answering";
+    case "thought":
+      return "Thinking";
+    case "retry":
+      return event.message;
+    case "tool":
+      return event.title;
+    case "state":
+      return event.name;
+    default:
+      return undefined;
+  }
+}
+
+/** Runs to the end, and tells a client that asked for progress what is going on. */
+async function withProgress(
+  events: AsyncIterable<RunEvent>,
+  { _meta, notify }: ServerContext["mcpReq"],
+  context: CallContext,
+): Promise<RunResult> {
+  const progressToken = _meta?.progressToken;
+  let progress = 0;
+  let message = "Preparing";
+  const report = (): void => {
+    if (progressToken === undefined) return;
+    const params = { progressToken, progress: ++progress, message };
+    notify({ method: "notifications/progress", params }).catch(() => {});
+  };
+  const heartbeat = setInterval(report, HEARTBEAT_MS);
+  try {
+    return await resultOf(events, (event) => {
+      if (event.type === "warning") context.interaction.warn(event.message);
+      const activity = activityOf(event) ?? message;
+      if (activity === message) return;
+      message = activity;
+      report();
+    });
+  } finally {
+    clearInterval(heartbeat);
+  }
+}
+
+/** Some hosts show their model the text and others the structure, so each holds it all. */
+function toolResultOf(result: RunResult, remarks: readonly string[]): CallToolResult {
+  const { raw: _agentsOwn, ...fields } = resultJson(result);
+  const texts = [
+    result.error ? describeError(result.error) : "",
+    result.text,
+    result.verdict ? `Verdict: ${result.verdict}` : "",
+    ...remarks.map((remark) => `Note: ${remark}`),
+  ];
+  return {
+    content: texts.filter(Boolean).map((text) => ({ type: "text", text })),
+    structuredContent: { ...fields, notes: remarks },
+    isError: result.error !== undefined,
+  };
+}
+
+/** Registers `run_prompt` and `list_prompts`. */
+export function offerTools(server: McpServer, service: Service): void {
+  const { options } = service;
+  server.registerTool(
+    "run_prompt",
+    { title: "Run a prompt", description: hostText("run-prompt"), inputSchema: RUN_INPUT },
+    ({ name, args, stdin }, { mcpReq }) =>
+      service.call(mcpReq.signal, async (context) => {
+        const variables = variablesOf(args);
+        const events = runRequest({ name, variables, stdin, caller: "model", options }, context);
+        const result = await withProgress(events, mcpReq, context);
+        return toolResultOf(result, context.interaction.messages);
+      }),
+  );
+  server.registerTool(
+    "list_prompts",
+    {
+      title: "List the prompts",
+      description: hostText("list-prompts"),
+      annotations: { readOnlyHint: true, openWorldHint: false },
+    },
+    ({ mcpReq }) =>
+      service.call(mcpReq.signal, async ({ workspace }) => {
+        const prompts = (await summarizePrompts(workspace))
+          .filter(({ modelMayInvoke }) => modelMayInvoke)
+          .map(({ name, kind, description, args, argumentHint }) => ({
+            name,
+            kind,
+            description,
+            args: args.map(({ name, description, required, default: fallback, choices }) => (
+              { name, description, required, default: fallback, choices }
+            )),
+            argument_hint: argumentHint || undefined,
+          }));
+        const text = JSON.stringify({ prompts });
+        return { content: [{ type: "text" as const, text }], structuredContent: { prompts } };
+      }),
+  );
+}

@@ -1,0 +1,43 @@
+import type { PromptSummary } from "../prompt/summary.ts";
+import { statOf } from "../workspace/files.ts";
+import { listPrompts } from "../workspace/lookup.ts";
+import type { Workspace } from "../workspace/workspace.ts";
+
+const POLL_MS = 2000;
+
+/** What a host shows after a command's name, while the user has yet to type its arguments. */
+export function argumentHintOf({ argumentHint, args }: PromptSummary): string {
+  return argumentHint || args.map(({ name, required }) => required ? `${name}=…` : `[${name}=…]`)
+    .join(" ");
+}
+
+function fingerprintOf(workspace: Workspace): string {
+  return listPrompts(workspace).map(({ path }) => {
+    const info = statOf(path);
+    return `${path} ${info?.size} ${info?.mtime?.getTime()}`;
+  }).join("\n");
+}
+
+/**
+ * Calls `onChange` whenever a prompt is added, edited or deleted, until the signal aborts. It
+ * polls, because most of the folders that could hold a prompt do not exist yet.
+ */
+export function watchPrompts(
+  workspace: Workspace,
+  signal: AbortSignal,
+  onChange: () => void,
+): void {
+  let known: string | undefined;
+  let timer: ReturnType<typeof setTimeout>;
+  const look = (): void => {
+    const startedAt = performance.now();
+    const current = fingerprintOf(workspace);
+    if (known !== undefined && current !== known) onChange();
+    known = current;
+    // However many prompts there are, this takes a hundredth of the time at most.
+    timer = setTimeout(look, Math.max(POLL_MS, 100 * (performance.now() - startedAt)));
+  };
+  if (signal.aborted) return;
+  look();
+  signal.addEventListener("abort", () => clearTimeout(timer), { once: true });
+}

@@ -1,0 +1,17 @@
+import { PromptRunError } from "../errors.ts";
+import { prepare } from "../run/prepare.ts";
+import type { Request } from "../run/request.ts";
+import type { Context } from "../workspace/context.ts";
+import { findPrompt } from "../workspace/lookup.ts";
+
+/** A prompt's text, for a host's own model to answer. The name is never read as a path. */
+export async function renderForHost(request: Request, context: Context): Promise<string> {
+  const location = findPrompt(context.workspace, request.name);
+  const { texts: [text], skipped } = await prepare(
+    { ...request, renderOnly: true },
+    context,
+    location,
+  );
+  if (text !== undefined) return text;
+  throw new PromptRunError("usage", `Nothing to do for ${location.name}: "${skipped}" is empty`);
+}

@@ -1,0 +1,78 @@
+import { PromptRunError } from "../../errors.ts";
+import { selfCommand } from "../../process/self.ts";
+import { which } from "../../process/which.ts";
+import type { Context } from "../../workspace/context.ts";
+import { displayPath } from "../../workspace/workspace.ts";
+import { applyChange, type FileChange } from "./changes.ts";
+import type { Launch } from "./entries.ts";
+
+/** The options beside `--setup`. */
+export interface SetupOptions {
+  user?: boolean;
+  remove?: boolean;
+  "dry-run"?: boolean;
+  agent?: string;
+  model?: string;
+}
+
+/** What connects one CLI to prompt-run. */
+export interface HostSetup {
+  /** The CLI's name within a sentence. */
+  title: string;
+  /** Every file that is concerned, changed or not. It writes nothing. */
+  changes(
+    context: Context,
+    options: SetupOptions,
+    launch: Launch,
+  ): FileChange[] | Promise<FileChange[]>;
+}
+
+/** A folder below the user's home, which `--user` cannot do without. */
+export function userFolder(folder: string | undefined): string {
+  if (folder !== undefined) return folder;
+  throw new PromptRunError("usage", "Cannot find the user's settings: there is no home folder", {
+    hint: "Set HOME, or leave out --user.",
+  });
+}
+
+function verbOf({ before, after }: FileChange, dryRun: boolean): string {
+  const verb = before === undefined ? "create" : after === undefined ? "delete" : "update";
+  return dryRun ? `would ${verb}` : `${verb}d`;
+}
+
+/** Connects or disconnects a CLI, and says what it did. A bad file stops it before any write. */
+export async function setUp(
+  host: HostSetup,
+  options: SetupOptions,
+  context: Context,
+): Promise<string> {
+  const { workspace, interaction } = context;
+  const { user = false, remove = false, "dry-run": dryRun = false } = options;
+  // The bare name survives an upgrade, and works for the whole team.
+  const onPath = which("prompt-run", workspace.env, workspace.cwd) !== undefined;
+  const launch = {
+    command: onPath ? ["prompt-run"] : selfCommand(),
+    serverOptions: (["agent", "model"] as const).flatMap((name) => {
+      const value = options[name];
+      return value === undefined ? [] : [`--${name}`, value];
+    }),
+  };
+  const changes = (await host.changes(context, options, launch))
+    .filter(({ before, after }) => before !== after);
+  const scope = user ? "for this user" : "in this project";
+  if (changes.length === 0) {
+    return `prompt-run is ${remove ? "not" : "already"} set up for ${host.title} ${scope}.\n`;
+  }
+  if (!onPath && !remove) {
+    interaction.warn("prompt-run is not on PATH, so the settings name this copy by its full path.");
+  }
+  const lines = changes.map((change) =>
+    `${verbOf(change, dryRun)} ${displayPath(workspace, change.path)}\n`
+  ).join("");
+  if (dryRun) return lines;
+  const top = user ? workspace.home ?? workspace.root : workspace.root;
+  for (const change of changes) applyChange(change, { top, private: user });
+  if (remove) return lines;
+  return `${lines}Restart ${host.title}, then type /requirements or any other prompt's name.\n` +
+    "Its model may now call run_prompt without asking you.\n";
+}
