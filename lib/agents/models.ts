@@ -2,7 +2,7 @@
 export function familyOfModel(id: string): "claude" | "gemini" | undefined {
   // Bedrock and gateways put a region or a vendor first: `us.anthropic.claude-…`.
   if (/(^|[./:])claude(-|$)/i.test(id)) return "claude";
-  if (/^(opus|sonnet|haiku|opusplan|inherit)([-[\d].*)?$/i.test(id)) return "claude";
+  if (/^(opus|sonnet|haiku|fable|opusplan|inherit)([-[\d].*)?$/i.test(id)) return "claude";
   if (/(^|[./:-])(gemini|gemma)(-|$)/i.test(id)) return "gemini";
   return /^(auto|pro|flash|flash-lite)$/i.test(id) ? "gemini" : undefined;
 }

@@ -66,7 +66,8 @@ export function claudeCommand(
 
   add("--model", options.model);
   add("--max-turns", options.maxTurns);
-  add("--agent", options.nativeAgent);
+  // A resumed session goes back to its last agent unless one is named, and no agent has this name.
+  add("--agent", options.nativeAgent ?? (options.resume && "default"));
   command.push(...checkoutFlags(options), ...accessFlags(options));
   const settings = {
     ...isSealed(access) && { disableAllHooks: true },

@@ -20,7 +20,7 @@ export function namesIn(text: string): string[] {
 }
 
 export function variablesIn(text: string): Record<string, string> {
-  const assignments = text.replace(/^\uFEFF/, "").replaceAll("\0", "").matchAll(ASSIGNMENT);
+  const assignments = text.replaceAll("\uFEFF", "").replaceAll("\0", "").matchAll(ASSIGNMENT);
   return Object.fromEntries(
     Array.from(assignments, ([, name = "", quote, quoted = "", bare]) => [
       name,
