@@ -2,9 +2,9 @@ import { basename, join } from "@std/path";
 import { type Problem, toProblem } from "../errors.ts";
 import type { Context, TrustItem } from "../workspace/context.ts";
 import { EMBEDDED } from "../workspace/embedded.ts";
-import { filesBelow, isInside, realPath } from "../workspace/files.ts";
+import { filesBelow } from "../workspace/files.ts";
 import { builtInFile, diskFile, layersOf, type SourceFile } from "../workspace/layers.ts";
-import { requireTrust } from "../workspace/trust.ts";
+import { outsideItem, requireTrust } from "../workspace/trust.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Mode, readMode } from "./mode.ts";
 import { type SessionFacts, sourceOf, textOfMode } from "./text.ts";
@@ -59,10 +59,9 @@ export async function findMode(workspace: Workspace, id: string): Promise<Mode |
 }
 
 /** A project's file that is a link to a file elsewhere would send that file to the model. */
-function linkTrustItems({ path, origin }: SourceFile, { sources }: Workspace): TrustItem[] {
-  const real = realPath(path);
-  if (origin !== "project" || isInside(sources.root, real)) return [];
-  return [{ path, summary: `reads: ${real}`, content: `reads ${real}` }];
+function linkTrustItems({ path, origin }: SourceFile, workspace: Workspace): TrustItem[] {
+  const item = origin === "project" && outsideItem(workspace, path);
+  return item ? [item] : [];
 }
 
 /** What the project's modes need trust for. */

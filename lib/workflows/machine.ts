@@ -8,16 +8,12 @@ import { Aborted, obeyAbortFile, performSimple } from "./simple_steps.ts";
 import { assign, type Outcome, overall, type PlacedStep, type Track } from "./track.ts";
 import { chooseEdge, type Failure, isRejection } from "./transition.ts";
 import { answerValue, assignedBy, outputsOf, startingVariables } from "./variables.ts";
-import { type Action, type ActionOf, type State, TERMINAL } from "./workflow.ts";
+import { type Action, type ActionOf, placed, type State, TERMINAL } from "./workflow.ts";
 
 export const DEFAULT_MAX_STEPS = 100;
 
-/** The same error, placed at a line of the track's workflow unless it has a place of its own. */
-function placed(error: PromptRunError, { program }: Track, line: number): PromptRunError {
-  if (error.details.path === undefined) {
-    Object.assign(error.details, { path: program.workflow.location.path, line });
-  }
-  return error;
+function atLine(error: PromptRunError, { program }: Track, line: number): PromptRunError {
+  return placed(error, { path: program.workflow.location.path, line });
 }
 
 async function performWorkflow(
@@ -32,7 +28,7 @@ async function performWorkflow(
   const inner = offshoot(track, {
     program,
     mode: mode?.id ?? track.mode,
-    via: needsTrust(location) ? { path: location.path } : track.via,
+    via: needsTrust(location) ? location : track.via,
     prefix: `${step.state}/`,
     variables: startingVariables(parameters, values),
   });
@@ -96,7 +92,7 @@ async function perform(track: Track, step: PlacedStep<Action>): Promise<Failure 
   );
   return failure && {
     cause: failure.cause,
-    error: placed(failure.error, track, line),
+    error: atLine(failure.error, track, line),
     evidence: [...outputsOf(action), ...assignedBy(action)],
   };
 }
@@ -106,7 +102,7 @@ function countState(track: Track, { name, line }: State): void {
   if (++track.run.statesEntered <= limit) return;
   const message = `Stopped before the state "${name}", at the limit of ${limit} steps`;
   const hint = "Give the loop a way out, or raise the limit with --max-steps.";
-  throw placed(new PromptRunError("prompt", message, { hint }), track, line);
+  throw atLine(new PromptRunError("prompt", message, { hint }), track, line);
 }
 
 /** Enters a state, and runs its action unless a failure is still looking for its edge. */
@@ -134,7 +130,7 @@ function noEdge(track: Track, { name, edges, line }: State): PromptRunError {
   const error = new PromptRunError("prompt", `No edge out of "${name}" applies: ${labels}`, {
     hint: 'Add an edge labelled "default" for all other cases.',
   });
-  return placed(error, track, edges[0]?.line ?? line);
+  return atLine(error, track, edges[0]?.line ?? line);
 }
 
 /**

@@ -85,9 +85,12 @@ export function programsIn(program: Program): Program[] {
   return [...all];
 }
 
+/** The prompts that a program and its sub-workflows run. */
+export function promptsIn(program: Program): Prompt[] {
+  return programsIn(program).flatMap(({ prompts }) => [...prompts.values()]);
+}
+
 /** Whether any of its steps is a gate. */
 export function canGiveVerdict(program: Program): boolean {
-  return programsIn(program).some(({ prompts }) =>
-    [...prompts.values()].some(({ metadata }) => isGate(metadata.rules))
-  );
+  return promptsIn(program).some(({ metadata }) => isGate(metadata.rules));
 }

@@ -1,7 +1,8 @@
 import type { LiquidSource } from "../prompt/liquid.ts";
 import type { Request } from "../run/request.ts";
 import type { RunResult } from "../run/result.ts";
-import type { Context } from "../workspace/context.ts";
+import type { Context, Interaction } from "../workspace/context.ts";
+import type { SourceFile } from "../workspace/layers.ts";
 import type { Conversation } from "./conversation.ts";
 import type { Emit } from "./events.ts";
 import type { Program } from "./program.ts";
@@ -16,11 +17,15 @@ export type Standing = "pass" | "fail" | "none" | "skipped";
 export interface Run {
   request: Request;
   emit: Emit;
+  /** For prompt steps, which would each repeat the same notes. */
+  stepInteraction: Interaction;
   statesEntered: number;
   /** Every prompt step's result, for the usage and the agent's name. */
   results: RunResult[];
   /** Whether any answer has been sent as `text` events. */
   hasSpoken: boolean;
+  /** Whether a gate's own verdict line was taken out, so that the run must print one. */
+  owesVerdict: boolean;
 }
 
 /** One line of execution: the workflow itself, a branch of a fork, or a sub-workflow. */
@@ -32,7 +37,7 @@ export interface Track {
   /** The mode of the prompts that name none. */
   mode?: string;
   /** The nearest of the project's workflows that led here. */
-  via?: { path: string };
+  via?: SourceFile;
   /** What leads a state's name in events: `outer/` inside the sub-workflow of the state `outer`. */
   prefix: string;
   /** Whether other tracks may be running. */
@@ -59,6 +64,13 @@ export type PlacedStep<Action> = Step & { action: Action; state: string };
 /** Where a step's strings stand, for Liquid and its errors. */
 export function sourceOf({ context, program }: Track, { line }: Step): LiquidSource {
   return { workspace: context.workspace, path: program.workflow.location.path, line };
+}
+
+/** Starts another answer in the stream of text, set off from the one before. */
+export async function speak(run: Run, start: string): Promise<void> {
+  const text = run.hasSpoken ? `\n\n${start}` : start;
+  run.hasSpoken = true;
+  if (text !== "") await run.emit({ type: "text", text });
 }
 
 export function assign(track: Track, values: Iterable<[string, unknown]>): void {

@@ -1,4 +1,4 @@
-import { type Problem, PromptRunError } from "../errors.ts";
+import { type Problem, PromptRunError, toPromptRunError } from "../errors.ts";
 import type { ArgumentSpec } from "../prompt/arguments.ts";
 import type { PromptLocation } from "../workspace/lookup.ts";
 
@@ -96,6 +96,15 @@ export class Faults {
     const { hint } = error.details;
     this.error(line, `${error.message}${hint ? `. ${hint}` : ""}`.replace(/\s*\n\s*/g, " "));
   }
+}
+
+/** The error, at this place unless it has one of its own. */
+export function placed(thrown: unknown, place?: { path: string; line?: number }): PromptRunError {
+  const error = toPromptRunError(thrown);
+  if (error.details.path === undefined && error.kind !== "interrupted") {
+    Object.assign(error.details, place);
+  }
+  return error;
 }
 
 /** The actions of a graph, with their states. */
