@@ -1,5 +1,5 @@
 import { InterruptedError } from "../errors.ts";
-import { assign, type Track } from "./track.ts";
+import { assign, speak, type Track } from "./track.ts";
 import { type Failure, isRejection } from "./transition.ts";
 import { OUTPUTS } from "./variables.ts";
 import type { State } from "./workflow.ts";
@@ -71,6 +71,9 @@ export async function runBranches(
   }));
   const branches = ends.map(({ branch }) => branch);
   merge(track, branches, ends.filter(({ failure }) => failure).map(({ branch }) => branch));
+  if (!track.parallel) {
+    for (const answer of branches.flatMap(({ answers }) => answers)) await speak(track.run, answer);
+  }
   if (thrown.length > 0) throw thrown[0];
   for (const { conversation } of branches) track.conversation.absorb(conversation);
   const failures = ends.flatMap(({ failure }) => failure ?? []);

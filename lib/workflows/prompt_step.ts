@@ -37,7 +37,7 @@ export async function fillValues(
 
 /** Beside other gates, a gate's closing line is named for its state, and one verdict follows. */
 function underOwnName(text: string, { verdict }: RunResult, state: string): string {
-  const findings = text.replace(/^[*_#> ]*VERDICT\b.*(\n|$)/gim, "").trim();
+  const findings = text.replace(/^[*_#` ]*VERDICT[*_ :]+(PASS|FAIL)[*_`. ]*$\n?/gim, "").trim();
   return `## ${state}: ${verdict?.toUpperCase() ?? "no verdict"}\n\n${findings}`.trim();
 }
 
@@ -63,6 +63,7 @@ async function ask(
     mode: await fill(action.mode),
     workflowMode: track.mode,
   }, { ...track.context, interaction: run.stepInteraction });
+  const prompt = program.prompts.get(action.name);
   const prepared = await prepare(
     {
       ...choices,
@@ -71,12 +72,11 @@ async function ask(
       stdin: request.stdin,
       readStdin: request.readStdin,
       conversation: conversation.turns,
-      caller: request.caller,
-      step: true,
+      caller: request.caller === "model" && prompt?.metadata.modelMayInvoke ? "model" : "workflow",
       via: track.via,
     },
     context,
-    program.prompts.get(action.name)?.file,
+    prompt?.file,
   );
   return await conversation.ask(prepared, context, onEvent);
 }
@@ -90,7 +90,7 @@ export async function performPrompt(track: Track, step: PromptStep): Promise<Out
   if (gate) gates.set(state, "none");
   let hasStreamed = false;
   const result = await ask(track, step, async (event) => {
-    // Answers that come at once would be shuffled together, so those are sent whole.
+    // Answers that come at once would be shuffled together, so the join sends those whole.
     if (parallel && (event.type === "text" || event.type === "thought")) return;
     if (event.type === "text" && !hasStreamed) {
       hasStreamed = true;
@@ -106,7 +106,7 @@ export async function performPrompt(track: Track, step: PromptStep): Promise<Out
     const shown = gate && parallel ? underOwnName(text, result, state) : text.trimEnd();
     run.owesVerdict ||= gate && parallel;
     track.answers.push(shown);
-    if (!hasStreamed) await speak(run, shown);
+    if (!hasStreamed && !parallel) await speak(run, shown);
   }
   return {
     result: answerValue(text, verdict),

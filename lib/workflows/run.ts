@@ -1,6 +1,5 @@
 import type { Usage } from "../agents/agent.ts";
 import { PromptRunError, toPromptRunError } from "../errors.ts";
-import { forgiveOutage } from "../run/execute.ts";
 import type { Request } from "../run/request.ts";
 import { emptyResult, type RunEvent, type RunResult } from "../run/result.ts";
 import type { SharedSession } from "../run/shared_session.ts";
@@ -26,8 +25,9 @@ function stopped({ cause, error }: Failure, { gates, run, context }: Track): End
   if (standing === "fail" || (cause === "command" && error.kind !== "timeout")) {
     return { verdict: "fail", error };
   }
-  const result = emptyResult({ error });
-  return cause === "outage" ? forgiveOutage(result, run.request.options ?? {}, context) : result;
+  if (cause !== "outage" || !run.request.options?.failOpen) return { verdict: null, error };
+  context.interaction.warn(`Not finished, and let through by --fail-open. ${error.message}`);
+  return { verdict: null, skipped: "outage" };
 }
 
 /** How a run ends that reached `[*]`. Under `--gate`, no edge excuses a gate that did not pass. */

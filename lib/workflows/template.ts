@@ -83,12 +83,14 @@ function partOf({ kind, text }: Piece, variables: Variables): ShellParts[number]
   return { value: textOf(value) };
 }
 
-/** Liquid prints an object's `valueOf`, which makes `{{ result }}` the answer's text. */
+/** Makes `{{ result }}` the answer's text, for Liquid's output and its filters alike. */
 function forLiquid(value: unknown): unknown {
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).map(([key, inner]) => [key, forLiquid(inner)]);
-  return Object.defineProperty(Object.fromEntries(entries), "valueOf", {
-    value: () => textOf(value),
+  const asText = { value: () => textOf(value) };
+  return Object.defineProperties(Object.fromEntries(entries), {
+    valueOf: asText,
+    toString: asText,
   });
 }
 

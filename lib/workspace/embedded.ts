@@ -14,6 +14,7 @@ import partials_tool_use_md_liquid from "../../prompts/_partials/tool_use.md.liq
 import agents_follow_md from "../../prompts/agents/follow.md" with { type: "text" };
 import agents_lead_in_md from "../../prompts/agents/lead-in.md" with { type: "text" };
 import agents_transcript_md from "../../prompts/agents/transcript.md" with { type: "text" };
+import commands_dev_check_rules_md from "../../prompts/commands/dev/check-rules.md" with { type: "text" };
 import commands_dev_code_review_md from "../../prompts/commands/dev/code-review.md" with { type: "text" };
 import commands_dev_commit_message_md from "../../prompts/commands/dev/commit-message.md" with { type: "text" };
 import commands_dev_pr_description_md from "../../prompts/commands/dev/pr-description.md" with { type: "text" };
@@ -24,6 +25,9 @@ import commands_implement_repair_md from "../../prompts/commands/implement/repai
 import commands_plan_steps_md from "../../prompts/commands/plan/steps.md" with { type: "text" };
 import commands_plan_survey_md from "../../prompts/commands/plan/survey.md" with { type: "text" };
 import commands_requirements_md from "../../prompts/commands/requirements.md" with { type: "text" };
+import commands_review_correctness_md from "../../prompts/commands/review/correctness.md" with { type: "text" };
+import commands_review_security_md from "../../prompts/commands/review/security.md" with { type: "text" };
+import commands_review_tests_md from "../../prompts/commands/review/tests.md" with { type: "text" };
 import commands_scaffold_md from "../../prompts/commands/scaffold.md" with { type: "text" };
 import commands_summarize_md from "../../prompts/commands/summarize.md" with { type: "text" };
 import hosts_claude_stub_md from "../../prompts/hosts/claude-stub.md" with { type: "text" };
@@ -71,6 +75,7 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "agents/follow.md": agents_follow_md,
   "agents/lead-in.md": agents_lead_in_md,
   "agents/transcript.md": agents_transcript_md,
+  "commands/dev/check-rules.md": commands_dev_check_rules_md,
   "commands/dev/code-review.md": commands_dev_code_review_md,
   "commands/dev/commit-message.md": commands_dev_commit_message_md,
   "commands/dev/pr-description.md": commands_dev_pr_description_md,
@@ -81,6 +86,9 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "commands/plan/steps.md": commands_plan_steps_md,
   "commands/plan/survey.md": commands_plan_survey_md,
   "commands/requirements.md": commands_requirements_md,
+  "commands/review/correctness.md": commands_review_correctness_md,
+  "commands/review/security.md": commands_review_security_md,
+  "commands/review/tests.md": commands_review_tests_md,
   "commands/scaffold.md": commands_scaffold_md,
   "commands/summarize.md": commands_summarize_md,
   "hosts/claude-stub.md": hosts_claude_stub_md,

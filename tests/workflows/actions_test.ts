@@ -8,7 +8,7 @@ import { obedientProject, promptsOf, run, sequence, workflow } from "./support.t
 
 Deno.test("a prompt's answer is the result, and a later prompt sees the earlier ones", async () => {
   await using project = await obedientProject();
-  const { text, streamed, notes, verdict, ok, events } = await run(
+  const { text, streamed, notes, verdict, message, events } = await run(
     project,
     sequence([
       'Execute prompt "ask" with order="say first" result="one"',
@@ -16,7 +16,7 @@ Deno.test("a prompt's answer is the result, and a later prompt sees the earlier 
       'Execute prompt "ask" with order="say second"',
     ]),
   );
-  assertEquals({ text, verdict, ok }, { text: "first\n\nsecond", verdict: null, ok: true });
+  assertEquals([message, text, verdict], ["", "first\n\nsecond", null]);
   assertEquals(streamed.trim().replace(/\n+/g, "\n"), "first\nsecond");
   assertEquals(notes.map((note) => note.replaceAll("\n", "")), ["first/first/first/first/first"]);
   assertStringIncludes(promptsOf(project)[1]!, "say first");

@@ -60,7 +60,8 @@ Deno.test("review gives one verdict, and passes only when all three reviewers do
     project.write({ security, "prompts.log": "" });
     return run(project, "", { name: "review", words, options: { gate: true } });
   };
-  assertStringIncludes((await review("")).message, "the diff is empty");
+  const { skipped, verdict } = await review("");
+  assertEquals([skipped, verdict, promptsOf(project)], ["empty", null, []]);
   project.stage({ "a.ts": "CHANGED_LINE\n" });
   const cases: [script: string, verdict: string | null][] = [
     ['echo "**VERDICT: PASS**"', "pass"],
@@ -74,7 +75,7 @@ Deno.test("review gives one verdict, and passes only when all three reviewers do
     const { verdict, ok, text } = await review(script);
     assertEquals([verdict, ok], [expected, expected === "pass"], script);
     assertEquals(
-      text.match(/^\W*VERDICT.*/gm) ?? [],
+      text.match(/^[* ]*VERDICT.*/gm) ?? [],
       expected ? [`VERDICT: ${expected.toUpperCase()}`] : [],
     );
     assertEquals(project.read("prompts.log").match(/\+CHANGED_LINE/g)?.length, 3);

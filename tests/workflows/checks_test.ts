@@ -30,7 +30,7 @@ Deno.test("--check and the start of a run find the same faults, before any model
     [after(`${ASKS} agent="cluade"`), 12, 'Did you mean "claude"?'],
     [after(ASKS, "", "mode: nowhere"), 3, 'Cannot find mode "nowhere"'],
     [sequence(['Log "x"'], "mode: nowhere"), 3, 'Cannot find mode "nowhere"'],
-    [after('Log "{{ x | nofilter }}"'), 12, "nofilter"],
+    [after('Log "{{ result | nofilter }}"'), 12, "nofilter"],
     [after('Shell "true" with timeout=soon'), 12, "as a timeout"],
     [after('Log "x"', "result = 1"), 8, "Cannot use the condition"],
     [after('Log "x"', "looks good"), 8, 'A label is "success"'],

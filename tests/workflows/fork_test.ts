@@ -27,10 +27,10 @@ Deno.test("branches run at once, see what came before but not each other, and me
     { options: { timeoutMs: 60_000 } },
   );
   assertEquals([message, text], ["", "EARLIER\n\nALPHA\n\nBETA\n\nx is BETA"]);
-  assertEquals(streamed.split(/\n+/).filter(Boolean).sort(), [
+  assertEquals(streamed.split(/\n+/).filter(Boolean), [
+    "EARLIER",
     "ALPHA",
     "BETA",
-    "EARLIER",
     "x is BETA",
   ]);
   const heard = promptsOf(project).map((prompt) =>

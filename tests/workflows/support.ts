@@ -41,7 +41,7 @@ export function gate(body: string): string {
  * `say TEXT` (`|` is a line break), `die`, or `sh COMMAND`.
  */
 const OBEDIENT = `input=$(cat); printf '%s\\n=====\\n' "$input" >> prompts.log
-order=$(printf '%s\\n' "$input" | grep -E '^(say |sh |die)' | tail -n 1)
+order=$(printf '%s\\n' "$input" | sed 's/^User: //' | grep -E '^(say |sh |die)' | tail -n 1)
 case "$order" in
   die) echo "the agent broke" >&2; exit 1;;
   sh*) eval "\${order#sh }";;
