@@ -79,7 +79,7 @@ export async function systemConfigFor(
   const isMain = !config.agentType;
   return {
     ...config,
-    memoryFiles: isMain || config.memory ? await loadMemoryFiles(context, target.agent) : [],
+    memoryFiles: isMain || config.memory ? await loadMemoryFiles(context, target) : [],
     git: isMain ? await gitStateOf(context) : undefined,
     sessionsDir: config.sessions ? await historyFolder(context.workspace) : undefined,
   };

@@ -1,11 +1,12 @@
 import { dirname, join, relative, resolve } from "@std/path";
-import type { AgentKind } from "../agents/agent.ts";
-import { isRecord } from "../text.ts";
+import type { Access } from "../agents/agent.ts";
+import { readUserSettings } from "../agents/gemini/user_settings.ts";
+import { recordOf } from "../agents/json.ts";
 import { ancestors, isFile, readText, realPath } from "../workspace/files.ts";
 import { diskFile, type SourceFile } from "../workspace/layers.ts";
 import { memoryFilesOf, userMemoryFiles } from "../workspace/memory_files.ts";
-import { belongsToStranger, geminiFolder, type Workspace } from "../workspace/workspace.ts";
-import type { MemoryFile } from "./config.ts";
+import { belongsToStranger, type Workspace } from "../workspace/workspace.ts";
+import type { MemoryFile, SystemConfig } from "./config.ts";
 import { admitted, type SystemContext } from "./linked_files.ts";
 
 /** A memory file on disk, with the name and the rank that the model is told. */
@@ -48,27 +49,22 @@ function textIfReadable(path: string): string {
   }
 }
 
-/** The names that the user's settings give Gemini's memory files, where they rename them. */
-async function geminiFileNames(workspace: Workspace): Promise<string[] | undefined> {
-  const folder = geminiFolder(workspace);
-  const path = folder && join(folder, "settings.json");
-  if (!path || !textIfReadable(path).includes("fileName")) return undefined;
-  const { parseJsonc } = await import("../workspace/jsonc.ts");
-  const settings = parseJsonc(readText(path), path);
-  const named = isRecord(settings) && isRecord(settings.context) && settings.context.fileName;
-  return named ? [named].flat().map(String) : undefined;
+/** The files that Gemini loads because the user's settings name them in place of `GEMINI.md`. */
+async function renamedForGemini(workspace: Workspace, access?: Access): Promise<string[]> {
+  const { cwd, root, sources } = workspace;
+  // In these runs Gemini is kept from the checkout's memory, and is handed `GEMINI.md` alone.
+  if (access === "none" || sources.ref !== undefined) return [];
+  const names = [recordOf((await readUserSettings(workspace)).context).fileName].flat();
+  return names.filter((name) => typeof name === "string")
+    .flatMap((name) => ancestors(cwd, root).map((folder) => join(folder, name)));
 }
 
 /** The texts that Gemini loads itself. Teams often link, copy or import `CLAUDE.md` for it. */
-async function loadedByGemini(workspace: Workspace): Promise<string[]> {
-  const { sources } = workspace;
-  const renamed = (await geminiFileNames(workspace))?.flatMap((name) =>
-    ancestors(sources.cwd, sources.root).map((folder) => join(folder, name))
-  );
+async function loadedByGemini(workspace: Workspace, access?: Access): Promise<string[]> {
   const own = [
     ...userMemoryFiles(workspace, "gemini"),
     ...memoryFilesOf(workspace, "gemini"),
-    ...renamed ?? [],
+    ...await renamedForGemini(workspace, access),
   ];
   return own.flatMap((path) => {
     const text = textIfReadable(path);
@@ -84,12 +80,13 @@ async function loadedByGemini(workspace: Workspace): Promise<string[]> {
  */
 export async function loadMemoryFiles(
   context: SystemContext,
-  agent?: AgentKind,
+  { agent, access }: Pick<SystemConfig, "agent" | "access"> = {},
 ): Promise<MemoryFile[]> {
   const candidates = agent === "claude" ? [] : memoryCandidates(context.workspace);
   if (candidates.length === 0) return [];
   const allowed = await admitted(candidates.map(({ file }) => file), context);
-  const seen = new Set(["", ...agent === "gemini" ? await loadedByGemini(context.workspace) : []]);
+  const loaded = agent === "gemini" ? await loadedByGemini(context.workspace, access) : [];
+  const seen = new Set(["", ...loaded]);
   return candidates.filter(({ file }) => allowed.includes(file)).flatMap(({ file, ...memory }) => {
     const text = tidy(file.read());
     if (seen.has(text)) return [];

@@ -10,7 +10,7 @@ import { occurrences } from "./support.ts";
 
 /** The temporary folder's own parents are not the test's. */
 async function textsIn(project: Project, agent?: "claude" | "gemini" | "command", cwd = ".") {
-  const files = await loadMemoryFiles(project.context({ cwd }), agent);
+  const files = await loadMemoryFiles(project.context({ cwd }), { agent });
   return files.filter(({ path }) => project.path(cwd, path).startsWith(project.base))
     .map(({ text }) => text);
 }
@@ -88,6 +88,8 @@ Deno.test("no agent is sent a file that it loads itself", async () => {
   Deno.removeSync(project.path("GEMINI.md"));
   project.writeHome({ ".gemini/settings.json": '{"context": {"fileName": ["CLAUDE.md"]}} // ok' });
   assertEquals(await textsIn(project, "gemini"), ["mine"]);
+  const answerOnly = await loadMemoryFiles(project.context(), { agent: "gemini", access: "none" });
+  assertEquals(answerOnly[0]!.text, "shared");
 });
 
 Deno.test("the project's files come from its sources, as with --prompts-from", async () => {
