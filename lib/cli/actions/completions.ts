@@ -1,5 +1,18 @@
+import { SCRIPTS } from "../completion/shells.ts";
 import type { Invocation } from "../invocation.ts";
+import { print, withoutEscapes } from "../output.ts";
 
-export function run(_invocation: Invocation): Promise<number> {
-  throw new Error("Not built yet");
+/** `--completions SHELL` prints the script. The script calls back with the line to complete. */
+export async function run({ options, words, context }: Invocation): Promise<number> {
+  const line = words.at(-1);
+  if (line === undefined) {
+    print(SCRIPTS[options.completions ?? "bash"]);
+    return 0;
+  }
+  const { candidatesFor } = await import("../completion/candidates.ts");
+  const rows = (await candidatesFor(line, context.workspace))
+    .filter(({ word }) => !/\p{Cc}/u.test(word))
+    .map(({ word, help = "" }) => `${word}\t${withoutEscapes(help).replace(/\s+/g, " ")}\n`);
+  print(rows.join(""));
+  return 0;
 }

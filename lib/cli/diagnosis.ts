@@ -1,0 +1,186 @@
+// What `--doctor` looks at. Nothing here calls a model or runs anything of the project's.
+import { createAgent } from "../agents/registry.ts";
+import { PromptRunError, toPromptRunError } from "../errors.ts";
+import { summarizePrompts } from "../prompt/summary.ts";
+import { settle } from "../run/settings.ts";
+import type { RunOptions } from "../run/request.ts";
+import { count } from "../text.ts";
+import { CONFIG_NAME, loadConfig } from "../workspace/config.ts";
+import { inspectConfigFile } from "../workspace/config_file.ts";
+import type { Context } from "../workspace/context.ts";
+import { git } from "../workspace/git.ts";
+import { layersOf, versionsInLayers } from "../workspace/layers.ts";
+import { isSearchable, searchOrder } from "../workspace/prompt_folders.ts";
+import { unapproved } from "../workspace/trust.ts";
+import { displayPath, stateFolder } from "../workspace/workspace.ts";
+import { hookPath, hookText, isActive } from "./git_hook/file.ts";
+import { hasBlock } from "./git_hook/script.ts";
+import { surveyTrust } from "./trust_survey.ts";
+
+/** One line of the report. An `error` means that a run cannot work. */
+export interface Finding {
+  name: string;
+  status: "ok" | "warning" | "error";
+  detail: string;
+  remedy?: string;
+}
+
+type Examination = (context: Context, options: RunOptions) => Promise<Finding[]>;
+
+const fine = (name: string, detail: string): Finding => ({ name, status: "ok", detail });
+
+const warning = (name: string, detail: string, remedy?: string): Finding => ({
+  name,
+  status: "warning",
+  detail,
+  remedy,
+});
+
+function failure(name: string, thrown: unknown, { workspace, signal }: Context): Finding {
+  signal.throwIfAborted();
+  const { message, details: { path, line, hint } } = toPromptRunError(thrown);
+  const place = path && `${displayPath(workspace, path)}${line ? `:${line}` : ""}: `;
+  return { name, status: "error", detail: `${place ?? ""}${message}`, remedy: hint };
+}
+
+const agents: Examination = async (context, options) => {
+  const { workspace, signal } = context;
+  const config = await loadConfig(workspace);
+  const findings = await Promise.all([...config.agents.keys()].map(async (name) => {
+    try {
+      const agent = await createAgent(name, config, workspace);
+      const { path, version, signedIn, remedy } = await agent.status(signal);
+      const signIn = signedIn === undefined
+        ? "sign-in unknown"
+        : signedIn
+        ? "signed in"
+        : "signed out";
+      const facts = path === undefined ? ["not installed"] : [path, version, signIn];
+      const detail = facts.filter(Boolean).join(", ");
+      return remedy === undefined ? fine(name, detail) : warning(name, detail, remedy);
+    } catch (error) {
+      return { ...failure(name, error, context), status: "warning" } as const;
+    }
+  }));
+  const works = (name: string): boolean =>
+    findings.some((finding) => finding.name === name && finding.status === "ok");
+  try {
+    const { agent: { name }, model, mayFallBack } = await settle({ options, config }, context);
+    const signedOut = findings.some((each) =>
+      each.name === name && /signed out$/.test(each.detail)
+    );
+    const answers = mayFallBack && signedOut && works("claude") ? "claude" : name;
+    const choice = answers === name && model ? `${name}, with the model ${model}` : answers;
+    if (works(answers)) return [...findings, fine("in use", choice)];
+    throw new PromptRunError("agent", `${name}, which cannot answer`, {
+      hint: "Mend it as shown above, or choose another with --agent or default_agent.",
+    });
+  } catch (error) {
+    return [...findings, failure("in use", error, context)];
+  }
+};
+
+const layers: Examination = async (context) => {
+  const { workspace } = context;
+  const folders = [
+    ...layersOf(workspace).map(({ folder, origin }) => ({ path: folder, origin })),
+    ...searchOrder(workspace)
+      .filter((folder) => folder.origin !== "built-in" && isSearchable(workspace, folder)),
+  ];
+  const prompts = await summarizePrompts(workspace);
+  const broken = prompts.filter(({ error }) => error).map(({ name }) => name);
+  const total = `${prompts.length}, of which ${
+    prompts.filter(({ origin }) => origin === "built-in").length
+  } built in`;
+  return [
+    fine("root", workspace.root),
+    ...folders.map(({ origin, path }) => fine(origin, displayPath(workspace, path))),
+    broken.length === 0 ? fine("prompts", total) : warning(
+      "prompts",
+      `${total}; ${broken.length} broken: ${broken.slice(0, 5).join(", ")}`,
+      'Run "prompt-run --check" for the causes.',
+    ),
+  ];
+};
+
+const config: Examination = async (context) => {
+  const findings: Finding[] = [];
+  for (const file of versionsInLayers(context.workspace, [CONFIG_NAME])) {
+    const shown = displayPath(context.workspace, file.path);
+    try {
+      const { faults } = await inspectConfigFile(file);
+      if (faults.length === 0) findings.push(fine(file.origin, shown));
+      for (const { message, hint, unknown } of faults) {
+        const finding = warning(file.origin, `${shown}: ${message}`, hint);
+        findings.push(unknown ? finding : { ...finding, status: "error" });
+      }
+    } catch (error) {
+      findings.push(failure(file.origin, error, context));
+    }
+  }
+  return findings;
+};
+
+const trust: Examination = async (context) => {
+  const { workspace } = context;
+  const items = await surveyTrust(context);
+  const missing = await unapproved(workspace, items);
+  const state = stateFolder(workspace);
+  const approved = workspace.env.PROMPT_RUN_TRUST === "1"
+    ? "all is allowed, by PROMPT_RUN_TRUST=1"
+    : items.length === 0
+    ? "nothing needs trust"
+    : `${items.length - missing.length} of ${count(items.length, "item")} approved`;
+  return [
+    state === undefined
+      ? warning(
+        "records",
+        "no home folder, so nothing is remembered",
+        "Set HOME or XDG_STATE_HOME.",
+      )
+      : fine("records", displayPath(workspace, state)),
+    fine("project", approved),
+    ...missing.map(({ path, summary }) =>
+      warning(
+        "not approved",
+        `${displayPath(workspace, path)}: ${summary}`,
+        'Read it, then run "prompt-run --trust".',
+      )
+    ),
+  ];
+};
+
+const repository: Examination = async (context) => {
+  const { workspace } = context;
+  let version: string;
+  try {
+    version = (await git(context, ["--version"])).stdout.trim();
+  } catch (error) {
+    return [{ ...failure("git", error, context), status: "warning" }];
+  }
+  if (workspace.gitRoot === undefined) return [fine("git", `${version}, outside a repository`)];
+  const path = await hookPath(context);
+  const shown = displayPath(workspace, path);
+  const hook = !hasBlock(hookText(path) ?? "")
+    ? fine("hook", 'none of ours; "prompt-run --setup git-hook" adds one')
+    : isActive(path)
+    ? fine("hook", shown)
+    : warning("hook", `${shown} is not executable, so git skips it`, `Run "chmod +x" on it.`);
+  return [fine("git", version), hook];
+};
+
+/** Each section's findings. One that cannot be examined says why, and spoils no other. */
+export async function diagnose(
+  given: Context,
+  options: RunOptions,
+): Promise<(Finding & { section: string })[]> {
+  // What these would say on stderr is in the report.
+  const context = { ...given, interaction: { note() {}, warn() {} } };
+  const sections = Object.entries({ agents, layers, config, trust, git: repository });
+  const findings = await Promise.all(sections.map(async ([section, examine]) => {
+    const found = await examine(context, options)
+      .catch((error) => [failure("not examined", error, context)]);
+    return found.map((finding) => ({ section, ...finding }));
+  }));
+  return findings.flat();
+}

@@ -1,0 +1,84 @@
+// The text of the pre-commit hook. Ours is one marked block, so that it can be taken out again.
+
+const FIRST_LINE = "# prompt-run:begin (undo with: prompt-run --setup git-hook --remove)";
+const BLOCK = /^# prompt-run:begin\b[^]*?^# prompt-run:end[^\n]*\n?/m;
+const SHELL_SHEBANG = /^#![^\n]*[/ ](ba|da|k|z|a)?sh([ \t][^\n\r]*)?\n/;
+
+/** The name under which a hook waits, when our block cannot go inside it. */
+export const SET_ASIDE = "pre-commit.before-prompt-run";
+
+/** What holds our block where there was no hook. */
+export const NEW_HOOK = "#!/bin/sh\n# Commands below this line run before the review.\n";
+
+/** What holds our block where a hook was set aside. Git too ignores one that is not executable. */
+export const FORWARDING_HOOK = `#!/bin/sh
+earlier="$(dirname "$0")/${SET_ASIDE}"
+if [ -x "$earlier" ]; then exec "$earlier" "$@"; fi
+`;
+
+/** What the hook runs. */
+export interface HookCall {
+  /** The command that starts this copy of prompt-run. */
+  self: readonly string[];
+  args: readonly string[];
+  /** The programs that a run needs, and the folders that hold them now. */
+  programs: readonly string[];
+  folders: readonly string[];
+}
+
+/** Words as one line for `sh`. A line break is spelled so that it cannot end our block. */
+export function quoteWords(words: readonly string[]): string {
+  return words.map((word) =>
+    /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word)
+      ? word
+      : `'${word.replaceAll("'", `'\\''`).replace(/[\n\r\u2028\u2029]/g, "$&''")}'`
+  ).join(" ");
+}
+
+function pathRepair(programs: readonly string[], folders: readonly string[]): string {
+  if (folders.length === 0) return "";
+  return `  # A git client with a window often has a bare PATH.
+  for program in ${quoteWords(programs)}; do
+    command -v "$program" >/dev/null || { PATH=${quoteWords([folders.join(":")])}:$PATH; break; }
+  done
+`;
+}
+
+function blockOf({ self, args, programs, folders }: HookCall): string {
+  return `${FIRST_LINE}
+if [ "\${PROMPT_RUN_HOOK-}" != "$0" ]; then
+  # The rest of this file runs first, since it may change what is staged.
+  PROMPT_RUN_HOOK=$0 "$0" "$@" || exit
+  if [ -f "$(git rev-parse --git-path MERGE_HEAD)" ]; then exit 0; fi
+${pathRepair(programs, folders)}  set -- ${quoteWords(self)}
+  [ -x "$1" ] || set -- prompt-run
+  "$@" ${quoteWords(args)} && exit 0
+  code=$?
+  [ "$code" != 127 ] || echo 'Install prompt-run, then run "prompt-run --setup git-hook".' >&2
+  echo 'prompt-run stopped this commit. To commit anyway: git commit --no-verify' >&2
+  exit "$code"
+fi
+unset PROMPT_RUN_HOOK
+# prompt-run:end
+`;
+}
+
+/** Whether our block can go inside this hook. */
+export function isShellScript(text: string): boolean {
+  return SHELL_SHEBANG.test(text);
+}
+
+/** Whether the hook holds our block. */
+export function hasBlock(text: string): boolean {
+  return BLOCK.test(text);
+}
+
+/** The hook as it was before our block went in, with any later changes. */
+export function withoutBlock(text: string): string {
+  return text.replace(BLOCK, "");
+}
+
+/** A shell script with our block after its first line, in place of any older block. */
+export function withBlock(text: string, call: HookCall): string {
+  return withoutBlock(text).replace("\n", () => `\n${blockOf(call)}`);
+}
