@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { startModelApi } from "../support/model_api.ts";
 import { type Project, scratchProject, type StartOptions } from "../support/project.ts";
-import { useRealAgents } from "../support/real_agents.ts";
+import { addGeminiSettings, useRealAgents } from "../support/real_agents.ts";
 
 /** The exit code, and each finding as one line. */
 async function doctor(project: Project, options: StartOptions = {}) {
@@ -24,7 +24,9 @@ Deno.test("--doctor shows the real CLIs' versions and sign-in, and calls no mode
   await using api = startModelApi("Unwanted");
   await using project = await scratchProject();
   await useRealAgents(project, api);
-  const { code, report } = await doctor(project, { env: { GEMINI_API_KEY: undefined } });
+  addGeminiSettings(project.home, { security: { auth: {} } });
+  const env = { GEMINI_API_KEY: undefined, GOOGLE_GEMINI_BASE_URL: undefined };
+  const { code, report } = await doctor(project, { env });
   assertMatch(report, /gemini \| warning \| \S+\/gemini, \d[\d.]+, signed out \| .*GEMINI_API_KEY/);
   assertMatch(report, /claude \| ok \| \S+\/claude, \d[\d.]+, signed in/);
   assertMatch(report, /in use \| ok \| claude/);

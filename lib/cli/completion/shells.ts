@@ -53,7 +53,10 @@ function __prompt_run_complete
     if set -q candidates[1]
         printf '%s\\n' $candidates
     else
-        __fish_complete_path (commandline --current-token --cut-at-cursor)
+        set -l token (commandline --current-token --cut-at-cursor)
+        set -l name (string match --regex -- '^[^=]*=' "$token")
+        set -l path (string replace --regex -- '^[^=]*=' '' "$token")
+        printf '%s\\n' "$name"(__fish_complete_path "$path")
     end
 end
 complete --command prompt-run --erase
