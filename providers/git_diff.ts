@@ -47,7 +47,6 @@ export const provider: Provider = async (input, context) => {
       'Run this inside one, or give the change as --diff="$(cat change.patch)".',
     );
   }
-  const consumed = ["branch", "base_branch"];
   const { range, patch } = await findChange(input, context);
   const { lead, files } = filesOf(patch);
   const size = patch === "" ? "empty" : count(new Set(files.map((f) => f.path)).size, "file");
@@ -61,6 +60,5 @@ export const provider: Provider = async (input, context) => {
     interaction.note(`Left out of the diff: ${listed}${more > 0 ? ` and ${more} more` : ""}`);
     texts.unshift(`Changed too, but left out of this diff:\n  ${names.join("\n  ")}\n\n`);
   }
-  const diffOmitted = omitted.size > 0 && shown.length === 0;
-  return { values: { diff: texts.join("") }, consumed, diffOmitted };
+  return { values: { diff: texts.join("") }, consumed: ["branch", "base_branch"] };
 };

@@ -33,8 +33,6 @@ export interface Provided {
   values: Readonly<Record<string, unknown>>;
   /** The given names that it used, which the prompt then need not use itself. */
   consumed?: readonly string[];
-  /** The change was not empty, but all of it was left out of the diff. */
-  diffOmitted?: boolean;
 }
 
 /** A source of context. Each built-in one is the `provider` export of its file. */
@@ -47,6 +45,9 @@ export class NothingToRead extends PromptRunError {
     super("context", message, { hint });
   }
 }
+
+/** How many turns `session_history` gives unless the run says otherwise. */
+export const HISTORY_TURNS = 25;
 
 const DEFAULT_TIME_LIMIT_MS = 10_000;
 

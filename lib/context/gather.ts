@@ -19,8 +19,6 @@ import {
 } from "./custom_files.ts";
 import { redact, redactionNote } from "./redact.ts";
 
-export { providerInputs } from "./built_in.ts";
-
 /** The providers that a prompt lists, and where it lists them. */
 export interface ProviderRequests {
   names: readonly string[];
@@ -32,8 +30,6 @@ export interface ProviderRequests {
 export interface Gathered {
   /** Each variable, with secrets redacted, and the provider that gave it. */
   values: Map<string, { value: unknown; provider: string }>;
-  /** The change was not empty, but all of it was left out of the diff. */
-  diffOmitted: boolean;
   /** The given names that a provider used. */
   consumed: string[];
 }
@@ -113,7 +109,7 @@ export async function gather(
   input: ProviderInput,
   context: Context,
 ): Promise<Gathered> {
-  const gathered: Gathered = { values: new Map(), diffOmitted: false, consumed: [] };
+  const gathered: Gathered = { values: new Map(), consumed: [] };
   if (requests.names.length === 0) return gathered;
   const { builtIn, custom } = resolve(requests, context);
   const providers = builtIn.map(builtInProvider);
@@ -122,7 +118,7 @@ export async function gather(
   }
   const names = [...builtIn, ...custom.map(({ name }) => name)];
   const found = await sideBySide(providers, input, context);
-  found.forEach(({ values, consumed = [], diffOmitted = false }, index) => {
+  found.forEach(({ values, consumed = [] }, index) => {
     const provider = names[index] ?? "";
     const tally = { count: 0 };
     for (const [key, value] of Object.entries(values)) {
@@ -136,7 +132,6 @@ export async function gather(
     }
     if (tally.count > 0) context.interaction.note(redactionNote(tally.count, provider));
     gathered.consumed.push(...consumed.filter((name) => Object.hasOwn(input.args, name)));
-    gathered.diffOmitted ||= diffOmitted;
   });
   return gathered;
 }

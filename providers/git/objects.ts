@@ -1,7 +1,7 @@
 import { PromptRunError } from "../../lib/errors.ts";
 import { Child } from "../../lib/process/child.ts";
 import { abortable } from "../../lib/process/time.ts";
-import type { GitContext } from "../../lib/workspace/git.ts";
+import { type GitContext, gitSpec } from "../../lib/workspace/git.ts";
 
 /** An object by any name that git knows, such as `HEAD:path`, and how much of it to keep. */
 export interface BlobRequest {
@@ -24,11 +24,7 @@ export async function readBlobs<Request extends BlobRequest>(
   const asked = requests.filter(({ name }) => !/[\n\r]/.test(name));
   if (asked.length === 0) return;
   const { workspace, signal } = context;
-  const child = new Child({
-    command: ["git", "cat-file", "--batch"],
-    cwd: workspace.gitRoot ?? workspace.cwd,
-    env: workspace.env,
-  });
+  const child = new Child(gitSpec(workspace, ["cat-file", "--batch"], { cwd: workspace.gitRoot }));
   try {
     child.write(asked.map(({ name }) => `${name}\n`).join("")).then(() => child.closeInput());
     const answered = await abortable(readAnswers(child.chunks(), asked, onBlob), signal);

@@ -3,7 +3,7 @@ import { scratchProject } from "../support/project.ts";
 import { added, configOf, diffOf, noise, PNG, provide, SECRETS } from "./support.ts";
 
 const leftOut = (diff: string): string[] =>
-  /^Changed too.*\n((?: {2}.*\n)*)/.exec(diff)?.[1]!.trim().split("\n  ") ?? [];
+  /^Changed too.*\n((?: {2}.*\n)*)/.exec(diff)?.[1]?.trim().split("\n  ") ?? [];
 const bytesOf = (...parts: (string | Uint8Array)[]): Uint8Array =>
   Uint8Array.from(
     parts.flatMap((p) => [...typeof p === "string" ? new TextEncoder().encode(p) : p]),
@@ -23,7 +23,7 @@ Deno.test("lock files, binaries and generated files are named and left out", asy
     "logo.png": PNG,
     "src/a.ts": "source\n",
   });
-  const { values, notes, diffOmitted } = await provide(project, ["git_diff"]);
+  const { values, notes } = await provide(project, ["git_diff"]);
   const names = [
     "app/package-lock.json (excluded)",
     "doc.pdf (binary)",
@@ -32,14 +32,13 @@ Deno.test("lock files, binaries and generated files are named and left out", asy
   ];
   assertEquals([leftOut(values.diff), added(values.diff)], [names, ["kept", "source"]]);
   assertStringIncludes(notes, `Left out of the diff: ${names.join(", ")}`);
-  assertEquals(diffOmitted, false);
 });
 
 Deno.test("a change of which all is left out is not empty", async () => {
   await using project = await scratchProject();
   project.stage({ "yarn.lock": "lock\n" });
-  const { values, diffOmitted } = await provide(project, ["git_diff"]);
-  assertEquals([leftOut(values.diff), diffOmitted], [["yarn.lock (excluded)"], true]);
+  const { values } = await provide(project, ["git_diff"]);
+  assertEquals(leftOut(values.diff), ["yarn.lock (excluded)"]);
 });
 
 Deno.test("exclude adds up across layers, and include takes back", async () => {

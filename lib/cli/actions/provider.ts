@@ -1,5 +1,36 @@
+import { HISTORY_TURNS } from "../../../providers/provider.ts";
+import { gather } from "../../context/gather.ts";
+import { PromptRunError } from "../../errors.ts";
+import { readWords } from "../../prompt/words.ts";
+import { loadConfig } from "../../workspace/config.ts";
 import type { Invocation } from "../invocation.ts";
+import { printJson } from "../output.ts";
+import { readInput } from "../stdin.ts";
 
-export function run(_invocation: Invocation): Promise<number> {
-  throw new Error("Not built yet");
+function argumentsOf(words: readonly string[]): Record<string, string> {
+  return Object.fromEntries(
+    readWords(words, new Map()).map(({ sets, typed }) => {
+      if (sets !== undefined) return [sets.key, sets.value];
+      throw new PromptRunError("usage", `Cannot give "${typed.join(" ")}" to a provider`, {
+        hint: "Write each of its arguments as name=value.",
+      });
+    }),
+  );
+}
+
+/** Runs one provider alone, and prints its variables as a prompt would get them. */
+export async function run({ options, runOptions, words, context }: Invocation): Promise<number> {
+  const { values } = await gather({ names: [options.provider ?? ""] }, {
+    args: argumentsOf(words),
+    declared: {},
+    gate: runOptions.gate ?? false,
+    dryRun: runOptions.dryRun ?? false,
+    redact: runOptions.redact ?? true,
+    config: await loadConfig(context.workspace),
+    stdin: options.stdin === undefined ? undefined : await readInput(options.stdin, context),
+    historyTurns: runOptions.historyTurns ?? HISTORY_TURNS,
+    history: runOptions.history ?? true,
+  }, context);
+  printJson(Object.fromEntries([...values].map(([name, { value }]) => [name, value])));
+  return 0;
 }

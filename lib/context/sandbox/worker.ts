@@ -18,24 +18,30 @@ export function workerMain(): void {
   /** How long a script may pause in the middle of its JSON. */
   const PATIENCE_MS = 500;
   let printed = "";
+  let nodeProcess: { exitCode?: unknown } | undefined;
   let afterPrint = (): void => {};
 
-  function fail(error: unknown, modules: Module[]): void {
-    const { cause, message, stack = "" } = Object(error) as Error;
+  /** Deno's stack traces name no file for evaluated code, so each module gets lines of its own. */
+  const lineRanges: { path: string; before: number }[] = [];
+  let linesUsed = 0;
+
+  function fail(error: unknown): void {
+    const { cause, message, stack } = Object(error) as Error;
     if ((cause as Fault | undefined)?.type === "fault") return report(cause as Fault);
-    const place = stack.split("\n").flatMap((frame) =>
-      modules.flatMap(({ path, url }) => {
-        const line = parseInt(frame.split(`${url}:`)[1] ?? "");
-        return line > 0 ? [{ path, line }] : [];
-      })
-    )[0];
+    const at = Number(/<anonymous>:(\d+):\d+\)?$/m.exec(String(stack))?.[1]);
+    const range = lineRanges.findLast(({ before }) => before < at);
+    const place = range && { path: range.path, line: at - range.before };
     report({ type: "fault", message: String(message ?? error), ...place });
   }
 
-  function exit(code: unknown = 0): never {
-    report(
-      code ? { type: "exit", code: Number(code) } : { type: "output", text: printed, consumed: [] },
-    );
+  function finish(text = printed, consumed: string[] = []): void {
+    const code = Number(Deno.exitCode || nodeProcess?.exitCode || 0);
+    report(code === 0 ? { type: "output", text, consumed } : { type: "exit", code });
+  }
+
+  function exit(code?: unknown): never {
+    if (code) report({ type: "exit", code: Number(code) });
+    else finish();
     throw new Error("The provider has exited");
   }
 
@@ -67,6 +73,7 @@ export function workerMain(): void {
       import("node:buffer"),
     ]);
     Object.assign(scope, { process, Buffer });
+    nodeProcess = process;
     process.exit = exit;
     process.stdout.write = (data: string | Uint8Array, ...rest: unknown[]): boolean => {
       write(data);
@@ -117,14 +124,16 @@ export function workerMain(): void {
       main: chain.length === 0,
     };
     const head = '(async function (exports, module, require, __import) { "use strict"; {';
-    const body = globalThis.eval(`${head}${code}\n}})\n//# sourceURL=${url}`);
+    const source = `${"\n".repeat(linesUsed)}${head}${code}\n}})`;
+    lineRanges.push({ path, before: linesUsed });
+    linesUsed = source.split("\n").length;
+    const body = globalThis.eval(source);
     const importNow = (specifier: string): Exports => ready.get(specifier) ?? refuse(specifier);
     await body(record.exports, record, importNow, Object.assign(importLater, { meta }));
   }
 
   function finishOnceJsonIsWhole(): void {
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const finish = (): void => report({ type: "output", text: printed, consumed: [] });
     afterPrint = () => {
       clearTimeout(timer);
       timer = setTimeout(() => {
@@ -154,20 +163,14 @@ export function workerMain(): void {
     const value = await (typeof main === "function" ? main({ ...call, args }) : main);
     const text = value === undefined ? printed : JSON.stringify(value) ?? "";
     if (text.length > maxOutputChars) return report({ type: "flood" });
-    report({ type: "output", text, consumed: [...consumed] });
+    finish(text, [...consumed]);
   }
 
-  addEventListener("message", (message) => {
-    const assignment: Assignment = (message as MessageEvent).data;
-    for (const type of ["error", "unhandledrejection"]) {
-      addEventListener(type, (event) => {
-        event.preventDefault();
-        fail(
-          (event as PromiseRejectionEvent).reason ?? (event as ErrorEvent).error,
-          assignment.modules,
-        );
-      });
-    }
-    run(assignment).catch((error) => fail(error, assignment.modules));
-  });
+  addEventListener("message", (event) => run((event as MessageEvent).data).catch(fail));
+  for (const type of ["error", "unhandledrejection"]) {
+    addEventListener(type, (event) => {
+      event.preventDefault();
+      fail((event as PromiseRejectionEvent).reason ?? (event as ErrorEvent).error);
+    });
+  }
 }
