@@ -1,6 +1,4 @@
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { checkProviders } from "../../lib/context/survey.ts";
-import { loadConfig } from "../../lib/workspace/config.ts";
 import { errorOf, FOLDER, projectWith, providers, valuesOf } from "./custom_support.ts";
 import { configOf, provide, SECRETS } from "./support.ts";
 
@@ -94,8 +92,7 @@ Deno.test("the check finds what is wrong with providers, and runs none", async (
     "syntax.ts": "\n\nconst = 1;",
   }, configOf({ providers: { fien: { permissions: { net: true } } } }));
   project.writeHome(providers({ "fine.js": "" }));
-  const { workspace } = project.context();
-  const problems = await checkProviders(workspace, await loadConfig(workspace));
+  const { code, stdout } = await project.run(["--check"]);
   const expected = [
     /cwd.ts:1: warning: .*is built in/,
     /lost.ts:1: error: .*no file "\.\/_gone.ts"/,
@@ -104,8 +101,6 @@ Deno.test("the check finds what is wrong with providers, and runs none", async (
     /fine.js:1: warning: .*shadowed by .*fine.ts/,
     /prompt_config.json:1: warning: .*Did you mean "fine"/,
   ];
-  assertEquals(problems.length, expected.length);
-  problems.forEach(({ path, line, severity, message }, index) =>
-    assertMatch(`${path}:${line}: ${severity}: ${message}`, expected[index]!)
-  );
+  assertEquals([code, stdout.trim().split("\n").length], [1, expected.length], stdout);
+  for (const line of expected) assertMatch(stdout, line);
 });
