@@ -76,8 +76,10 @@ async function compileOnline(script: string, output: string, target?: string): P
     await quietly([Deno.execPath(), "compile", ...options, script], { cwd: dirname(script) });
     return true;
   } catch (error) {
-    if (target !== undefined || !/denort|download/i.test(messageOf(error))) throw error;
-    say(`Cannot download the runtime of Deno ${Deno.version.deno}, so taking the offline route.`);
+    if (!/Setting up base binary/.test(String(error))) throw error;
+    const cause = `Cannot download the runtime of Deno ${Deno.version.deno}`;
+    if (target) throw new Error(`${cause} for ${target}. --offline builds for this machine alone.`);
+    say(`${cause}, so taking the offline route.`);
     return false;
   }
 }
@@ -85,8 +87,9 @@ async function compileOnline(script: string, output: string, target?: string): P
 /** Builds the binary, and returns its path. An older one stays until the new one is whole. */
 export async function compile(build: Build = {}): Promise<string> {
   const output = build.output ?? join(ROOT, "dist", PROGRAM);
-  const draft = join(dirname(output), `.${crypto.randomUUID()}-${basename(output)}`);
   await Deno.mkdir(dirname(output), { recursive: true });
+  const drafts = await Deno.makeTempDir({ dir: dirname(output), prefix: ".prompt-run-" });
+  const draft = join(drafts, basename(output));
   try {
     await withTempFolder(async (folder) => {
       const script = await bundle(build.entry ?? join(ROOT, "main.ts"), join(folder, "bundle"));
@@ -96,7 +99,7 @@ export async function compile(build: Build = {}): Promise<string> {
       say(`Built ${output} with Deno ${online ? Deno.version.deno : `${OFFLINE_DENO} (offline)`}`);
     });
   } finally {
-    remove(draft);
+    remove(drafts);
   }
   return output;
 }

@@ -1,6 +1,6 @@
 // What the scripts behind `deno task` share.
 import { fromFileUrl, join, resolve } from "@std/path";
-import { describeError, messageOf, PromptRunError } from "../lib/errors.ts";
+import { describeError, PromptRunError } from "../lib/errors.ts";
 import { which } from "../lib/process/which.ts";
 import { isFile, remove } from "../lib/workspace/files.ts";
 
@@ -20,7 +20,9 @@ export async function main(body: () => Promise<number | void>): Promise<never> {
   try {
     Deno.exit(await body() ?? 0);
   } catch (error) {
-    const text = error instanceof PromptRunError ? describeError(error) : messageOf(error);
+    const text = error instanceof Error && !(error instanceof PromptRunError)
+      ? error.message
+      : describeError(error);
     Deno.stderr.writeSync(new TextEncoder().encode(`error: ${text}\n`));
     Deno.exit(1);
   }
