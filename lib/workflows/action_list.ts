@@ -68,6 +68,25 @@ function sectionEntries(prose: readonly Line[]): Entry[] {
   return entries;
 }
 
+/** An action under another heading would not run, and a check that does not run passes. */
+function refuseStrays(prose: readonly Line[], states: Graph, faults: Faults): void {
+  for (const { text, number } of prose) {
+    const entry = splitEntry(text.replace(BULLET, "").trim(), number);
+    const state = entry && states.get(entry.state);
+    if (!state || state.step || !isAction(withoutEmphasis(entry.source))) continue;
+    faults.error(number, 'This action is not in the list. Move it straight under "## Actions".');
+  }
+}
+
+function isAction(source: string): boolean {
+  try {
+    parseAction(source);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
 /** Gives the states their actions, and says whether the file lists any. */
 export function attachActions(prose: readonly Line[], states: Graph, faults: Faults): boolean {
   const listed = listedEntries(prose, states, faults);
@@ -93,5 +112,6 @@ export function attachActions(prose: readonly Line[], states: Graph, faults: Fau
       }
     }
   }
+  if (entries.length > 0 && !faults.hasErrors) refuseStrays(prose, states, faults);
   return entries.length > 0;
 }

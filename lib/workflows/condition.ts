@@ -15,14 +15,22 @@ interface Place {
 }
 
 /** Names that CEL itself, or the format, gives a meaning to. */
-const PREDEFINED =
-  /^(default|cel|google|bool|bytes|double|int|uint|list|map|string|type|null_type)$/;
+const PREDEFINED = /^(default|cel|google|bool|bytes|double|int|uint|list|map|string|null_type)$/;
 const BINDING_MACRO = /^(all|exists|exists_one|map|filter|bind)$/;
-const STRING_OR_MATCHES = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\.\s*matches(?=\s*\()/g;
+/** Marks the names that we change, so that the library accepts them. */
+const OURS = "_promptrun";
+const RENAMED = new RegExp(
+  String.raw`("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|\.\s*matches(?=\s*\()|` +
+    String.raw`(?<![\w.])(?:type|package|namespace|function|import|loop|continue)\b(?!\s*\()`,
+  "g",
+);
 
-/** The library's own `matches` knows no `(?i)` and cannot be stopped, so ours takes its calls. */
-function withOurMatches(condition: string): string {
-  return condition.replace(STRING_OR_MATCHES, (token) => token[0] === "." ? ".matchesOurs" : token);
+/**
+ * The condition as the library gets it. Its own `matches` knows no `(?i)` and cannot be stopped, so
+ * ours takes those calls, and it reserves words that make good names for parameters.
+ */
+function forLibrary(condition: string): string {
+  return condition.replace(RENAMED, (token, quoted?: string) => quoted ?? token + OURS);
 }
 
 function patternOf(written: string, { path, line }: Place): Pattern | undefined {
@@ -35,7 +43,7 @@ function patternOf(written: string, { path, line }: Place): Pattern | undefined 
 
 function createEnvironment(matches: (text: string, pattern: string) => unknown): Environment {
   return new Environment({ unlistedVariablesAreDyn: true, homogeneousAggregateLiterals: false })
-    .registerFunction("string.matchesOurs(string): bool", matches);
+    .registerFunction(`string.matches${OURS}(string): bool`, matches);
 }
 
 let syntax: Environment | undefined;
@@ -47,7 +55,7 @@ function nodesOf(condition: string): ASTNode[] {
     return [value as unknown as ASTNode, ...below(value.args)];
   };
   syntax ??= createEnvironment(() => true);
-  return below(syntax.parse(condition).ast);
+  return below(syntax.parse(forLibrary(condition)).ast);
 }
 
 /** The variables that a condition reads. */
@@ -57,12 +65,12 @@ export function namesIn(condition: string): string[] {
     node.op === "rcall" && BINDING_MACRO.test(node.args[0]) ? [node.args[2][0]?.args] : []
   );
   return nodes.flatMap((node) => node.op === "id" ? [node.args] : [])
-    .filter((name) => !bound.includes(name));
+    .filter((name) => !bound.includes(name)).map((name) => name.replace(OURS, ""));
 }
 
 function faultIn(condition: string, cause: unknown, place: Place, hint?: string): PromptRunError {
   const summary = isRecord(cause) && typeof cause.summary === "string" ? cause.summary : undefined;
-  const text = (summary ?? messageOf(cause)).replaceAll("matchesOurs", "matches");
+  const text = (summary ?? messageOf(cause)).replaceAll(OURS, "");
   return new PromptRunError("prompt", `Cannot use the condition \`${condition}\`: ${text}`, {
     ...place,
     hint,
@@ -92,15 +100,18 @@ export function checkCondition(
   }
   for (const name of new Set(namesIn(condition))) {
     const type = known.get(name);
-    if (PREDEFINED.test(name)) continue;
+    if (PREDEFINED.test(name)) {
+      if (type === undefined) continue;
+      throw faultIn(condition, `CEL has its own "${name}"`, place, "Rename the variable.");
+    }
     if (type === undefined) {
       const hint = didYouMean(name, known.keys()).trim() ||
         `Declare it under "parameters", or set it in an action. ${labels}`;
       throw faultIn(condition, `there is no variable "${name}"`, place, hint);
     }
-    environment.registerVariable(name, type);
+    environment.registerVariable(forLibrary(name), type);
   }
-  const { error, type } = environment.check(withOurMatches(condition));
+  const { error, type } = environment.check(forLibrary(condition));
   const typing = 'A parameter is text unless it has "type: number" or "type: boolean".';
   if (error) {
     throw faultIn(condition, error, place, /overload:.*string/.test(error.message) ? typing : "");
@@ -112,7 +123,7 @@ export function checkCondition(
     throw faultIn(condition, "no verdict has that value", place, 'It is "pass", "fail" or null.');
   }
   for (const node of nodes) {
-    const [pattern] = node.op === "rcall" && node.args[0] === "matches" ? node.args[2] : [];
+    const [pattern] = node.op === "rcall" && node.args[0] === `matches${OURS}` ? node.args[2] : [];
     if (pattern?.op === "value") patternOf(String(pattern.args), place);
   }
 }
@@ -138,11 +149,11 @@ export async function holds(
   });
   const scope = new Map<string, unknown>([["default", true]]);
   for (const name of namesIn(condition)) {
-    if (variables.has(name)) scope.set(name, forCel(variables.get(name)));
+    if (variables.has(name)) scope.set(forLibrary(name), forCel(variables.get(name)));
   }
   let value: unknown;
   try {
-    value = await environment.evaluate(withOurMatches(condition), scope);
+    value = await environment.evaluate(forLibrary(condition), scope);
   } catch (error) {
     if (error instanceof PromptRunError) throw error;
     const hint = "Check that an earlier state sets what it reads. Every action replaces result.";

@@ -37,13 +37,12 @@ export class Conversation {
     if (host) this.#sessions.set(host, 0);
   }
 
-  /** The turns so far, oldest first. */
+  /** The workflow's own turns so far, oldest first. */
   get turns(): Turn[] {
-    const own = this.#exchanges.flatMap(({ label, answer }): Turn[] => [
+    return this.#exchanges.flatMap(({ label, answer }): Turn[] => [
       { role: "user", text: label },
       { role: "assistant", text: answer },
     ]);
-    return [...this.#start.turns ?? [], ...own];
   }
 
   /** A conversation that knows all of this one so far, and shares no session with it. */

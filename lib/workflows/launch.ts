@@ -99,15 +99,14 @@ export async function launch(
     problems.push(...await checkNames(workflow, workspace));
   }
   raise(problems, context);
-  const given = { previous_chat: request.stdin ?? "", ...values };
-  const ready = { program, variables: startingVariables(program.workflow.parameters, given) };
+  const variables = startingVariables(program.workflow.parameters, values, request.stdin);
   const config = await loadConfig(workspace);
-  const steps = await foresee(program, ready.variables, request, config, context);
+  const steps = await foresee(program, variables, request, config, context);
   const items = distinct([
     ...await trustItemsOf(program, workspace, config, options.access !== undefined),
     ...steps.map(({ settings }) => commandTrustItem(settings.agent.name, config)),
   ]);
   await withheld(context, items, options.dryRun);
   await checkStepModes(steps, context);
-  return ready;
+  return { program, variables };
 }

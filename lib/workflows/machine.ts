@@ -10,7 +10,7 @@ import { chooseEdge, type Failure, isRejection } from "./transition.ts";
 import { answerValue, assignedBy, outputsOf, startingVariables } from "./variables.ts";
 import { type Action, type ActionOf, placed, type State, TERMINAL } from "./workflow.ts";
 
-export const DEFAULT_MAX_STEPS = 100;
+const DEFAULT_MAX_STEPS = 100;
 
 function atLine(error: PromptRunError, { program }: Track, line: number): PromptRunError {
   return placed(error, { path: program.workflow.location.path, line });
@@ -30,7 +30,7 @@ async function performWorkflow(
     mode: mode?.id ?? track.mode,
     via: needsTrust(location) ? location : track.via,
     prefix: `${step.state}/`,
-    variables: startingVariables(parameters, values),
+    variables: startingVariables(parameters, values, track.run.request.stdin),
   });
   let failure: Failure | undefined;
   try {

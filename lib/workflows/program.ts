@@ -2,7 +2,12 @@ import { type Problem, toProblem } from "../errors.ts";
 import { isGate } from "../prompt/metadata.ts";
 import { loadPrompt, type Prompt } from "../prompt/prompt_file.ts";
 import { didYouMean } from "../text.ts";
-import { listPrompts, type PromptLocation, tryFindPrompt } from "../workspace/lookup.ts";
+import {
+  allPrompts,
+  listPrompts,
+  type PromptLocation,
+  tryFindPrompt,
+} from "../workspace/lookup.ts";
 import { displayPath, type Workspace } from "../workspace/workspace.ts";
 import { readWorkflow } from "./reader.ts";
 import { MAX_NESTING } from "./structure.ts";
@@ -25,9 +30,14 @@ function findCallee(
 ): PromptLocation | string {
   const found = tryFindPrompt(workspace, name);
   if (found?.kind === kind) return found;
+  // An action says which kind it means, so the other kind shadows nothing here.
+  const twin = allPrompts(workspace).find((each) =>
+    each.name === found?.name && each.kind === kind
+  );
+  if (twin) return twin;
   if (found) {
     return `"${name}" is the ${NOUNS[found.kind]} ${displayPath(workspace, found.path)}. ` +
-      `Use ${VERBS[found.kind]}, or rename that file.`;
+      `Use ${VERBS[found.kind]}.`;
   }
   const names = listPrompts(workspace).filter((each) => each.kind === kind).map(({ name }) => name);
   return `Cannot find ${NOUNS[kind]} "${name}". ${didYouMean(name, names)}` +

@@ -18,15 +18,15 @@ export async function fillValues(
   track: Track,
   step: PlacedStep<ActionOf<"prompt" | "workflow">>,
 ): Promise<Record<string, string>> {
-  const { run: { request }, program, variables, context } = track;
-  const given = program.workflow.parameters.map(({ name }) => variableKey(name));
+  const { run: { request }, program, prefix, variables, context } = track;
+  const fromUser = prefix === "" ? program.workflow.parameters : [];
+  const given = fromUser.map(({ name }) => variableKey(name));
   const entries: [string, string][] = [];
   for (const [name, template] of step.action.values) {
     const text = await fillText(template, variables, sourceOf(track, step));
     // What a command printed is gathered context, like a provider's. What the user gave is not.
-    const isGathered = wordsIn(template).some((word) =>
-      variables.has(word) && !given.includes(word)
-    );
+    const isGathered = step.action.kind === "prompt" &&
+      wordsIn(template).some((word) => variables.has(word) && !given.includes(word));
     entries.push([
       name,
       isGathered ? await withoutSecrets(text, name, request.options, context) : text,
@@ -64,6 +64,7 @@ async function ask(
     workflowMode: track.mode,
   }, { ...track.context, interaction: run.stepInteraction });
   const prompt = program.prompts.get(action.name);
+  const turns = [...request.conversation ?? [], ...conversation.turns];
   const prepared = await prepare(
     {
       ...choices,
@@ -71,7 +72,7 @@ async function ask(
       variables: await fillValues(track, step),
       stdin: request.stdin,
       readStdin: request.readStdin,
-      conversation: conversation.turns,
+      conversation: turns.length > 0 ? turns : undefined,
       caller: request.caller === "model" && prompt?.metadata.modelMayInvoke ? "model" : "workflow",
       via: track.via,
     },
@@ -92,11 +93,13 @@ export async function performPrompt(track: Track, step: PromptStep): Promise<Out
   const result = await ask(track, step, async (event) => {
     // Answers that come at once would be shuffled together, so the join sends those whole.
     if (parallel && (event.type === "text" || event.type === "thought")) return;
-    if (event.type === "text" && !hasStreamed) {
-      hasStreamed = true;
-      await speak(run, "");
+    if (event.type !== "text") {
+      return await run.emit(
+        event.type === "retry" && parallel ? { ...event, reset: false } : event,
+      );
     }
-    await run.emit(event.type === "retry" && parallel ? { ...event, reset: false } : event);
+    await speak(run, event.text, !hasStreamed);
+    hasStreamed = true;
   });
   run.results.push(result);
   const { text, verdict, error, skipped } = result;

@@ -116,7 +116,7 @@ export function runWorkflow(
       stepInteraction,
       statesEntered: 0,
       results: [],
-      hasSpoken: false,
+      lastSpoken: "",
       owesVerdict: false,
     };
     const fields = await launch(location, request, { ...context, interaction: stepInteraction })

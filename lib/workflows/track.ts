@@ -22,8 +22,8 @@ export interface Run {
   statesEntered: number;
   /** Every prompt step's result, for the usage and the agent's name. */
   results: RunResult[];
-  /** Whether any answer has been sent as `text` events. */
-  hasSpoken: boolean;
+  /** The last two characters that were sent as `text` events. */
+  lastSpoken: string;
   /** Whether a gate's own verdict line was taken out, so that the run must print one. */
   owesVerdict: boolean;
 }
@@ -66,11 +66,13 @@ export function sourceOf({ context, program }: Track, { line }: Step): LiquidSou
   return { workspace: context.workspace, path: program.workflow.location.path, line };
 }
 
-/** Starts another answer in the stream of text, set off from the one before. */
-export async function speak(run: Run, start: string): Promise<void> {
-  const text = run.hasSpoken ? `\n\n${start}` : start;
-  run.hasSpoken = true;
-  if (text !== "") await run.emit({ type: "text", text });
+/** Sends text of an answer. A blank line sets a new answer off from the one before. */
+export async function speak(run: Run, piece: string, startsAnswer = true): Promise<void> {
+  const { lastSpoken } = run;
+  const missing = lastSpoken === "\n\n" ? 0 : lastSpoken.endsWith("\n") ? 1 : 2;
+  const text = startsAnswer && lastSpoken !== "" ? "\n".repeat(missing) + piece : piece;
+  run.lastSpoken = (lastSpoken + text).slice(-2);
+  await run.emit({ type: "text", text });
 }
 
 export function assign(track: Track, values: Iterable<[string, unknown]>): void {

@@ -72,9 +72,10 @@ function parameterValue({ type }: ArgumentSpec, text: string): unknown {
 export function startingVariables(
   parameters: readonly ArgumentSpec[],
   values: Readonly<Record<string, string>>,
+  stdin = "",
 ): Variables {
   const texts = new Map(Object.entries(values).map(([name, text]) => [variableKey(name), text]));
-  const variables: Variables = new Map([["result", null], ...texts]);
+  const variables: Variables = new Map([["result", null], ["previous_chat", stdin], ...texts]);
   for (const spec of parameters) {
     const name = variableKey(spec.name);
     variables.set(name, parameterValue(spec, texts.get(name) ?? ""));

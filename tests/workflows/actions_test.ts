@@ -17,7 +17,7 @@ Deno.test("a prompt's answer is the result, and a later prompt sees the earlier 
     ]),
   );
   assertEquals([message, text, verdict], ["", "first\n\nsecond", null]);
-  assertEquals(streamed.trim().replace(/\n+/g, "\n"), "first\nsecond");
+  assertEquals(streamed.trim(), text);
   assertEquals(notes.map((note) => note.replaceAll("\n", "")), ["first/first/first/first/first"]);
   assertStringIncludes(promptsOf(project)[1]!, "say first");
   assertEquals(
@@ -102,17 +102,27 @@ Deno.test("a missing, wrong or unused value stops the run before its first step"
 });
 
 Deno.test("a secret that a command printed is redacted for the model, but not for a shell", async () => {
-  await using project = await obedientProject({ token: `ghp_${"a1B2".repeat(9)}` });
+  const uses = [
+    'Execute prompt "ask" with order="say {{ t }}"',
+    'Shell "printf %s {{ t }} >> copy"',
+  ];
+  await using project = await obedientProject({
+    "token": `ghp_${"a1B2".repeat(9)}`,
+    "prompts/workflows/inner.md": sequence(uses, "parameters: [t]"),
+  });
   await run(
     project,
     sequence([
       'Shell "cat token" with result="t"',
-      'Execute prompt "ask" with order="say {{ t }}"',
-      'Shell "printf %s {{ t }} > copy"',
+      ...uses,
+      'Run workflow "inner" with t="{{ t }}"',
     ]),
   );
-  assertStringIncludes(promptsOf(project)[0]!, "say [REDACTED:");
-  assertEquals(project.read("copy"), project.read("token"));
+  assertEquals(promptsOf(project).map((prompt) => /say \[REDACTED:\S+$/.test(prompt)), [
+    true,
+    true,
+  ]);
+  assertEquals(project.read("copy"), project.read("token").repeat(2));
 });
 
 Deno.test("a step's mode beats the flag, the flag the prompt's, and that the workflow's", async () => {
@@ -143,6 +153,7 @@ Deno.test("a step's mode beats the flag, the flag the prompt's, and that the wor
 
 Deno.test("a sub-workflow has its own variables, and returns them", async () => {
   await using project = await obedientProject({
+    "prompts/commands/inner.md": "A command of the same name is not what is meant.",
     "prompts/workflows/inner.md": sequence(
       [
         'Set seen="{{ given }}[${hidden}]"',

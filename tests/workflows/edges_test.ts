@@ -38,6 +38,7 @@ Deno.test("a failure takes only an edge that is written for it", async () => {
     [DIES, ["success", "on error"], "e1"],
     [DIES, ['is_error && result.content == ""'], "e0"],
     ['Shell "true" with working_dir="nowhere"', ["exit_code == 0", "default"], undefined],
+    ['Set type="bug"', ['type == "feature"', 'type == "bug" && type(1) == int'], "e1"],
     [PASSES, ["failure", "success", "default"], "e1"],
     ['Set x="file READY/[exec]"', ['x.contains("READY/[")', "default"], "e0"],
     ['Shell "echo a; echo OK"', [

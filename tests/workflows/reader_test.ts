@@ -187,6 +187,12 @@ Deno.test("a fault in the graph or the list is an error at its line", async () =
   }
 });
 
+Deno.test("an action below another heading is refused, not skipped", async () => {
+  const text = workflow("[*] --> a\na --> b\nb --> [*]", 'a: Log "x"');
+  const { problems } = await readWorkflow(located(`${text}### Checks\n- b: Shell "false"`));
+  assertEquals(problems.map(({ severity, line }) => [severity, line]), [["error", 13]]);
+});
+
 Deno.test("long lines and long graphs are read", async () => {
   for (const filler of ["{{", "{% raw %}", " ", "a-", '"', "'", "${a"]) {
     const long = filler.repeat(50_000);
