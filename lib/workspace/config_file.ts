@@ -34,7 +34,8 @@ const GRANT: Shape = [
   (value) => typeof value === "boolean" || isList(value),
 ];
 
-const SHAPE: Shape = {
+/** The keys of a config file. `prompt_config.schema.json` tells editors the same. */
+export const SHAPE: Shape = {
   $schema: NAME,
   default_agent: NAME,
   agents: {

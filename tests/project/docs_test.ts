@@ -1,0 +1,52 @@
+import { assert, assertEquals, assertMatch } from "@std/assert";
+import { dirname, fromFileUrl, join } from "@std/path";
+import { embeddedModules } from "../../scripts/embed.ts";
+import { REFERENCE_PATH, referencePage } from "../../scripts/reference.ts";
+import { filesBelow, statOf } from "../../lib/workspace/files.ts";
+import { scratchProject } from "../support/project.ts";
+
+const ROOT = fromFileUrl(new URL("../..", import.meta.url));
+const PAGES = ["README.md", ...filesBelow(join(ROOT, "docs")).map((name) => `docs/${name}`)];
+const FENCE = /^(`{3,})(.*)\n([^]*?)^\1$/gm;
+const textOf = (page: string) => Deno.readTextFileSync(join(ROOT, page));
+
+/** The exact output, in which a line of `...` stands for anything. */
+function outputPattern(expected: string): RegExp {
+  const lines = expected.split(/(?<=\n)/).map((line) => line === "...\n" ? "[^]*?" : line.replace(/[^\w\s]/g, "\\$&"));
+  return new RegExp(`^${lines.join("")}$`);
+}
+
+for (const page of PAGES.filter((page) => /^```+(console|.* file=)/m.test(textOf(page)))) {
+  Deno.test(`the examples in ${page} work as written`, async () => {
+    await using project = await scratchProject();
+    for (const [, , info = "", content = ""] of textOf(page).matchAll(FENCE)) {
+      const path = /\bfile=(\S+)/.exec(info)?.[1];
+      if (path) project.write({ [path.replace(/^~/, project.home)]: content });
+      if (info !== "console") continue;
+      for (const [, command = "", expected = ""] of content.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
+        const { stdout, stderr } = await project.shell(command);
+        assertMatch(stdout, outputPattern(expected), `$ ${command}\n${stdout}${stderr}`);
+        assert(expected !== "" || !stderr.includes("error:"), `$ ${command}\n${stderr}`);
+      }
+    }
+    const { code, stdout } = await project.run(["--check"]);
+    assertEquals(code, 0, stdout);
+  });
+}
+
+Deno.test("every link between the pages leads somewhere", () => {
+  const anchorsOf = (page: string) =>
+    [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) => title!.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+  const broken = PAGES.flatMap((page) =>
+    [...textOf(page).replace(FENCE, "").matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, path, anchor]) => {
+      const target = path ? join(dirname(page), path) : page;
+      return !statOf(join(ROOT, target)) || (anchor !== undefined && !anchorsOf(target).includes(anchor));
+    }).map(([link]) => `${page} ${link}`)
+  );
+  assertEquals(broken, []);
+});
+
+Deno.test("the generated files are fresh: run `deno task generate`", async () => {
+  const files = { ...embeddedModules(), [REFERENCE_PATH]: await referencePage() };
+  for (const [path, text] of Object.entries(files)) assertEquals(Deno.readTextFileSync(path), text, path);
+});

@@ -1,0 +1,75 @@
+import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { rememberPass } from "../../lib/run/cache.ts";
+import type { RunOptions } from "../../lib/run/request.ts";
+import { resultOf } from "../../lib/run/result.ts";
+import { runRequest } from "../../lib/workflows/dispatch.ts";
+import { filesBelow } from "../../lib/workspace/files.ts";
+import { startModelApi } from "../support/model_api.ts";
+import { type Project, scratchProject } from "../support/project.ts";
+import { useRealAgents } from "../support/real_agents.ts";
+
+const cacheOf = (project: Project) => `${project.home}/.cache/prompt-run/passes`;
+
+async function isCached(project: Project, options: RunOptions = {}, diff = "+a") {
+  const result = await resultOf(runRequest({ name: "dev:pre_commit", variables: { diff }, options }, project.context()));
+  return result.cached;
+}
+
+Deno.test("the same change passes again with no agent, and still writes --out", async () => {
+  await using project = await scratchProject();
+  project.useCommandAgent("echo x >> calls; echo 'VERDICT: PASS'");
+  project.stage({ "a.ts": "a" });
+  await project.run(["dev:pre_commit"]);
+  const { code, stdout } = await project.run(["dev:pre_commit", "--json", "--out", "out/review.txt"]);
+  assertEquals([code, JSON.parse(stdout).cached, project.read("calls"), project.read("out/review.txt").trim()], [0, true, "x\n", "VERDICT: PASS"]);
+});
+
+Deno.test("whatever decides a verdict is part of the key", async () => {
+  await using api = startModelApi("VERDICT: PASS");
+  await using project = await scratchProject({ env: { PROMPT_RUN_AGENT: "claude" } });
+  await useRealAgents(project, api, ["claude"]);
+  assertEquals([await isCached(project), await isCached(project)], [false, true]);
+  for (const options of [{ cache: false }, { model: "haiku" }, { system: { append: "Be strict." } }]) {
+    assertEquals(await isCached(project, options), false, JSON.stringify(options));
+  }
+  assertEquals(await isCached(project, {}, "+b"), false);
+  project.write({ "CLAUDE.md": "New rule" });
+  assertEquals(await isCached(project), false);
+  project.writeHome({ ".claude/CLAUDE.md": "My rule" });
+  assertEquals([await isCached(project), await isCached(project)], [false, true]);
+});
+
+Deno.test("failures, errors and runs with tools are never cached", async () => {
+  await using project = await scratchProject();
+  for (const script of ["echo 'VERDICT: FAIL'", "echo 'VERDICT: PASS'; exit 1", "echo Hmm"]) {
+    project.useCommandAgent(script);
+    await isCached(project);
+  }
+  project.useCommandAgent("echo 'VERDICT: PASS'");
+  await isCached(project, { access: "read" });
+  assertEquals(filesBelow(cacheOf(project)), []);
+});
+
+Deno.test("a damaged or newer entry is a miss, and a cache that cannot be written costs nothing", async () => {
+  await using project = await scratchProject();
+  project.useCommandAgent("echo 'VERDICT: PASS'");
+  await isCached(project);
+  const entry = `${cacheOf(project)}/${filesBelow(cacheOf(project))[0]}`;
+  for (const text of [project.read(entry).replace('"version":1', '"version":2'), "", "null"]) {
+    project.write({ [entry]: text });
+    assertEquals(await isCached(project), false);
+  }
+  Deno.removeSync(entry);
+  Deno.symlinkSync("/dev/full", entry);
+  const context = project.context();
+  rememberPass(entry.slice(-69, -5), { text: "x", agent: "a", model: null }, context);
+  assertStringIncludes(context.notes.join(), "No space left");
+});
+
+Deno.test("the cache is bounded", async () => {
+  await using project = await scratchProject({ git: false });
+  const context = project.context();
+  for (let n = 0; n < 520; n++) rememberPass(`key${n}`, { text: "x", agent: "a", model: null }, context);
+  const kept = filesBelow(cacheOf(project));
+  assert(kept.length <= 500 && kept.includes("key519.json"));
+});
