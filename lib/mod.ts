@@ -39,7 +39,7 @@
  *
  * @module
  */
-export type { Access, AgentEvent, McpServer, Usage } from "./agents/agent.ts";
+export type { Access, AgentEvent, AgentKind, McpServer, Usage } from "./agents/agent.ts";
 export {
   AgentError,
   type AgentFailure,

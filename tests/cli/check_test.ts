@@ -9,9 +9,12 @@ Deno.test("--check finds each kind of problem at its line, and runs nothing", as
       ".claude/commands/both.md": "\n---\ndescription: d\n---\nFix $1 !`touch ran`",
       "prompts/commands/broken.md": "---\ndescription: d\nsentinel: '('\n---\nx",
       "prompts/commands/fluid.liquid": "ok\n{% render 'gone' %}",
-      "prompts/commands/gate.md": "---\nfail_sentinel: NO\ncontext_providers: [git_dif]\npersona: nobody\n---\nx",
-      "prompts/commands/typo.md": "---\ndescripton: d\ntags: [a]\nargs:\n  - name: scope\n    requird: true\n---\n{{scoep}} {{unrelated}}",
-      "prompts/prompt_config.json": '{\n"default_agnet": "claude",\n"agents": {"x": {"protocol": "mcp"}}}',
+      "prompts/commands/gate.md":
+        "---\nfail_sentinel: NO\ncontext_providers: [git_dif]\npersona: nobody\n---\nx",
+      "prompts/commands/typo.md":
+        "---\ndescripton: d\ntags: [a]\nargs:\n  - name: scope\n    requird: true\n---\n{{scoep}} {{unrelated}}",
+      "prompts/prompt_config.json":
+        '{\n"default_agnet": "claude",\n"agents": {"x": {"protocol": "mcp"}}}',
     },
     homeFiles: { ".claude/commands/both.md": "x" },
   });
@@ -33,7 +36,10 @@ Deno.test("--check finds each kind of problem at its line, and runs nothing", as
     ["prompts/prompt_config.json:3: error", 'Write "acp"'],
   ];
   const lines = stdout.trim().split("\n");
-  assertEquals(lines.map((line) => line.split(": ", 2).join(": ")), expected.map(([place]) => place));
+  assertEquals(
+    lines.map((line) => line.split(": ", 2).join(": ")),
+    expected.map(([place]) => place),
+  );
   assertEquals(lines.filter((line, index) => !line.includes(expected[index]![1]!)), []);
   assertEquals([code, project.exists("ran")], [1, false]);
 
@@ -44,7 +50,10 @@ Deno.test("--check finds each kind of problem at its line, and runs nothing", as
 });
 
 Deno.test("the built-in prompts pass --check", async () => {
-  await using project = await scratchProject();
-  const { code, stdout } = await project.run(["--check", fromFileUrl(new URL("../../prompts", import.meta.url))]);
+  await using project = await scratchProject({ files: { "prompts/rules/one.md": "A rule." } });
+  const { code, stdout } = await project.run([
+    "--check",
+    fromFileUrl(new URL("../../prompts/commands", import.meta.url)),
+  ]);
   assertEquals([code, stdout], [0, ""]);
 });

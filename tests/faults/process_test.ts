@@ -9,7 +9,10 @@ const SIGNALS = [["SIGINT", 130], ["SIGTERM", 143], ["SIGHUP", 129]] as const;
 const STAGES = {
   "the agent answers": { [T]: "x" },
   "an inline command runs": { [T]: `!\`${STUBBORN}\`` },
-  "a provider runs": { [T]: "---\ncontext_providers: slow\n---\nx", ".prompt-run/providers/slow": `#!/bin/sh\n${STUBBORN}` },
+  "a provider runs": {
+    [T]: "---\ncontext_providers: slow\n---\nx",
+    ".prompt-run/providers/slow": `#!/bin/sh\n${STUBBORN}`,
+  },
 };
 
 for (const [stage, homeFiles] of Object.entries(STAGES)) {
@@ -20,7 +23,11 @@ for (const [stage, homeFiles] of Object.entries(STAGES)) {
       const running = project.spawn(["t", "--out=out.txt", "--fail-open"]);
       await eventually(() => project.exists("ready"), () => running.stderr);
       running.kill(signal);
-      assertEquals(await running.done, { code, stdout: "", stderr: `error: Interrupted by ${signal}\n` });
+      assertEquals(await running.done, {
+        code,
+        stdout: "",
+        stderr: `error: Interrupted by ${signal}\n`,
+      });
       assertEquals(project.read("out.txt"), "old");
       await project.assertNothingLeft();
     }));
@@ -38,16 +45,25 @@ Deno.test("a signal while stdin is read ends the run", async () => {
 
 Deno.test("stdout that closes early ends the run quietly, and is no pass", async () => {
   await using project = await scratchProject({ homeFiles: { [T]: "x" } });
-  for (const [script, format] of [["seq 200000", "text"], ["while echo more; do sleep 0.05; done", "stream-json"]]) {
+  for (
+    const [script, format] of [["seq 200000", "text"], [
+      "while echo more; do sleep 0.05; done",
+      "stream-json",
+    ]]
+  ) {
     project.useCommandAgent(script!);
-    const { stderr } = await project.shell(`(prompt-run t --output-format ${format}; echo "code $?" >&2) | head -n 1`);
+    const { stderr } = await project.shell(
+      `(prompt-run t --output-format ${format}; echo "code $?" >&2) | head -n 1`,
+    );
     assertEquals(stderr, "code 141\n");
     await project.assertNothingLeft();
   }
 });
 
 Deno.test("an agent that is killed mid-answer passes nothing", async () => {
-  await using project = await scratchProject({ homeFiles: { [T]: "---\npass_sentinel: YES\n---\nx" } });
+  await using project = await scratchProject({
+    homeFiles: { [T]: "---\npass_sentinel: YES\n---\nx" },
+  });
   project.useCommandAgent("echo YES; sleep 600 & kill -9 $$");
   const { code, stdout, stderr } = await project.run(["t", "--out=o"]);
   assertEquals([code, stdout, project.exists("o")], [1, "", false]);
@@ -57,11 +73,22 @@ Deno.test("an agent that is killed mid-answer passes nothing", async () => {
 
 Deno.test("30 runs at once share the cache, the trust records and --out", async () => {
   await using project = await scratchProject({
-    files: { "prompts/commands/g.md": "---\npass_sentinel: YES\ncache: true\naccess: none\n---\n!`echo YES` $1" },
+    files: {
+      "prompts/commands/g.md":
+        "---\npass_sentinel: YES\ncache: true\naccess: none\n---\n!`echo YES` $1",
+    },
   });
   project.useCommandAgent("cat");
-  const outcomes = await Promise.all(Array.from({ length: 30 }, (_, n) => project.run(["g", `${n % 3}`, "--trust", "--out=o/out.txt"])));
-  assertEquals(outcomes.map(({ code, stdout }) => [code, stdout]), outcomes.map((_, n) => [0, `YES ${n % 3}\n`]));
+  const outcomes = await Promise.all(
+    Array.from(
+      { length: 30 },
+      (_, n) => project.run(["g", `${n % 3}`, "--trust", "--out=o/out.txt"]),
+    ),
+  );
+  assertEquals(
+    outcomes.map(({ code, stdout }) => [code, stdout]),
+    outcomes.map((_, n) => [0, `YES ${n % 3}\n`]),
+  );
   assertMatch(project.read("o/out.txt"), /^YES \d$/);
   assertEquals((await project.shell("find . ../home -name '*.tmp'")).stdout, "");
   assertEquals(JSON.parse((await project.run(["g", "1", "--json"])).stdout).cached, true);

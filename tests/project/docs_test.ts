@@ -12,7 +12,9 @@ const textOf = (page: string) => Deno.readTextFileSync(join(ROOT, page));
 
 /** The exact output, in which a line of `...` stands for anything. */
 function outputPattern(expected: string): RegExp {
-  const lines = expected.split(/(?<=\n)/).map((line) => line === "...\n" ? "[^]*?" : line.replace(/[^\w\s]/g, "\\$&"));
+  const lines = expected.split(/(?<=\n)/).map((line) =>
+    line === "...\n" ? "[^]*?" : line.replace(/[^\w\s]/g, "\\$&")
+  );
   return new RegExp(`^${lines.join("")}$`);
 }
 
@@ -23,7 +25,9 @@ for (const page of PAGES.filter((page) => /^```+(console|.* file=)/m.test(textOf
       const path = /\bfile=(\S+)/.exec(info)?.[1];
       if (path) project.write({ [path.replace(/^~/, project.home)]: content });
       if (info !== "console") continue;
-      for (const [, command = "", expected = ""] of content.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)) {
+      for (
+        const [, command = "", expected = ""] of content.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)
+      ) {
         const { stdout, stderr } = await project.shell(command);
         assertMatch(stdout, outputPattern(expected), `$ ${command}\n${stdout}${stderr}`);
         assert(expected !== "" || !stderr.includes("error:"), `$ ${command}\n${stderr}`);
@@ -36,17 +40,24 @@ for (const page of PAGES.filter((page) => /^```+(console|.* file=)/m.test(textOf
 
 Deno.test("every link between the pages leads somewhere", () => {
   const anchorsOf = (page: string) =>
-    [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) => title!.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-"));
+    [...textOf(page).matchAll(/^#+ (.*)/gm)].map(([, title]) =>
+      title!.toLowerCase().replace(/[^\w -]/g, "").replaceAll(" ", "-")
+    );
   const broken = PAGES.flatMap((page) =>
-    [...textOf(page).replace(FENCE, "").matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(([, path, anchor]) => {
-      const target = path ? join(dirname(page), path) : page;
-      return !statOf(join(ROOT, target)) || (anchor !== undefined && !anchorsOf(target).includes(anchor));
-    }).map(([link]) => `${page} ${link}`)
+    [...textOf(page).replace(FENCE, "").matchAll(/\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)/g)].filter(
+      ([, path, anchor]) => {
+        const target = path ? join(dirname(page), path) : page;
+        return !statOf(join(ROOT, target)) ||
+          (anchor !== undefined && !anchorsOf(target).includes(anchor));
+      },
+    ).map(([link]) => `${page} ${link}`)
   );
   assertEquals(broken, []);
 });
 
 Deno.test("the generated files are fresh: run `deno task generate`", async () => {
   const files = { ...embeddedModules(), [REFERENCE_PATH]: await referencePage() };
-  for (const [path, text] of Object.entries(files)) assertEquals(Deno.readTextFileSync(path), text, path);
+  for (const [path, text] of Object.entries(files)) {
+    assertEquals(Deno.readTextFileSync(path), text, path);
+  }
 });

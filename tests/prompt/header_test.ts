@@ -20,12 +20,17 @@ async function essence(text: string) {
 
 function utf16(text: string, littleEndian: boolean): string {
   const view = new DataView(new ArrayBuffer(text.length * 2));
-  for (let at = 0; at < text.length; at++) view.setUint16(at * 2, text.charCodeAt(at), littleEndian);
+  for (let at = 0; at < text.length; at++) {
+    view.setUint16(at * 2, text.charCodeAt(at), littleEndian);
+  }
   return decodeText(new Uint8Array(view.buffer));
 }
 
 Deno.test("every way to save or type a header reads the same", async () => {
-  const expected = ["Check it", "Line one\nLine two\n", true, ["git_diff"], "^NO", [["scope", "007"]]];
+  const expected = ["Check it", "Line one\nLine two\n", true, ["git_diff"], "^NO", [[
+    "scope",
+    "007",
+  ]]];
   const comment = `<!--\n${KEYS}-->\nLine one\nLine two\n`;
   const variants = {
     "clean": CLEAN,
@@ -46,21 +51,39 @@ Deno.test("every way to save or type a header reads the same", async () => {
     "no space after a colon": CLEAN.replace("sentinel: ", "sentinel:"),
     "unquoted number": CLEAN.replace('"007"', "007"),
     "foreign keys": CLEAN.replace("stdin:", 'tags: [a] [b]\nauthor: "open\nstdin:'),
-    "both blocks": `---\ndescription: Check it\n---\n${comment.replace("description: Check it\n", "")}`,
+    "both blocks": `---\ndescription: Check it\n---\n${
+      comment.replace("description: Check it\n", "")
+    }`,
   };
-  for (const [name, text] of Object.entries(variants)) assertEquals(await essence(text), expected, name);
+  for (const [name, text] of Object.entries(variants)) {
+    assertEquals(await essence(text), expected, name);
+  }
 });
 
 Deno.test("a hint that is not YAML is text, and the model beside it still applies", async () => {
   const { metadata, description } = await promptOf(
     "---\ndescription: Fix: a thing\nargument-hint: [file] [depth]\nmodel: haiku\n---\nBody",
   );
-  assertEquals([description, metadata.argumentHint, metadata.model], ["Fix: a thing", "[file] [depth]", "haiku"]);
-  assertEquals((await promptOf("---\nargument-hint: [file]\n---\nx")).metadata.argumentHint, "[file]");
+  assertEquals([description, metadata.argumentHint, metadata.model], [
+    "Fix: a thing",
+    "[file] [depth]",
+    "haiku",
+  ]);
+  assertEquals(
+    (await promptOf("---\nargument-hint: [file]\n---\nx")).metadata.argumentHint,
+    "[file]",
+  );
 });
 
 Deno.test("what holds no key of ours is body text", async () => {
-  for (const text of ["<!-- note: x -->\nBody\n", "---\nJust prose.\n---\nMore", "\n\n  Body  \n", "---\nNever closed"]) {
+  for (
+    const text of [
+      "<!-- note: x -->\nBody\n",
+      "---\nJust prose.\n---\nMore",
+      "\n\n  Body  \n",
+      "---\nNever closed",
+    ]
+  ) {
     assertEquals((await promptOf(text)).header.body, text);
   }
 });
@@ -78,11 +101,22 @@ Deno.test("other tools' values for shared keys are ignored", async () => {
   const { metadata } = await promptOf(
     "---\ncontext: fork\nagent: Explore\nmode: agent\nmodel: inherit\ntemplate: adr.md\nargs: <file> [n]\n---\nx",
   );
-  assertEquals([metadata.agent, metadata.mode, metadata.model, metadata.args], [undefined, undefined, undefined, []]);
+  assertEquals([metadata.agent, metadata.mode, metadata.model, metadata.args], [
+    undefined,
+    undefined,
+    undefined,
+    [],
+  ]);
 });
 
 Deno.test("allowed-tools is read as a text or a list", async () => {
-  for (const value of ["Bash(npm run: *), Read", "[Bash(npm run: *), Read]", '\n  - "Bash(npm run: *)"\n  - Read']) {
+  for (
+    const value of [
+      "Bash(npm run: *), Read",
+      "[Bash(npm run: *), Read]",
+      '\n  - "Bash(npm run: *)"\n  - Read',
+    ]
+  ) {
     const { metadata } = await promptOf(`---\nallowed-tools: ${value}\n---\nx`);
     assertEquals(metadata.allowedTools, ["Bash(npm run: *)", "Read"], value);
   }
@@ -104,34 +138,65 @@ Deno.test("a verdict pattern is never lost in silence", async () => {
     const error = await errorOf(promptOf(`---\ndescription: d\n${line}\n---\nx`));
     assertMatch(error, /^\/p\/t\.md:3: Cannot read "fail_sentinel": .*\n.*quotes/, line);
   }
-  assertStringIncludes(await errorOf(promptOf("---\nfail_sentinel: A\nfail_sentinel: B\n---\nx")), "also set on line 2");
-  assertStringIncludes(await errorOf(promptOf("---\nfail_sentinel: A\nBody")), "Cannot find the end of the metadata");
+  assertStringIncludes(
+    await errorOf(promptOf("---\nfail_sentinel: A\nfail_sentinel: B\n---\nx")),
+    "also set on line 2",
+  );
+  assertStringIncludes(
+    await errorOf(promptOf("---\nfail_sentinel: A\nBody")),
+    "Cannot find the end of the metadata",
+  );
   assertStringIncludes(await errorOf(promptOf("<!--\nfail_sentinel: A\nBody")), 'only "-->"');
 });
 
 Deno.test("a wrong value names its file, its line and the choices", async () => {
   assertEquals(
-    await errorOf(promptOf("---\nargs:\n  - name: a\n    strategy: ask\n  - name: b\n    strategy: infr\n---\nx")),
+    await errorOf(
+      promptOf(
+        "---\nargs:\n  - name: a\n    strategy: ask\n  - name: b\n    strategy: infr\n---\nx",
+      ),
+    ),
     '/p/t.md:6: Cannot read "strategy": "infr" is unknown\n' +
       'Did you mean "infer"? Use one of: ask, infer, infer_from_context, optional.',
   );
-  assertMatch(await errorOf(promptOf("---\naccess: write\n---\nx")), /:2: .*\n.*none, read, edit, all/);
+  assertMatch(
+    await errorOf(promptOf("---\naccess: write\n---\nx")),
+    /:2: .*\n.*none, read, edit, all/,
+  );
   assertMatch(await errorOf(promptOf("---\nargs: [a, a]\n---\nx")), /declared twice/);
-  assertMatch(await errorOf(promptOf("---\nargs:\n  - {name: n, type: number, default: x}\n---\nx")), /a number/);
+  assertMatch(
+    await errorOf(promptOf("---\nargs:\n  - {name: n, type: number, default: x}\n---\nx")),
+    /a number/,
+  );
 });
 
 Deno.test("aliases and nesting are bounded", async () => {
-  const levels = Array.from({ length: 12 }, (_, n) => `  - &a${n + 1} [${`*a${n}, `.repeat(9)}*a${n}]`);
+  const levels = Array.from(
+    { length: 12 },
+    (_, n) => `  - &a${n + 1} [${`*a${n}, `.repeat(9)}*a${n}]`,
+  );
   const bomb = `---\nargs:\n  - &a0 x\n${levels.join("\n")}\n---\nx`;
   assertStringIncludes(await errorOf(promptOf(bomb)), "more than 20000 values");
-  assertStringIncludes(await errorOf(promptOf(`---\nargs: ${"[".repeat(50_000)}\n---\nx`)), "nests deeper than 32");
-  assertStringIncludes(await errorOf(promptOf(`---\nname: ${"x".repeat(300_000)}\n---\nx`)), "larger than 256 KiB");
+  assertStringIncludes(
+    await errorOf(promptOf(`---\nargs: ${"[".repeat(50_000)}\n---\nx`)),
+    "nests deeper than 32",
+  );
+  assertStringIncludes(
+    await errorOf(promptOf(`---\nname: ${"x".repeat(300_000)}\n---\nx`)),
+    "larger than 256 KiB",
+  );
   const { metadata } = await promptOf("---\nshared: &p [cwd]\ncontext_providers: *p\n---\nx");
   assertEquals(metadata.providers, ["cwd"]);
 });
 
 Deno.test("bad TOML and binary files name the cause", async () => {
-  assertMatch(await errorOf(promptOf('description = "d"\nprompt = "open', "/p/t.toml")), /^\/p\/t\.toml:2: Cannot read the TOML/);
-  assertStringIncludes(await errorOf(promptOf('description = "d"', "/p/t.toml")), 'the text of "prompt"');
+  assertMatch(
+    await errorOf(promptOf('description = "d"\nprompt = "open', "/p/t.toml")),
+    /^\/p\/t\.toml:2: Cannot read the TOML/,
+  );
+  assertStringIncludes(
+    await errorOf(promptOf('description = "d"', "/p/t.toml")),
+    'the text of "prompt"',
+  );
   assertStringIncludes(await errorOf(promptOf("\x7fELF\0\0")), "it is not text");
 });

@@ -11,7 +11,9 @@ import { useRealAgents } from "../support/real_agents.ts";
 const cacheOf = (project: Project) => `${project.home}/.cache/prompt-run/passes`;
 
 async function isCached(project: Project, options: RunOptions = {}, diff = "+a") {
-  const result = await resultOf(runRequest({ name: "dev:pre_commit", variables: { diff }, options }, project.context()));
+  const result = await resultOf(
+    runRequest({ name: "dev:pre_commit", variables: { diff }, options }, project.context()),
+  );
   return result.cached;
 }
 
@@ -20,8 +22,18 @@ Deno.test("the same change passes again with no agent, and still writes --out", 
   project.useCommandAgent("echo x >> calls; echo 'VERDICT: PASS'");
   project.stage({ "a.ts": "a" });
   await project.run(["dev:pre_commit"]);
-  const { code, stdout } = await project.run(["dev:pre_commit", "--json", "--out", "out/review.txt"]);
-  assertEquals([code, JSON.parse(stdout).cached, project.read("calls"), project.read("out/review.txt").trim()], [0, true, "x\n", "VERDICT: PASS"]);
+  const { code, stdout } = await project.run([
+    "dev:pre_commit",
+    "--json",
+    "--out",
+    "out/review.txt",
+  ]);
+  assertEquals([
+    code,
+    JSON.parse(stdout).cached,
+    project.read("calls"),
+    project.read("out/review.txt").trim(),
+  ], [0, true, "x\n", "VERDICT: PASS"]);
 });
 
 Deno.test("whatever decides a verdict is part of the key", async () => {
@@ -29,7 +41,9 @@ Deno.test("whatever decides a verdict is part of the key", async () => {
   await using project = await scratchProject({ env: { PROMPT_RUN_AGENT: "claude" } });
   await useRealAgents(project, api, ["claude"]);
   assertEquals([await isCached(project), await isCached(project)], [false, true]);
-  for (const options of [{ cache: false }, { model: "haiku" }, { system: { append: "Be strict." } }]) {
+  for (
+    const options of [{ cache: false }, { model: "haiku" }, { system: { append: "Be strict." } }]
+  ) {
     assertEquals(await isCached(project, options), false, JSON.stringify(options));
   }
   assertEquals(await isCached(project, {}, "+b"), false);
@@ -69,7 +83,9 @@ Deno.test("a damaged or newer entry is a miss, and a cache that cannot be writte
 Deno.test("the cache is bounded", async () => {
   await using project = await scratchProject({ git: false });
   const context = project.context();
-  for (let n = 0; n < 520; n++) rememberPass(`key${n}`, { text: "x", agent: "a", model: null }, context);
+  for (let n = 0; n < 520; n++) {
+    rememberPass(`key${n}`, { text: "x", agent: "a", model: null }, context);
+  }
   const kept = filesBelow(cacheOf(project));
   assert(kept.length <= 500 && kept.includes("key519.json"));
 });

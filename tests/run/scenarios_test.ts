@@ -13,7 +13,9 @@ for (const agent of REAL_AGENTS) {
     project.git("switch", "-qc", "feature");
     project.stage({ "a.ts": "export const average = total / 0;\n" });
 
-    const hook = await project.shell('prompt-run dev:pre_commit --diff="$(git diff --staged)" --out .tmp/review.txt || exit 1');
+    const hook = await project.shell(
+      'prompt-run dev:pre_commit --diff="$(git diff --staged)" --out .tmp/review.txt || exit 1',
+    );
     assertEquals(hook.code, 1, hook.stderr);
     assertStringIncludes(project.read(".tmp/review.txt"), "Divides by zero");
     assertStringIncludes(api.requests[0]!.userText, "+export const average");
@@ -21,18 +23,36 @@ for (const agent of REAL_AGENTS) {
 
     project.commit();
     api.reset("**VERDICT: PASS**");
-    const ci = await project.shell("prompt-run dev:code-review --branch=$BRANCH --model=gemini-2.5-pro --stdin - < pr-description.md", { env: { BRANCH: "feature" } });
+    const ci = await project.shell(
+      "prompt-run dev:code-review --branch=$BRANCH --model=gemini-2.5-pro --stdin - < pr-description.md",
+      { env: { BRANCH: "feature" } },
+    );
     assertEquals([ci.code, ci.stdout], [0, "**VERDICT: PASS**\n"], ci.stderr);
     assertMatch(api.requests[0]!.userText, /Adds the average\.[^]*\+export const average/);
     assertEquals(api.requests[0]!.model.startsWith("gemini"), agent === "gemini");
 
-    api.reset([writesFile(project.path("src/auth/mod.ts"), "export {};\n"), "Created src/auth/mod.ts"]);
-    const scaffold = await project.shell("prompt-run scaffold --language=ts --name=auth --dir=src/auth");
-    assertEquals([scaffold.code, project.read("src/auth/mod.ts")], [0, "export {};\n"], scaffold.stderr);
+    api.reset([
+      writesFile(project.path("src/auth/mod.ts"), "export {};\n"),
+      "Created src/auth/mod.ts",
+    ]);
+    const scaffold = await project.shell(
+      "prompt-run scaffold --language=ts --name=auth --dir=src/auth",
+    );
+    assertEquals(
+      [scaffold.code, project.read("src/auth/mod.ts")],
+      [0, "export {};\n"],
+      scaffold.stderr,
+    );
 
     api.reset("R1. Export invoices.\n### END\nAnything else?");
-    const workshop = await project.shell('prompt-run requirements --scope="Billing export" --stakeholder="Finance"');
-    assertEquals([workshop.code, workshop.stdout], [0, "R1. Export invoices.\n### END\n"], workshop.stderr);
+    const workshop = await project.shell(
+      'prompt-run requirements --scope="Billing export" --stakeholder="Finance"',
+    );
+    assertEquals(
+      [workshop.code, workshop.stdout],
+      [0, "R1. Export invoices.\n### END\n"],
+      workshop.stderr,
+    );
     assertStringIncludes(api.requests[0]!.userText, "Scope: Billing export\nStakeholder: Finance");
     await project.assertNoProcesses();
   });
@@ -41,18 +61,48 @@ for (const agent of REAL_AGENTS) {
     await using api = startModelApi("The answer");
     await using project = await scratchProject({ files: { "prompts/commands/t.md": "Hello" } });
     await useRealAgents(project, api, [agent]);
-    const flags = ["t", "--agent", agent, "--model=some-model", "--max-turns", "2", "--verbose", "--out=o/a.txt"];
+    const flags = [
+      "t",
+      "--agent",
+      agent,
+      "--model=some-model",
+      "--max-turns",
+      "2",
+      "--verbose",
+      "--out=o/a.txt",
+    ];
     const { code, stdout, stderr } = await project.run([...flags, "--output-format", "json"]);
     const json = JSON.parse(stdout);
-    assertEquals(Object.keys(json), ["result", "verdict", "agent", "model", "session_id", "usage", "duration_ms", "cached", "error", "raw", "findings"]);
-    assertEquals([code, json.result, json.agent, json.error, project.read("o/a.txt")], [0, "The answer", agent, null, "The answer"]);
+    assertEquals(Object.keys(json), [
+      "result",
+      "verdict",
+      "agent",
+      "model",
+      "session_id",
+      "usage",
+      "duration_ms",
+      "cached",
+      "error",
+      "raw",
+      "findings",
+    ]);
+    assertEquals([code, json.result, json.agent, json.error, project.read("o/a.txt")], [
+      0,
+      "The answer",
+      agent,
+      null,
+      "The answer",
+    ]);
     assertEquals(api.requests[0]!.model, "some-model");
     assertMatch(stderr, /Used \d+ input tokens/);
 
     api.reset((request, index) => writesFile(project.path(`f${index}`), request.model));
     const looping = await project.run([...flags, "--output-format=stream-json"]);
     const events = looping.stdout.trim().split("\n").map((line) => JSON.parse(line));
-    assertEquals([looping.code, events.at(-1).type, project.read("o/a.txt"), project.exists("f0")], [1, "result", "The answer", false]);
+    assertEquals(
+      [looping.code, events.at(-1).type, project.read("o/a.txt"), project.exists("f0")],
+      [1, "result", "The answer", false],
+    );
     assert(api.requests.length <= 3 && events.some(({ type }) => type === "tool"));
   });
 }
@@ -62,8 +112,16 @@ Deno.test("Claude stands in for a Gemini that is signed out, unless Gemini was c
   await using project = await scratchProject({ files: { "prompts/commands/t.md": "Hello" } });
   await useRealAgents(project, api);
   const env = { GEMINI_API_KEY: undefined };
-  const [free, chosen] = await Promise.all([project.run(["t"], { env }), project.run(["t", "--agent=gemini"], { env })]);
-  assertEquals([free.code, free.stdout, chosen.code, api.requests.length], [0, "From Claude\n", 1, 1], free.stderr);
+  const [free, chosen] = await Promise.all([
+    project.run(["t"], { env }),
+    project.run(["t", "--agent=gemini"], { env }),
+  ]);
+  assertEquals([free.code, free.stdout, chosen.code, api.requests.length], [
+    0,
+    "From Claude\n",
+    1,
+    1,
+  ], free.stderr);
   assertStringIncludes(free.stderr, "Gemini is signed out, so Claude answers");
 });
 

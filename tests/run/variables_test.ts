@@ -3,31 +3,55 @@ import { prepare } from "../../lib/run/prepare.ts";
 import { errorOf, rendered } from "../prompt/support.ts";
 import { scratchProject } from "../support/project.ts";
 
-const withArgs = (args: string, body: string, keys = "") => `---\n${keys}args: [${args}]\n---\n${body}`;
+const withArgs = (args: string, body: string, keys = "") =>
+  `---\n${keys}args: [${args}]\n---\n${body}`;
 
 Deno.test("infer takes a given value, then the provider's, then the default", async () => {
-  const source = withArgs("{name: basename, strategy: infer, default: d}, {name: x, strategy: infer, default: d}, {name: y, strategy: infer}", "{{basename}} {{x}} [{{y}}] {{path}}", "context_providers: cwd\n");
+  const source = withArgs(
+    "{name: basename, strategy: infer, default: d}, {name: x, strategy: infer, default: d}, {name: y, strategy: infer}",
+    "{{basename}} {{x}} [{{y}}] {{path}}",
+    "context_providers: cwd\n",
+  );
   assertEquals(await rendered(source, { line: "path=p" }), "project d [] p");
   assertEquals(await rendered(source, { line: "path=p basename=mine" }), "mine d [] p");
 });
 
 Deno.test("a provider's value that the body never uses is appended", async () => {
-  assertMatch(await rendered("---\ncontext_providers: cwd\n---\n{{path}}"), /\n\n<basename>\nproject\n<\/basename>$/);
+  assertMatch(
+    await rendered("---\ncontext_providers: cwd\n---\n{{path}}"),
+    /\n\n<basename>\nproject\n<\/basename>$/,
+  );
 });
 
 Deno.test("infer_from_context takes the latest match in the conversation", async () => {
-  const source = withArgs("{name: due_date, strategy: infer_from_context}, {name: id, strategy: infer_from_context, pattern: 'T-(\\d+)', default: none}", "{{due_date}}/{{id}}");
+  const source = withArgs(
+    "{name: due_date, strategy: infer_from_context}, {name: id, strategy: infer_from_context, pattern: 'T-(\\d+)', default: none}",
+    "{{due_date}}/{{id}}",
+  );
   const first = async (request: object) => (await rendered(source, request)).split("\n")[0];
-  assertEquals(await first({ stdin: "due_date: May\nT-1 and T-22\n**Due date** = June\noverdue_date: x" }), "June/22");
-  assertEquals(await first({ variables: { transcript: 'due-date = "in July", I said' } }), "in July/none");
+  assertEquals(
+    await first({ stdin: "due_date: May\nT-1 and T-22\n**Due date** = June\noverdue_date: x" }),
+    "June/22",
+  );
+  assertEquals(
+    await first({ variables: { transcript: 'due-date = "in July", I said' } }),
+    "in July/none",
+  );
   assertEquals(await first({ conversation: [{ role: "user", text: "T-3" }] }), "/3");
 });
 
 Deno.test("ask uses the user, else the default, else the model", async () => {
-  const args = "{name: a, strategy: ask, description: The topic}, {name: b, strategy: ask, default: B}";
-  assertMatch(await rendered(withArgs(args, "{{a}} {{b}}")), /^\["a" \(The topic\) was not given: ask .* clarifying question .*inline\] B$/);
+  const args =
+    "{name: a, strategy: ask, description: The topic}, {name: b, strategy: ask, default: B}";
+  assertMatch(
+    await rendered(withArgs(args, "{{a}} {{b}}")),
+    /^\["a" \(The topic\) was not given: ask .* clarifying question .*inline\] B$/,
+  );
   await using project = await scratchProject({
-    files: { "prompts/commands/t.md": withArgs(args, "{{a}} {{b}}", "interactive: true\n"), "prompts/commands/quiet.md": withArgs(args, "{{b}}") },
+    files: {
+      "prompts/commands/t.md": withArgs(args, "{{a}} {{b}}", "interactive: true\n"),
+      "prompts/commands/quiet.md": withArgs(args, "{{b}}"),
+    },
   });
   const asked: unknown[] = [];
   const askArgument = (question: { name: string; default?: string }) => {
@@ -43,15 +67,30 @@ Deno.test("ask uses the user, else the default, else the model", async () => {
 
 Deno.test("the error names every missing argument", async () => {
   assertEquals(
-    await errorOf(rendered(withArgs("{name: a, required: true, description: First}, {name: b, required: yes, choices: [x, y]}", "x"))),
+    await errorOf(
+      rendered(
+        withArgs(
+          "{name: a, required: true, description: First}, {name: b, required: yes, choices: [x, y]}",
+          "x",
+        ),
+      ),
+    ),
     'Cannot run t without "a", "b"\nGive them after the prompt\'s name:\n  a=…   First\n  b=x|y',
   );
 });
 
 Deno.test("choices and types are checked", async () => {
-  const source = withArgs("{name: c, choices: [x, y]}, {name: n, type: number}, {name: b, type: boolean}", "{{c}}{{n}}{{b}}");
+  const source = withArgs(
+    "{name: c, choices: [x, y]}, {name: n, type: number}, {name: b, type: boolean}",
+    "{{c}}{{n}}{{b}}",
+  );
   assertEquals(await rendered(source, { line: "c=x --n -1.50 --b" }), "x-1.50true");
-  for (const [line, remedy] of [["c=z", "one of: x, y"], ["n=0x1", "a number"], ["b=maybe", "true or false"], ["--c", "--c=VALUE"]]) {
+  for (
+    const [line, remedy] of [["c=z", "one of: x, y"], ["n=0x1", "a number"], [
+      "b=maybe",
+      "true or false",
+    ], ["--c", "--c=VALUE"]]
+  ) {
     assertStringIncludes(await errorOf(rendered(source, { line })), remedy!);
   }
 });
@@ -61,14 +100,28 @@ Deno.test("secrets in stdin and in a given diff are replaced, in $ARGUMENTS too"
   const request = { words: [`--diff=+${secret}`], stdin: secret };
   const text = await rendered("{{diff}} $ARGUMENTS $previous_chat", request);
   assertEquals([text.includes(secret), text.split("[REDACTED:").length], [false, 4]);
-  assertStringIncludes(await rendered("{{diff}}", { ...request, options: { redact: false } }), secret);
+  assertStringIncludes(
+    await rendered("{{diff}}", { ...request, options: { redact: false } }),
+    secret,
+  );
 });
 
 Deno.test("a prompt over the budget is refused, naming its largest variables", async () => {
-  const error = await errorOf(rendered("{{a}}{{b}}", { variables: { a: "x".repeat(400), b: "x".repeat(4000) }, options: { tokenBudget: 1000 } }));
-  assertMatch(error, /1,100 tokens, over the budget of 1,000 tokens\nThe largest variables are b \(1,000 tokens\), a /);
+  const error = await errorOf(
+    rendered("{{a}}{{b}}", {
+      variables: { a: "x".repeat(400), b: "x".repeat(4000) },
+      options: { tokenBudget: 1000 },
+    }),
+  );
+  assertMatch(
+    error,
+    /1,100 tokens, over the budget of 1,000 tokens\nThe largest variables are b \(1,000 tokens\), a /,
+  );
 });
 
 Deno.test("a typo in skip_if_empty skips nothing", async () => {
-  assertStringIncludes(await errorOf(rendered("---\nskip_if_empty: dif\n---\nx")), 'Cannot find the variable "dif"');
+  assertStringIncludes(
+    await errorOf(rendered("---\nskip_if_empty: dif\n---\nx")),
+    'Cannot find the variable "dif"',
+  );
 });

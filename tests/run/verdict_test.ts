@@ -7,7 +7,11 @@ import { scratchProject } from "../support/project.ts";
 async function judged(source: string, ...messages: string[]) {
   const { metadata } = await promptOf(source);
   const answer = { messages, toolCalls: messages.length - 1, raw: null };
-  const { text, verdict, error } = await judge(answer, metadata.rules, new AbortController().signal);
+  const { text, verdict, error } = await judge(
+    answer,
+    metadata.rules,
+    new AbortController().signal,
+  );
   return { text, outcome: error?.kind ?? verdict };
 }
 
@@ -29,28 +33,46 @@ Deno.test("the built-in gates read a verdict, bold or not, and nothing else as o
   ];
   for (const name of ["pre_commit", "code-review"]) {
     for (const [messages, expected] of answers) {
-      assertEquals((await judged(EMBEDDED[`commands/dev/${name}.md`]!, ...messages)).outcome, expected, messages.join("|"));
+      assertEquals(
+        (await judged(EMBEDDED[`commands/dev/${name}.md`]!, ...messages)).outcome,
+        expected,
+        messages.join("|"),
+      );
     }
   }
 });
 
 Deno.test("a sentinel ends the answer, but a gate is judged past it", async () => {
   const sentinel = "sentinel: '^### END'\n";
-  assertEquals(await judged(`---\n${sentinel}---\nx`, "Doc\n### END\nChatter"), { text: "Doc\n### END", outcome: "pass" });
+  assertEquals(await judged(`---\n${sentinel}---\nx`, "Doc\n### END\nChatter"), {
+    text: "Doc\n### END",
+    outcome: "pass",
+  });
   assertEquals((await judged(`---\n${sentinel}---\nx`, "### END: FAILED")).outcome, "fail");
   assertEquals((await judged(`---\n${sentinel}---\nx`, "### END of FAILOVER")).outcome, "pass");
-  assertEquals(await judged(`---\n${sentinel}---\nx`, "Looking.", "Doc"), { text: "Doc", outcome: null });
-  assertEquals((await judged(`---\n${sentinel}fail_sentinel: BAD\n---\nx`, "### END\nBAD")).outcome, "fail");
+  assertEquals(await judged(`---\n${sentinel}---\nx`, "Looking.", "Doc"), {
+    text: "Doc",
+    outcome: null,
+  });
+  assertEquals(
+    (await judged(`---\n${sentinel}fail_sentinel: BAD\n---\nx`, "### END\nBAD")).outcome,
+    "fail",
+  );
   assertEquals((await judged("---\nfail_sentinel: BAD\n---\nx", "", "")).outcome, "no-verdict");
 });
 
 Deno.test("patterns take (?i), POSIX classes and other dialects' anchors", async () => {
   const source = "---\nfail_sentinel: '(?i)\\A[[:space:]]*bad[[:digit:]]\\z'\n---\nx";
-  assertEquals([(await judged(source, "ok\n\tBAD1")).outcome, (await judged(source, "bad")).outcome], ["fail", "pass"]);
+  assertEquals([
+    (await judged(source, "ok\n\tBAD1")).outcome,
+    (await judged(source, "bad")).outcome,
+  ], ["fail", "pass"]);
 });
 
 Deno.test("a pattern that backtracks without end fails the run, and a tame one like it works", async () => {
-  await using project = await scratchProject({ files: { "prompts/commands/t.md": "---\nfail_sentinel: '^(a+)+$'\n---\n$1" } });
+  await using project = await scratchProject({
+    files: { "prompts/commands/t.md": "---\nfail_sentinel: '^(a+)+$'\n---\n$1" },
+  });
   project.useCommandAgent("cat");
   const { code, stderr } = await project.run(["t", `${"a".repeat(60)}!`, "--detailed-exit-codes"]);
   assertEquals(code, 2);

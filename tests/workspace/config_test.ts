@@ -11,18 +11,31 @@ const USER = ".prompt-run/prompt_config.json";
 
 Deno.test("config merges key by key, and the user's default agent beats the project's", async () => {
   await using project = await scratchProject({
-    files: { [PROJECT]: '\ufeff// Ours\r\n{"default_agent": "gemini", "agents": {"claude": {"model": "opus",},},}' },
-    homeFiles: { [USER]: '{"default_agent": "claude", "agents": {"claude": {"model": "haiku", "system_prompt_wrapper": "<%s>"}}}' },
+    files: {
+      [PROJECT]:
+        '\ufeff// Ours\r\n{"default_agent": "gemini", "agents": {"claude": {"model": "opus",},},}',
+    },
+    homeFiles: {
+      [USER]:
+        '{"default_agent": "claude", "agents": {"claude": {"model": "haiku", "system_prompt_wrapper": "<%s>"}}}',
+    },
   });
   const { chosenAgent, agents } = await loadConfig(project.context().workspace);
-  assertEquals([chosenAgent, agents.get("claude")?.model, agents.get("claude")?.wrapper], ["claude", "opus", "<%s>"]);
+  assertEquals([chosenAgent, agents.get("claude")?.model, agents.get("claude")?.wrapper], [
+    "claude",
+    "opus",
+    "<%s>",
+  ]);
 });
 
 Deno.test("a fault in the config names its line", async () => {
   await using project = await scratchProject();
   const faults: [string, RegExp][] = [
     ['{\n"agents": {\n"a" 1}}', /json:3: Cannot read the JSON/],
-    ['{"agents": {\n"a": {\n"command": "ollama run x"}}}', /json:3: Cannot use "ollama run x" for "agents.a.command"\nWrite a program/],
+    [
+      '{"agents": {\n"a": {\n"command": "ollama run x"}}}',
+      /json:3: Cannot use "ollama run x" for "agents.a.command"\nWrite a program/,
+    ],
     ['{"agents": {"a": {\n"system_prompt_wrapper": "No slot"}}}', /json:2: .*\n.*"%s"/],
     ["[]", /json:1: Cannot use \[\] for the config/],
   ];
@@ -34,10 +47,15 @@ Deno.test("a fault in the config names its line", async () => {
 
 Deno.test("a flag beats the environment, the prompt and the config, in this order", async () => {
   await using project = await scratchProject({
-    files: { [PROJECT]: '{"agents": {"claude": {"model": "configured"}}}', "prompts/commands/t.md": "---\nmodel: haiku\n---\nx", "prompts/commands/bare.md": "x" },
+    files: {
+      [PROJECT]: '{"agents": {"claude": {"model": "configured"}}}',
+      "prompts/commands/t.md": "---\nmodel: haiku\n---\nx",
+      "prompts/commands/bare.md": "x",
+    },
   });
   const model = async (name: string, options: object, env = {}) =>
-    (await prepare({ name, options: { agent: "claude", ...options } }, project.context({ env }))).session?.settings.model;
+    (await prepare({ name, options: { agent: "claude", ...options } }, project.context({ env })))
+      .session?.settings.model;
   assertEquals(await model("t", { model: "flag" }, { PROMPT_RUN_MODEL: "env" }), "flag");
   assertEquals(await model("t", {}, { PROMPT_RUN_MODEL: "env" }), "env");
   assertEquals(await model("t", {}), "haiku");
@@ -48,10 +66,15 @@ Deno.test("a flag beats the environment, the prompt and the config, in this orde
 Deno.test("the JSON Schema has the keys that the reader has", () => {
   // deno-lint-ignore no-explicit-any
   const ofSchema = (node: any): unknown =>
-    node.type !== "object" ? true : node.additionalProperties
+    node.type !== "object"
+      ? true
+      : node.additionalProperties
       ? { "*": ofSchema(node.additionalProperties) }
-      : Object.fromEntries(Object.entries(node.properties).map(([key, inner]) => [key, ofSchema(inner)]));
+      : Object.fromEntries(
+        Object.entries(node.properties).map(([key, inner]) => [key, ofSchema(inner)]),
+      );
   const ofShape = (node: object): unknown =>
-    Array.isArray(node) || Object.fromEntries(Object.entries(node).map(([key, inner]) => [key, ofShape(inner)]));
+    Array.isArray(node) ||
+    Object.fromEntries(Object.entries(node).map(([key, inner]) => [key, ofShape(inner)]));
   assertEquals(ofSchema(schema), ofShape(SHAPE));
 });

@@ -1,5 +1,11 @@
 import { assertEquals, assertMatch } from "@std/assert";
-import { findPrompt, findPromptOrFile, listPrompts, STUB_MARKER, tryFindPrompt } from "../../lib/workspace/lookup.ts";
+import {
+  findPrompt,
+  findPromptOrFile,
+  listPrompts,
+  STUB_MARKER,
+  tryFindPrompt,
+} from "../../lib/workspace/lookup.ts";
 import { scratchProject } from "../support/project.ts";
 
 Deno.test("acceptance 1: Lookup parity", async () => {
@@ -32,10 +38,17 @@ Deno.test("acceptance 1: Lookup parity", async () => {
 
 Deno.test("a name has three spellings, and is never a way out", async () => {
   await using project = await scratchProject({
-    files: { ".claude/commands/a/b.c.md": "x", ".claude/commands/x:y.md": "x", ".claude/secret.md": "x", "own.md": "x" },
+    files: {
+      ".claude/commands/a/b.c.md": "x",
+      ".claude/commands/x:y.md": "x",
+      ".claude/secret.md": "x",
+      "own.md": "x",
+    },
   });
   const { workspace } = project.context();
-  for (const name of ["a:b.c", "/a:b.c", "a/b.c"]) assertEquals(findPrompt(workspace, name).name, "a:b.c");
+  for (const name of ["a:b.c", "/a:b.c", "a/b.c"]) {
+    assertEquals(findPrompt(workspace, name).name, "a:b.c");
+  }
   assertEquals(findPrompt(workspace, "x:y").name, "x:y");
   for (const name of ["../secret", "..:secret", "own.md", project.path("own.md"), ""]) {
     assertEquals(tryFindPrompt(workspace, name), undefined, name);
@@ -52,15 +65,31 @@ Deno.test("READMEs, partials and stubs are no commands", async () => {
       ".swissarmyhammer/prompts/bit.md": "{% partial %}x",
     },
   });
-  assertEquals(listPrompts(project.context().workspace).filter(({ origin }) => origin !== "built-in"), []);
+  assertEquals(
+    listPrompts(project.context().workspace).filter(({ origin }) => origin !== "built-in"),
+    [],
+  );
 });
 
 Deno.test("linked files and folders work, and dangling links and loops do no harm", async () => {
-  await using project = await scratchProject({ files: { "lib/x.md": "x", ".claude/commands/real.md": "x" } });
-  const links = { "folder": "../../lib", "file.md": "../../lib/x.md", "gone.md": "nowhere", "loop": ".", "up": "../..", "self": "self" };
-  for (const [name, target] of Object.entries(links)) Deno.symlinkSync(target, project.path(".claude/commands", name));
+  await using project = await scratchProject({
+    files: { "lib/x.md": "x", ".claude/commands/real.md": "x" },
+  });
+  const links = {
+    "folder": "../../lib",
+    "file.md": "../../lib/x.md",
+    "gone.md": "nowhere",
+    "loop": ".",
+    "up": "../..",
+    "self": "self",
+  };
+  for (const [name, target] of Object.entries(links)) {
+    Deno.symlinkSync(target, project.path(".claude/commands", name));
+  }
   const { code, stdout } = await project.run(["--list", "--json"]);
-  const names = JSON.parse(stdout).filter(({ path }: { path: string }) => path.startsWith("/")).map(({ name }: { name: string }) => name);
+  const names = JSON.parse(stdout).filter(({ path }: { path: string }) => path.startsWith("/")).map(
+    ({ name }: { name: string }) => name,
+  );
   assertEquals([code, names], [0, ["file", "folder:x", "real"]]);
 });
 
@@ -69,7 +98,8 @@ Deno.test("an unknown name says where it looked, and suggests the nearest", asyn
   assertEquals(await project.run(["explian"]), {
     code: 1,
     stdout: "",
-    stderr: 'error: Cannot find prompt "explian"\nDid you mean "explain"? "prompt-run --list" shows them all.\n' +
+    stderr:
+      'error: Cannot find prompt "explian"\nDid you mean "explain"? "prompt-run --list" shows them all.\n' +
       "Looked in: .claude/commands, ~/.claude/commands, prompts/commands, ~/.prompt-run/commands and the built-in prompts.\n",
   });
   assertMatch((await project.run(["code-review"])).stderr, /Did you mean "dev:code-review"/);
@@ -88,7 +118,11 @@ Deno.test({
 });
 
 Deno.test("without git, the project is the nearest folder with a tree, below home", async () => {
-  await using project = await scratchProject({ git: false, files: { "prompts/x": "", "a/b/x": "" }, homeFiles: { ".claude/x": "", "notes/x": "" } });
+  await using project = await scratchProject({
+    git: false,
+    files: { "prompts/x": "", "a/b/x": "" },
+    homeFiles: { ".claude/x": "", "notes/x": "" },
+  });
   assertEquals(project.context({ cwd: "a/b" }).workspace.root, project.dir);
   assertEquals(project.context({ cwd: "../home/notes" }).workspace.root, `${project.home}/notes`);
 });

@@ -15,7 +15,11 @@ Deno.test("inline shell waits for --trust, which holds until it changes or is fo
   assertEquals([refused.code, project.exists("ran")], [1, false]);
   assertMatch(refused.stderr, /t\.md: runs !`touch ran; echo hi`\n.*prompt-run --trust/);
   const dry = await project.run(["t", "--dry-run"]);
-  assertEquals([dry.code, dry.stdout, project.exists("ran")], [0, "Say !`touch ran; echo hi`\n", false]);
+  assertEquals([dry.code, dry.stdout, project.exists("ran")], [
+    0,
+    "Say !`touch ran; echo hi`\n",
+    false,
+  ]);
   assertMatch(dry.stderr, /^warning: .*--trust/);
 
   assertStringIncludes((await project.run(["--trust"])).stdout, "touch ran");
@@ -31,7 +35,10 @@ Deno.test("worktrees share approvals, and a damaged or newer record approves not
   await using project = await scratchProject();
   project.commit({ [T]: "!`echo hi`" });
   project.git("worktree", "add", "-q", "../linked");
-  await prepare({ name: "t" }, project.context({ interaction: { askTrust: () => Promise.resolve(true) } }));
+  await prepare(
+    { name: "t" },
+    project.context({ interaction: { askTrust: () => Promise.resolve(true) } }),
+  );
   assertEquals((await prepare({ name: "t" }, project.context({ cwd: "../linked" }))).texts, ["hi"]);
   const folder = `${project.home}/.local/state/prompt-run/trust`;
   const record = `${folder}/${filesBelow(folder)[0]}`;
@@ -43,7 +50,9 @@ Deno.test("worktrees share approvals, and a damaged or newer record approves not
 });
 
 Deno.test("each thing that a project could abuse needs trust", async () => {
-  await using project = await scratchProject({ files: { "../outside.md": "OUTSIDE", "prompts/includes/keep.md": "" } });
+  await using project = await scratchProject({
+    files: { "../outside.md": "OUTSIDE", "prompts/includes/keep.md": "" },
+  });
   Deno.symlinkSync(project.path("../outside.md"), project.path("prompts/includes/link.md"));
   const sources = [
     "---\naccess: edit\n---\nx",
@@ -67,16 +76,32 @@ Deno.test("each thing that a project could abuse needs trust", async () => {
 
 Deno.test("flags, the user's files and copies of the built-ins need none", async () => {
   await using project = await scratchProject({
-    files: { "../outside.md": "OUTSIDE", [T]: "@$1", "prompts/commands/scaffold.md": EMBEDDED["commands/scaffold.md"]! },
+    files: {
+      "../outside.md": "OUTSIDE",
+      [T]: "@$1",
+      "prompts/commands/scaffold.md": EMBEDDED["commands/scaffold.md"]!,
+    },
     homeFiles: { ".claude/commands/mine.md": "---\naccess: all\n---\n!`echo mine`" },
   });
   assertEquals(await renderIn(project, { name: "mine" }), "mine");
-  assertStringIncludes(await renderIn(project, { name: "scaffold", line: "language=ts name=a" }), '"a"');
-  assertStringIncludes(await renderIn(project, { line: "../outside.md", options: { access: "all" } }), "OUTSIDE");
-  assertStringIncludes(await errorOf(renderIn(project, { line: "../outside.md", caller: "model" })), NOT_TRUSTED);
+  assertStringIncludes(
+    await renderIn(project, { name: "scaffold", line: "language=ts name=a" }),
+    '"a"',
+  );
+  assertStringIncludes(
+    await renderIn(project, { line: "../outside.md", options: { access: "all" } }),
+    "OUTSIDE",
+  );
+  assertStringIncludes(
+    await errorOf(renderIn(project, { line: "../outside.md", caller: "model" })),
+    NOT_TRUSTED,
+  );
 });
 
 Deno.test("a grant for one run does not reach the runs that it starts", async () => {
-  await using project = await scratchProject({ files: { [T]: '!`echo "[$PROMPT_RUN_TRUST]"`' }, env: { PROMPT_RUN_TRUST: "1" } });
+  await using project = await scratchProject({
+    files: { [T]: '!`echo "[$PROMPT_RUN_TRUST]"`' },
+    env: { PROMPT_RUN_TRUST: "1" },
+  });
   assertEquals(await renderIn(project), "[]");
 });
