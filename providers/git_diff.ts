@@ -52,13 +52,15 @@ export const provider: Provider = async (input, context) => {
   const size = patch === "" ? "empty" : count(new Set(files.map((f) => f.path)).size, "file");
   interaction.note(`Diff of ${range.description}: ${size}`);
   const { shown, omitted } = await select(files, range, input.config, context);
-  const texts = [lead, ...shown.map(({ text }) => text)];
+  // A big patch is not copied unless it has to be.
+  const isWhole = shown.length === files.length && shown.every((file, at) => file === files[at]);
+  let diff = isWhole ? patch : lead + shown.map(({ text }) => text).join("");
   if (omitted.size > 0) {
     const names = [...omitted].map(describe);
     const more = names.length - NAMES_IN_NOTE;
     const listed = names.slice(0, NAMES_IN_NOTE).join(", ");
     interaction.note(`Left out of the diff: ${listed}${more > 0 ? ` and ${more} more` : ""}`);
-    texts.unshift(`Changed too, but left out of this diff:\n  ${names.join("\n  ")}\n\n`);
+    diff = `Changed too, but left out of this diff:\n  ${names.join("\n  ")}\n\n${diff}`;
   }
-  return { values: { diff: texts.join("") }, consumed: ["branch", "base_branch"] };
+  return { values: { diff }, consumed: ["branch", "base_branch"] };
 };

@@ -1,7 +1,8 @@
 // Only key material is removed, never all that lies between two markers: else a pair of fake
 // markers would hide any code from a review.
 
-interface Span {
+/** A stretch of a text. */
+export interface Span {
   start: number;
   end: number;
 }
@@ -65,7 +66,8 @@ function isLastLine(runs: readonly Run[]): boolean {
 }
 
 /** The markers and material of each key. A hunk of a diff may show one marker only. */
-function keysIn(text: string): Span[][] {
+export function privateKeysIn(text: string): Span[][] {
+  if (!text.includes("PRIVATE KEY")) return [];
   const markers = Array.from(text.matchAll(MARKER), ({ 0: marker, 1: side, index }) => ({
     start: index,
     end: index + marker.length,
@@ -98,20 +100,4 @@ function keysIn(text: string): Span[][] {
     if (material.length > 0) keys.push(spans);
   });
   return keys;
-}
-
-/** Puts a label where each private key starts, and empties its other lines. */
-export function withoutPrivateKeys(text: string): { text: string; count: number } {
-  const keys = text.includes("PRIVATE KEY") ? keysIn(text) : [];
-  if (keys.length === 0) return { text, count: 0 };
-  const pieces: string[] = [];
-  let copied = 0;
-  for (const spans of keys) {
-    spans.forEach(({ start, end }, index) => {
-      pieces.push(text.slice(copied, start), index === 0 ? "[REDACTED:private-key]" : "");
-      copied = end;
-    });
-  }
-  pieces.push(text.slice(copied));
-  return { text: pieces.join(""), count: keys.length };
 }

@@ -1,5 +1,5 @@
 import { count as counted } from "../text.ts";
-import { withoutPrivateKeys } from "./private_keys.ts";
+import { privateKeysIn, type Span } from "./private_keys.ts";
 
 /** A text with its secrets replaced, and how many there were. */
 export interface Redacted {
@@ -9,7 +9,7 @@ export interface Redacted {
 
 interface Format {
   kind: string;
-  /** Its first group is kept, and its second is the secret. It never scans one stretch twice. */
+  /** The secret is the match or, with a group, its end. It never scans one stretch twice. */
   pattern: RegExp;
   /** Tells a secret from a name or a placeholder of the same shape. */
   accepts?: (secret: string) => boolean;
@@ -18,7 +18,7 @@ interface Format {
 /** A token starts a word, or follows an escape such as `\n` or `%3D`. */
 function token(prefix: string, rest: string): RegExp {
   const start = String.raw`(?<=(?:^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-Fa-f]{2})${prefix})`;
-  return new RegExp(`()(${prefix}${start}${rest})`, "g");
+  return new RegExp(`${prefix}${start}${rest}`, "g");
 }
 
 const isNoName = (secret: string): boolean => !/^[a-z]{1,12}([-_][a-z]{1,12})+$/.test(secret);
@@ -29,7 +29,7 @@ const FORMATS: readonly Format[] = [
   { kind: "aws-access-key", pattern: token("(?:AKIA|ASIA)", "[A-Z0-9]{16}(?![A-Za-z0-9])") },
   {
     kind: "aws-secret-key",
-    pattern: /(secret_?(?:access_?)?key["' \t:=>\\]{1,12})([A-Za-z0-9/+]{40})(?![\w/+=(.])/gi,
+    pattern: /secret_?(?:access_?)?key["' \t:=>\\]{1,12}([A-Za-z0-9/+]{40})(?![\w/+=(.])/gi,
     accepts: (secret) => /[a-z]/.test(secret) && /[A-Z]/.test(secret) && /[\d/+]/.test(secret),
   },
   { kind: "github-token", pattern: token("gh[pousr]_", "[A-Za-z0-9]{30,}") },
@@ -48,7 +48,7 @@ const FORMATS: readonly Format[] = [
     pattern: token("(?:xox[abeprs]|xapp)-", "[A-Za-z0-9-]{10,}"),
     accepts: isNoName,
   },
-  { kind: "slack-webhook", pattern: /(hooks\.slack\.com\/(?:services|workflows)\/)([\w/]{20,})/g },
+  { kind: "slack-webhook", pattern: /hooks\.slack\.com\/(?:services|workflows)\/([\w/]{20,})/g },
   { kind: "stripe-key", pattern: token("(?:[sr]k_(?:live|test)|whsec)_", "[A-Za-z0-9]{16,}") },
   { kind: "npm-token", pattern: token("npm_", "[A-Za-z0-9]{36,}") },
   {
@@ -59,7 +59,7 @@ const FORMATS: readonly Format[] = [
   },
   {
     kind: "url-password",
-    pattern: new RegExp(`(://[^${IN_URL}:?#[]*:)([^${IN_URL}]+)(?=@[\\w[$%{])`, "g"),
+    pattern: new RegExp(`://[^${IN_URL}:?#[]*:([^${IN_URL}]+)(?=@[\\w[$%{])`, "g"),
     // In "host:8080?to=a@b" the colon starts a port.
     accepts: (secret) => !PLACEHOLDER.test(secret) && !/^\d+[?#,;]|\$\(/.test(secret),
   },
@@ -79,16 +79,26 @@ const FORMATS: readonly Format[] = [
  * });
  * ```
  */
-export function redact(original: string): Redacted {
-  let { text, count } = withoutPrivateKeys(original);
+export function redact(text: string): Redacted {
+  const found: (Span & { kind?: string })[] = privateKeysIn(text).flatMap((spans) =>
+    spans.map((span, index) => index === 0 ? { ...span, kind: "private-key" } : span)
+  );
   for (const { kind, pattern, accepts } of FORMATS) {
-    text = text.replace(pattern, (match, kept: string, secret: string) => {
-      if (accepts && !accepts(secret)) return match;
-      count++;
-      return `${kept}[REDACTED:${kind}]`;
-    });
+    for (const { 0: match, 1: secret = match, index } of text.matchAll(pattern)) {
+      const end = index + match.length;
+      if (accepts?.(secret) ?? true) found.push({ start: end - secret.length, end, kind });
+    }
   }
-  return { text, count };
+  let [redacted, copied, count] = ["", 0, 0];
+  // Of secrets that overlap, the first names them all.
+  for (const { start, end, kind } of found.sort((a, b) => a.start - b.start)) {
+    if (start >= copied) {
+      redacted += text.slice(copied, start) + (kind ? `[REDACTED:${kind}]` : "");
+      if (kind) count++;
+    }
+    copied = Math.max(copied, end);
+  }
+  return { text: redacted + text.slice(copied), count };
 }
 
 /** What to tell the user after redacting `count` secrets in `source`. */

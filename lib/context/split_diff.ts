@@ -4,9 +4,9 @@ import { PromptRunError } from "../errors.ts";
 interface Block {
   /** Where its first lines lie in the old and the new file. */
   starts?: { old: number; new: number };
-  /** Its `@@` line. */
-  title: string;
-  lines: string[];
+  /** Where it lies in the diff, with its `@@` line. */
+  from: number;
+  to: number;
 }
 
 /** One file of a diff or, with no header, text between files. */
@@ -27,20 +27,29 @@ const LEAST_ROOM = CONTINUES.length + 16;
 const inOld = (line: string): number => Number(!/^[+\\]/.test(line));
 const inNew = (line: string): number => Number(!/^[-\\]/.test(line));
 
+/** The lines of a text with their ends, each with the offset after it. */
+function* linesOf(text: string): Generator<[line: string, end: number]> {
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = text.indexOf("\n", start) + 1 || text.length;
+    yield [text.slice(start, end), end];
+  }
+}
+
 function sectionsOf(diff: string): Section[] {
-  const lines = diff.match(/[^\n]*\n|[^\n]+/g) ?? [];
   const sections: Section[] = [];
   const open = (header: string): Section => sections[sections.push({ header, blocks: [] }) - 1]!;
   let section = open("");
   let [oldLeft, newLeft] = [0, 0];
-  lines.forEach((line, index) => {
+  for (const [line, to] of linesOf(diff)) {
     const block = section.blocks.at(-1);
     const isDue = (oldLeft > 0 || newLeft > 0) && /^[-+ \r\n]/.test(line);
     if (block?.starts && (isDue || line.startsWith("\\"))) {
-      block.lines.push(line);
-      [oldLeft, newLeft] = [oldLeft - inOld(line), newLeft - inNew(line)];
-      return;
+      block.to = to;
+      oldLeft -= inOld(line);
+      newLeft -= inNew(line);
+      continue;
     }
+    const from = to - line.length;
     const [title, oldStart, oldCount = "1", newStart, newCount = "1"] = HUNK.exec(line) ?? [];
     [oldLeft, newLeft] = title ? [Number(oldCount), Number(newCount)] : [0, 0];
     if (title) {
@@ -49,13 +58,13 @@ function sectionsOf(diff: string): Section[] {
         old: Number(oldStart) + Number(oldLeft === 0),
         new: Number(newStart) + Number(newLeft === 0),
       };
-      section.blocks.push({ starts, title: line, lines: [] });
+      section.blocks.push({ starts, from, to });
     } else if (line.startsWith("diff ")) section = open(line);
     else if (section.header !== "" && !block && HEADER_LINE.test(line)) section.header += line;
-    else if (line.startsWith("--- ") && lines[index + 1]?.startsWith("+++ ")) section = open(line);
-    else if (block && !block.starts) block.lines.push(line);
-    else section.blocks.push({ title: "", lines: [line] });
-  });
+    else if (line.startsWith("--- ") && diff.startsWith("+++ ", to)) section = open(line);
+    else if (block && !block.starts) block.to = to;
+    else section.blocks.push({ from, to });
+  }
   return sections;
 }
 
@@ -74,8 +83,8 @@ function piecesOfLine(line: string, room: number, signed: boolean): string[] {
 }
 
 /** Cuts a block into texts of at most `size`, each a hunk with its own line numbers. */
-function piecesOfBlock({ starts, title, lines }: Block, size: number): string[] {
-  const whole = title + lines.join("");
+function piecesOfBlock(diff: string, { starts, from, to }: Block, size: number): string[] {
+  const whole = diff.slice(from, to);
   if (whole.length <= size) return [whole];
   const room = size - (starts ? TITLE_CHARS : 0);
   const at = { old: starts?.old ?? 0, new: starts?.new ?? 0 };
@@ -90,7 +99,8 @@ function piecesOfBlock({ starts, title, lines }: Block, size: number): string[] 
     if (finished) [at.old, at.new] = [at.old + held.old, at.new + held.new];
     held = { text: "", old: 0, new: 0 };
   };
-  for (const line of lines) {
+  for (const [line, end] of linesOf(whole)) {
+    if (starts && end === line.length) continue;
     const cuts = line.length <= room ? [line] : piecesOfLine(line, room, starts !== undefined);
     for (const text of cuts) {
       if (held.text.length + text.length > room || cuts.length > 1) flush();
@@ -116,7 +126,7 @@ export function splitDiff(diff: string, maxChars: number): string[] {
     else parts.push(text);
   };
   for (const { header, blocks } of sectionsOf(diff)) {
-    const whole = header + blocks.map(({ title, lines }) => title + lines.join("")).join("");
+    const whole = header + diff.slice(blocks[0]?.from ?? 0, blocks.at(-1)?.to ?? 0);
     if (whole.length <= maxChars) {
       add(whole);
       continue;
@@ -127,7 +137,7 @@ export function splitDiff(diff: string, maxChars: number): string[] {
         hint: "Raise it with --token-budget.",
       });
     }
-    blocks.flatMap((block) => piecesOfBlock(block, size)).forEach((piece, index) => {
+    blocks.flatMap((block) => piecesOfBlock(diff, block, size)).forEach((piece, index) => {
       const joins = index > 0 && (parts.at(-1) ?? "").length + piece.length <= maxChars;
       add(joins ? piece : header + piece);
     });
