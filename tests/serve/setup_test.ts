@@ -168,3 +168,16 @@ Deno.test("--user writes below the home alone, and through a link to dotfiles", 
   assertEquals([project.read(home(".claude.json")), project.read(home(GEMINI))], [account, "{}\n"]);
   assertFalse(project.exists(home(".claude")));
 });
+
+Deno.test("setup approves the settings that it wrote, and none that came with the checkout", async () => {
+  const planted = '{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "x"}]}]}}';
+  await using project = await scratchProject({
+    files: { ".claude/settings.json": planted, "prompts/commands/hi.md": "Hi" },
+  });
+  await setUp(CLAUDE_SETUP, {}, project.context({ env: { PROMPT_RUN_TRUST: "1" } }));
+  await setUp(GEMINI_SETUP, {}, project.context());
+  const remarks = async (agent: string) =>
+    (await project.run(["hi", "--dry-run", "--agent", agent])).stderr;
+  assertEquals(await remarks("gemini"), "");
+  assertStringIncludes(await remarks("claude"), "this checkout's .claude/settings.json. ");
+});

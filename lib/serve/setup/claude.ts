@@ -7,6 +7,8 @@ import { addHook, addServer, removeHook, removeServer } from "./entries.ts";
 import type { JsonDocument, Keys } from "./json_document.ts";
 import { type HostSetup, userFolder } from "./setup.ts";
 
+const ALLOWED: Keys = ["permissions", "allow"];
+
 function setMembership(settings: JsonDocument, keys: Keys, value: string, member: boolean): void {
   const index = settings.list(keys).indexOf(value);
   if (member && index === -1) settings.append(keys, value);
@@ -24,6 +26,7 @@ function isStrictJson({ after }: FileChange): boolean {
 
 /** Claude Code gets the MCP server, a stub for each prompt, and the hook that fills the stubs. */
 export const CLAUDE_SETUP: HostSetup = {
+  name: "claude",
   title: "Claude Code",
   async changes({ workspace, interaction }, { user = false, remove }, launch) {
     const folder = user ? userFolder(claudeFolder(workspace)) : join(workspace.root, ".claude");
@@ -38,10 +41,16 @@ export const CLAUDE_SETUP: HostSetup = {
       editSettings(join(folder, "settings.json"), (settings) => {
         if (remove) removeHook(settings, "claude");
         else addHook(settings, "claude", launch, { statusMessage: SERVER_NAME });
-        setMembership(settings, ["permissions", "allow"], `mcp__${SERVER_NAME}`, !remove);
-        if (!user) setMembership(settings, ["enabledMcpjsonServers"], SERVER_NAME, !remove);
+        if (user) setMembership(settings, ALLOWED, `mcp__${SERVER_NAME}`, !remove);
       }),
     ];
+    if (!user) {
+      // An approval is one person's, so it goes where Claude Code keeps those, and not to the team.
+      files.push(editSettings(join(folder, "settings.local.json"), (settings) => {
+        setMembership(settings, ["enabledMcpjsonServers"], SERVER_NAME, !remove);
+        setMembership(settings, ALLOWED, `mcp__${SERVER_NAME}`, !remove);
+      }));
+    }
     for (const { path } of files.filter((file) => !remove && !isStrictJson(file))) {
       interaction.warn(`Claude Code ignores ${path} while it has comments or trailing commas.`);
     }

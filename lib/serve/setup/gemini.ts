@@ -17,6 +17,7 @@ const CREDENTIALS = [
 
 /** The Gemini CLI gets the hook and the MCP server, both in its `settings.json`. */
 export const GEMINI_SETUP: HostSetup = {
+  name: "gemini",
   title: "the Gemini CLI",
   changes({ workspace }, { user, remove }, launch) {
     const folder = user ? userFolder(geminiFolder(workspace)) : join(workspace.root, ".gemini");

@@ -1,8 +1,12 @@
+import { createAgent } from "../../agents/registry.ts";
 import { PromptRunError } from "../../errors.ts";
 import { selfCommand } from "../../process/self.ts";
 import { which } from "../../process/which.ts";
+import { loadConfig } from "../../workspace/config.ts";
 import type { Context } from "../../workspace/context.ts";
-import { displayPath } from "../../workspace/workspace.ts";
+import { approve, unapproved } from "../../workspace/trust.ts";
+import { displayPath, type Workspace } from "../../workspace/workspace.ts";
+import type { Host } from "../hosts.ts";
 import { applyChange, type FileChange } from "./changes.ts";
 import type { Launch } from "./entries.ts";
 
@@ -17,6 +21,7 @@ export interface SetupOptions {
 
 /** What connects one CLI to prompt-run. */
 export interface HostSetup {
+  name: Host;
   /** The CLI's name within a sentence. */
   title: string;
   /** Every file that is concerned, changed or not. It writes nothing. */
@@ -38,6 +43,29 @@ export function userFolder(folder: string | undefined): string {
 function verbOf({ before, after }: FileChange, dryRun: boolean): string {
   const verb = before === undefined ? "create" : after === undefined ? "delete" : "update";
   return dryRun ? `would ${verb}` : `${verb}d`;
+}
+
+/**
+ * Makes the changes. A project's file that needed no approval before needs none after, since all
+ * that is new in it is ours. Otherwise each later run would remark on the file.
+ */
+async function applyKeepingTrust(
+  changes: readonly FileChange[],
+  host: Host,
+  user: boolean,
+  workspace: Workspace,
+): Promise<void> {
+  const agent = await createAgent(host, await loadConfig(workspace), workspace);
+  // A grant for this run alone must not turn into a record.
+  const onRecord = { ...workspace, env: { ...workspace.env, PROMPT_RUN_TRUST: "" } };
+  const foreign = await unapproved(onRecord, agent.projectSettings());
+  const top = user ? workspace.home ?? workspace.root : workspace.root;
+  for (const change of changes) applyChange(change, { top, private: user });
+  const ours = agent.projectSettings().filter(({ path }) =>
+    changes.some((change) => change.path === path) && !foreign.some((item) => item.path === path)
+  );
+  // Without a place for records, the setup still works.
+  await approve(workspace, ours).catch(() => {});
 }
 
 /** Connects or disconnects a CLI, and says what it did. A bad file stops it before any write. */
@@ -70,8 +98,7 @@ export async function setUp(
     `${verbOf(change, dryRun)} ${displayPath(workspace, change.path)}\n`
   ).join("");
   if (dryRun) return lines;
-  const top = user ? workspace.home ?? workspace.root : workspace.root;
-  for (const change of changes) applyChange(change, { top, private: user });
+  await applyKeepingTrust(changes, host.name, user, workspace);
   if (remove) return lines;
   return `${lines}Restart ${host.title}, then type /requirements or any other prompt's name.\n` +
     "Its model may now call run_prompt without asking you.\n";
