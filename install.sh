@@ -87,7 +87,10 @@ actual=${actual%% *}
 [ "$actual" = "$(printf %s "$expected" | tr A-F a-f)" ] ||
   fail "The checksum of $name is $actual, not $expected. Nothing was installed."
 
-tar -xzf "$work/archive" -C "$work" prompt-run || fail "$name holds no prompt-run for this system."
+# Through stdout, so that the file takes neither its owner nor its mode from the archive.
+tar -xzOf "$work/archive" prompt-run >"$work/prompt-run" ||
+  fail "$name holds no prompt-run for this system."
+chmod 755 "$work/prompt-run"
 version=$("$work/prompt-run" --version </dev/null) ||
   fail "The program in $name does not run on $(uname -sm). Nothing was installed."
 mv -f "$work/prompt-run" "$bin/prompt-run"

@@ -95,6 +95,8 @@ export async function compile(build: Build = {}): Promise<string> {
       const script = await bundle(build.entry ?? join(ROOT, "main.ts"), join(folder, "bundle"));
       const online = !build.offline && await compileOnline(script, draft, build.target);
       if (!online) await compileOffline(script, draft);
+      // The old compiler leaves its output writable by everyone.
+      if (Deno.build.os !== "windows") await Deno.chmod(draft, 0o755);
       await Deno.rename(draft, output);
       say(`Built ${output} with Deno ${online ? Deno.version.deno : `${OFFLINE_DENO} (offline)`}`);
     });

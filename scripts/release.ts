@@ -14,7 +14,7 @@ const TARGETS: Record<string, string> = {
   "macos-arm64": "aarch64-apple-darwin",
   "windows-x64": "x86_64-pc-windows-msvc",
 };
-const DOCUMENTS = ["LICENSE", "README.md"];
+const DOCUMENTS = ["LICENSE", "README.md", "prompt_config.schema.json"];
 
 /** Builds one platform's binary, packs it into `folder`, and returns the archive's path. */
 function pack(platform: string, build: Build, folder: string): Promise<string> {

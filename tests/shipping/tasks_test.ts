@@ -21,6 +21,7 @@ Deno.test("a released archive installs, and gates a change with no home", offlin
   const install = `sh "$script" --prefix ../usr ../release/prompt-run-${VERSION}-*.tar.gz`;
   const installed = await project.shell(install, { env: { script: `${REPOSITORY}/install.sh` } });
   assertEquals(installed.code, 0, installed.stderr);
+  assertMatch((await project.shell("tar -tvzf ../release/*.gz prompt-run")).stdout, /^-rwxr-xr-x/);
 
   project.addProgram("gemini", "grep -q '^+BUG' && echo 'VERDICT: FAIL' || echo 'VERDICT: PASS'");
   for (const [text, code] of [["BUG", 1], ["fine", 0]] as const) {

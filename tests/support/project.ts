@@ -244,7 +244,9 @@ export class Project {
 
   /** `allowed` matches the names of files in `TMPDIR` that are not the product's. */
   assertNoTempFiles(allowed?: RegExp): void {
-    const left = entriesOf(this.tmp).map(({ name }) => name).filter((name) => !allowed?.test(name));
+    const left = entriesOf(this.tmp).map(({ name }) => name)
+      // The offline binary's runtime makes one empty folder, before any code of ours runs.
+      .filter((name) => !name.startsWith("deno-compile-") && !allowed?.test(name));
     assertEquals(left, [], "temporary files stayed behind");
   }
 
