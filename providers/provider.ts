@@ -1,7 +1,7 @@
 import { PromptRunError } from "../lib/errors.ts";
 import { parseDuration } from "../lib/process/time.ts";
 import type { Config } from "../lib/workspace/config.ts";
-import type { Context, TrustItem, Turn } from "../lib/workspace/context.ts";
+import type { Context, Turn } from "../lib/workspace/context.ts";
 
 /** What a provider knows of the run. */
 export interface ProviderInput {
@@ -55,22 +55,4 @@ const DEFAULT_TIME_LIMIT_MS = 10_000;
 export function timeLimitOf(name: string, { layers }: Config): number {
   const written = layers.map(({ config }) => config.providers?.[name]?.timeout).find(Boolean);
   return parseDuration(String(written)) ?? DEFAULT_TIME_LIMIT_MS;
-}
-
-/** Whether the items are approved. A dry run never asks: it warns, and gets `false`. */
-export async function isPermitted(
-  items: readonly TrustItem[],
-  { dryRun }: ProviderInput,
-  context: Context,
-): Promise<boolean> {
-  if (items.length === 0) return true;
-  const { describeTrustItems, requireTrust, unapproved } = await import(
-    "../lib/workspace/trust.ts"
-  );
-  if (!dryRun) return requireTrust(context, items).then(() => true);
-  const missing = await unapproved(context.workspace, items);
-  if (missing.length === 0) return true;
-  const list = describeTrustItems(context.workspace, missing);
-  context.interaction.warn(`Left out until you run "prompt-run --trust":\n${list}`);
-  return false;
 }

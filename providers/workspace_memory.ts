@@ -3,8 +3,9 @@ import { messageOf, PromptRunError } from "../lib/errors.ts";
 import { decodeText } from "../lib/text.ts";
 import type { TrustItem } from "../lib/workspace/context.ts";
 import { ancestors, isFile, isInside, readStart, realPath } from "../lib/workspace/files.ts";
+import { withheld } from "../lib/workspace/trust.ts";
 import { belongsToStranger, type Workspace } from "../lib/workspace/workspace.ts";
-import { isPermitted, NothingToRead, type Provider } from "./provider.ts";
+import { NothingToRead, type Provider } from "./provider.ts";
 
 const MEMORY_BYTES = 8192;
 const NAMES = ["CLAUDE.md", "GEMINI.md"];
@@ -50,6 +51,6 @@ export const provider: Provider = async (input, context) => {
       'Add one, or take "workspace_memory" off the prompt\'s context_providers.',
     );
   }
-  const permitted = await isPermitted(memoryTrustItems(context.workspace), input, context);
-  return { values: permitted ? { memory: startOf(path) } : {} };
+  const refused = await withheld(context, memoryTrustItems(context.workspace), input.dryRun);
+  return { values: refused.length === 0 ? { memory: startOf(path) } : {} };
 };

@@ -1,14 +1,10 @@
-import {
-  isPermitted,
-  type Provided,
-  type Provider,
-  type ProviderInput,
-} from "../../providers/provider.ts";
+import type { Provided, Provider, ProviderInput } from "../../providers/provider.ts";
 import { messageOf, PromptRunError } from "../errors.ts";
 import { which } from "../process/which.ts";
 import { sha256 } from "../text.ts";
 import type { Config } from "../workspace/config.ts";
 import type { Context, TrustItem } from "../workspace/context.ts";
+import { withheld } from "../workspace/trust.ts";
 import type { ProviderFile } from "./custom_files.ts";
 import { type ProviderPlan, runProvider, valuesFrom } from "./custom_process.ts";
 import { planSandboxed } from "./sandbox/plan.ts";
@@ -67,7 +63,7 @@ export async function customProviders(
   for (const file of files) {
     const { items, run } = await planProvider(file, input.config, context);
     const call = { cwd: context.workspace.cwd, args: input.args };
-    const permitted = await isPermitted(items, input, context);
+    const permitted = (await withheld(context, items, input.dryRun)).length === 0;
     providers.push((_input, running) => permitted ? run(call, running) : { values: {} });
   }
   return providers;

@@ -89,27 +89,29 @@ function piecesOfBlock(diff: string, { starts, from, to }: Block, size: number):
   const room = size - (starts ? TITLE_CHARS : 0);
   const at = { old: starts?.old ?? 0, new: starts?.new ?? 0 };
   const pieces: string[] = [];
-  let held = { text: "", old: 0, new: 0 };
-  const flush = (): void => {
-    if (held.text === "") return;
+  const add = (text: string, counts: { old: number; new: number }): void => {
     const side = (name: "old" | "new"): string =>
-      `${at[name] - Number(held[name] === 0)},${held[name]}`;
-    pieces.push((starts ? `@@ -${side("old")} +${side("new")} @@\n` : "") + held.text);
-    const finished = !held.text.endsWith(CONTINUES);
-    if (finished) [at.old, at.new] = [at.old + held.old, at.new + held.new];
-    held = { text: "", old: 0, new: 0 };
+      `${at[name] - Number(counts[name] === 0)},${counts[name]}`;
+    if (text !== "") pieces.push((starts ? `@@ -${side("old")} +${side("new")} @@\n` : "") + text);
   };
-  for (const [line, end] of linesOf(whole)) {
-    if (starts && end === line.length) continue;
-    const cuts = line.length <= room ? [line] : piecesOfLine(line, room, starts !== undefined);
-    for (const text of cuts) {
-      if (held.text.length + text.length > room || cuts.length > 1) flush();
-      held.text += text;
-      held.old += inOld(line);
-      held.new += inNew(line);
+  const body = starts ? whole.slice(whole.indexOf("\n") + 1 || whole.length) : whole;
+  let held = { from: 0, old: 0, new: 0 };
+  const moveOn = (from: number): void => {
+    [at.old, at.new] = [at.old + held.old, at.new + held.new];
+    held = { from, old: 0, new: 0 };
+  };
+  for (const [line, end] of linesOf(body)) {
+    if (end - held.from > room) {
+      add(body.slice(held.from, end - line.length), held);
+      moveOn(end - line.length);
     }
+    held.old += inOld(line);
+    held.new += inNew(line);
+    if (line.length <= room) continue;
+    for (const text of piecesOfLine(line, room, starts !== undefined)) add(text, held);
+    moveOn(end);
   }
-  flush();
+  add(body.slice(held.from), held);
   return pieces;
 }
 

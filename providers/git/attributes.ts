@@ -4,6 +4,12 @@ import { fileGlob, foldersAbove, type PathTest } from "./globs.ts";
 import { unquote } from "./patch.ts";
 
 export const ATTRIBUTES_NAME = ".gitattributes";
+export const GENERATED = "linguist-generated";
+
+/** Whether a path from the root names a file of attributes. */
+export function isAttributesPath(path: string): boolean {
+  return `/${path}`.endsWith(`/${ATTRIBUTES_NAME}`);
+}
 
 /** What a commit's attributes say of a file. */
 export interface Marks {
@@ -23,7 +29,7 @@ function marksOf(words: string[], macros: Map<string, Partial<Marks>>): Partial<
   const marks: Partial<Marks> = {};
   for (const word of words) {
     const [, sign, name = "", value] = /^([-!]?)([^=]*)(?:=(.*))?$/s.exec(word) ?? [];
-    if (name === "linguist-generated") marks.generated = !sign && value !== "false";
+    if (name === GENERATED) marks.generated = !sign && value !== "false";
     else if (name === "diff") marks.binary = sign === "-";
     else if (word === name) Object.assign(marks, macros.get(name));
   }

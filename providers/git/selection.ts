@@ -1,13 +1,10 @@
 import { PromptRunError } from "../../lib/errors.ts";
-import { LIMITS } from "../../lib/limits.ts";
-import { decodeText } from "../../lib/text.ts";
 import type { Config } from "../../lib/workspace/config.ts";
 import type { Context } from "../../lib/workspace/context.ts";
-import { ATTRIBUTES_NAME, attributesFrom } from "./attributes.ts";
-import { hasSourceName, isUtf16, looksLikeText, SAMPLE_BYTES } from "./content.ts";
+import { attributesFrom, isAttributesPath } from "./attributes.ts";
+import { hasSourceName } from "./content.ts";
+import { readEvidence } from "./evidence.ts";
 import { exclusionsOf, isConfigPath, touchedConfigs } from "./exclusions.ts";
-import { foldersAbove } from "./globs.ts";
-import { readBlobs } from "./objects.ts";
 import { type FilePatch, type Range, textPatchesOf } from "./patch.ts";
 
 /** Why a file is left out. */
@@ -17,55 +14,6 @@ export type Omission = "excluded" | "generated" | "binary";
 export interface Selection {
   shown: FilePatch[];
   omitted: Map<string, Omission>;
-}
-
-/** What the two sides of a change hold besides the patch. */
-interface Evidence {
-  attributes: Map<string, string>;
-  configs: Map<string, string>;
-  /** The opaque files that are text on either side, with the encoding of the newest such side. */
-  text: Map<FilePatch, "utf-8" | "utf-16">;
-  /** The opaque files of which a side could be read. */
-  sampled: Set<FilePatch>;
-}
-
-async function readEvidence(
-  files: readonly FilePatch[],
-  configPaths: readonly string[],
-  { from = "HEAD", to = ":0" }: Range,
-  context: Context,
-): Promise<Evidence> {
-  const found: Evidence = {
-    attributes: new Map(),
-    configs: new Map(),
-    text: new Map(),
-    sampled: new Set(),
-  };
-  const baseFile = (path: string, into: Map<string, string>, key: string) => ({
-    name: `${from}:${path}`,
-    maxBytes: LIMITS.promptFileBytes,
-    keep: (bytes: Uint8Array): void => void into.set(key, decodeText(bytes)),
-  });
-  const sample = (name: string, file: FilePatch) => ({
-    name,
-    maxBytes: SAMPLE_BYTES,
-    keep(bytes: Uint8Array): void {
-      found.sampled.add(file);
-      if (bytes.length === 0 || !looksLikeText(bytes)) return;
-      found.text.set(file, isUtf16(bytes) ? "utf-16" : "utf-8");
-    },
-  });
-  const folders = new Set(files.flatMap((file) => [file.path, file.oldPath].flatMap(foldersAbove)));
-  const requests = [
-    ...[...folders].map((folder) => baseFile(folder + ATTRIBUTES_NAME, found.attributes, folder)),
-    ...configPaths.map((path) => baseFile(path, found.configs, path)),
-    ...files.filter(({ opaque }) => opaque).flatMap((file) => [
-      sample(`${from}:${file.oldPath}`, file),
-      sample(`${to}:${file.path}`, file),
-    ]),
-  ];
-  await readBlobs(requests, context, ({ keep }, bytes) => keep(bytes));
-  return found;
 }
 
 /** Decides what is left out, by rules that the change itself has no say in. */
@@ -84,7 +32,7 @@ export async function select(
 
   const byName = (path: string): Omission | undefined => {
     // The files that hold these rules are always shown.
-    if (isConfigPath(path) || `/${path}`.endsWith(`/${ATTRIBUTES_NAME}`)) return undefined;
+    if (isConfigPath(path) || isAttributesPath(path)) return undefined;
     const reason = excludes(path) ? "excluded" : marksOf(path).generated ? "generated" : undefined;
     return reason && !includes(path) ? reason : undefined;
   };

@@ -54,7 +54,7 @@ Deno.test("an executable gets its call on stdin, once this very file is trusted"
   assertStringIncludes(await errorOf(project, "echo"), "runs as a program, with no sandbox");
   const dry = await project.run(["ask", "--dry-run"]);
   assertEquals([dry.code, dry.stdout, project.exists("ran")], [0, "In {{cwd}}\n", false]);
-  assertStringIncludes(dry.stderr, "warning: Left out until");
+  assertStringIncludes(dry.stderr, "echo.sh: runs as a program");
   const call = { cwd: project.dir, args: { a_b: "007" } };
   assertEquals(await valuesOf(project, "echo --trust --a-b=007"), call);
   project.write(providers({ "echo.sh": `${echo}\n` }));
