@@ -21,6 +21,7 @@ export interface ErrorDetails {
 
 /** A failure that the user can act on. It is shown without a stack trace. */
 export class PromptRunError extends Error {
+  /** The class's name, which minifying would change. */
   override name = "PromptRunError";
   /** What went wrong. */
   readonly kind: ErrorKind;
@@ -50,6 +51,7 @@ export type AgentFailure =
 
 /** An agent failed. The message holds the agent's own words. */
 export class AgentError extends PromptRunError {
+  /** The class's name, which minifying would change. */
   override name = "AgentError";
   /** The class of failure. */
   readonly reason: AgentFailure;
@@ -64,17 +66,26 @@ export class AgentError extends PromptRunError {
   }
 }
 
-/** The signals that end a run, with their numbers. */
-export const SIGNAL_NUMBERS = { SIGHUP: 1, SIGINT: 2, SIGPIPE: 13, SIGTERM: 15 } as const;
+/** The signals that end a run. */
+export type SignalName = "SIGHUP" | "SIGINT" | "SIGPIPE" | "SIGTERM";
+
+/** Their numbers. */
+export const SIGNAL_NUMBERS: Record<SignalName, number> = {
+  SIGHUP: 1,
+  SIGINT: 2,
+  SIGPIPE: 13,
+  SIGTERM: 15,
+};
 
 /** The user or the system stopped the run. Front ends abort their `AbortSignal` with this. */
 export class InterruptedError extends PromptRunError {
+  /** The class's name, which minifying would change. */
   override name = "InterruptedError";
   /** The signal received, or the one that a cancellation stands for. */
-  readonly signal: keyof typeof SIGNAL_NUMBERS;
+  readonly signal: SignalName;
 
   /** A cancellation with no signal of its own counts as Ctrl-C. */
-  constructor(signal: keyof typeof SIGNAL_NUMBERS = "SIGINT") {
+  constructor(signal: SignalName = "SIGINT") {
     super("interrupted", `Interrupted by ${signal}`);
     this.signal = signal;
   }

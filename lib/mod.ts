@@ -39,7 +39,8 @@
  *
  * @module
  */
-export type { Access, AgentEvent, AgentKind, McpServer, Usage } from "./agents/agent.ts";
+export { ACCESS_LEVELS } from "./agents/agent.ts";
+export type { Access, AgentEvent, AgentKind, Answer, McpServer, Usage } from "./agents/agent.ts";
 export {
   AgentError,
   type AgentFailure,
@@ -47,8 +48,13 @@ export {
   type ErrorDetails,
   type ErrorKind,
   InterruptedError,
+  type Problem,
   PromptRunError,
+  type SignalName,
 } from "./errors.ts";
+export { findMode, listModes, type Mode, renderMode, type SessionFacts } from "./modes/registry.ts";
+export type { Environment } from "./process/which.ts";
+export type { Pattern } from "./prompt/pattern.ts";
 export type { ArgumentSpec } from "./prompt/arguments.ts";
 export { type PromptSummary, summarizePrompts } from "./prompt/summary.ts";
 export { execute, executeMessage } from "./run/execute.ts";
@@ -71,4 +77,6 @@ export type {
   TrustItem,
   Turn,
 } from "./workspace/context.ts";
+export type { Origin, SourceFile } from "./workspace/layers.ts";
+export { findPrompt, type PromptLocation } from "./workspace/lookup.ts";
 export { openWorkspace, type Workspace } from "./workspace/workspace.ts";

@@ -75,7 +75,7 @@ export function parseCommandLine(args: readonly string[]): CommandLine {
       const rest = args.slice(at + 1);
       words.push(
         ...words.length === 0 ? rest.splice(0, 1) : [],
-        ...rest.length > 0 && !action ? ["--"] : [],
+        ...rest.length > 0 && (!action || action === "setup") ? ["--"] : [],
         ...rest,
       );
       break;

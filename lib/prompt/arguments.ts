@@ -13,7 +13,7 @@ export interface ArgumentSpec {
   /** What it is for. */
   description?: string;
   /** Where its value comes from when none is given. */
-  strategy: typeof STRATEGIES[number];
+  strategy: "ask" | "infer" | "infer_from_context" | "optional";
   /** The value of last resort. */
   default?: string;
   /** Whether a run without a value is an error. */

@@ -19,7 +19,7 @@ export function descriptionOf({ values, body }: Header): string {
     typeof text === "string" && text.trim()
   );
   if (typeof stated === "string") return stated.trim().replace(/\s+/g, " ");
-  const firstLine = /\S.*/.exec(body.replace(/^\s*<!--[^]*?-->/, ""))?.[0] ?? "";
+  const firstLine = /\S.*/.exec(body.replace(/^\s*(<!--[^]*?-->|```[^]*?```)/, ""))?.[0] ?? "";
   return firstLine.replace(/^#+\s+/, "").trim();
 }
 

@@ -33,14 +33,14 @@ export function admit(prompt: Prompt, request: Request, { workspace, interaction
       line: header.lines[key],
       hint,
     });
-  if (request.caller === "model" && !metadata.modelMayInvoke) {
+  if (!request.step && request.caller === "model" && !metadata.modelMayInvoke) {
     throw refuse(
       'it sets "disable-model-invocation"',
       "disable_model_invocation",
       "Ask the user to run it.",
     );
   }
-  if ((request.caller ?? "user") === "user" && !metadata.userMayInvoke) {
+  if (!request.step && request.caller !== "model" && !metadata.userMayInvoke) {
     throw refuse(
       'it sets "user-invocable: false"',
       "user_invocable",

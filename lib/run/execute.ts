@@ -26,7 +26,7 @@ export function isOutage(error: PromptRunError | undefined): error is PromptRunE
 }
 
 /** With `--fail-open`, an outage and only that becomes a warning. */
-function forgiveOutage(
+export function forgiveOutage(
   result: RunResult,
   { failOpen }: RunOptions,
   { interaction }: Context,

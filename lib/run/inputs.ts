@@ -1,3 +1,4 @@
+import { HISTORY_TURNS } from "../../providers/provider.ts";
 import { providerInputs } from "../context/built_in.ts";
 import { PromptRunError } from "../errors.ts";
 import { type ArgumentSpec, variableKey } from "../prompt/arguments.ts";
@@ -18,8 +19,6 @@ import {
   textOf,
   type Variables,
 } from "./variables.ts";
-
-const HISTORY_TURNS = 25;
 
 /** All the values of a run. */
 export interface Inputs {

@@ -23,7 +23,7 @@ export const TOKEN_BUDGET = 100_000;
 
 /** A prompt that is ready to send. */
 export interface PreparedRun {
-  /** The prompt's file. */
+  /** @internal The prompt's file. */
   prompt: Prompt;
   /** The call as it stands in a conversation: `/name words`. */
   label: string;
@@ -37,7 +37,7 @@ export interface PreparedRun {
   variables: ReadonlyMap<string, Variable>;
   /** The choices of the run. */
   options: RunOptions;
-  /** Who answers, and what they are opened with. Absent when only the text was wanted. */
+  /** @internal Who answers, and with what. Absent when only the text was wanted. */
   session?: { settings: Settings; plan: SessionPlan };
 }
 

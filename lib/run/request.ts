@@ -60,7 +60,9 @@ export interface Request {
   /** The conversation under way, oldest first. */
   conversation?: readonly Turn[];
   /** A model may name no path, and no prompt with `disable-model-invocation`. */
-  caller?: "user" | "model" | "workflow";
+  caller?: "user" | "model";
+  /** It is a workflow's step, which may run a prompt that neither of those may. */
+  step?: boolean;
   /** The project's workflow that makes this request, which must be trusted for wide access. */
   via?: SourceFile;
   /** Only the text is wanted: the host's own agent will answer, so none of ours is set up. */

@@ -2,7 +2,14 @@ import { EMBEDDED } from "../workspace/embedded.ts";
 
 /** One of the sentences in `prompts/runtime/` that the pipeline itself says to a model. */
 export function runtimeText(
-  name: "answer-only" | "ask-inline" | "earlier-turns" | "memory" | "part" | "skill-folder",
+  name:
+    | "answer-only"
+    | "ask-inline"
+    | "earlier-turns"
+    | "memory"
+    | "part"
+    | "skill-folder"
+    | "stopped",
   values: Readonly<Record<string, string | number>> = {},
 ): string {
   return (EMBEDDED[`runtime/${name}.md`] ?? "").trimEnd()

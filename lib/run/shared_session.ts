@@ -84,7 +84,7 @@ export class SharedSession {
     return this.#log.map(({ role, text }) => ({ role, text }));
   }
 
-  /** Who answers, and how. */
+  /** @internal Who answers, and how. */
   get settings(): Settings {
     return this.#settings;
   }

@@ -1,7 +1,4 @@
 import { dirname, join, relative, resolve } from "@std/path";
-import type { Access } from "../agents/agent.ts";
-import { readUserSettings } from "../agents/gemini/user_settings.ts";
-import { recordOf } from "../agents/json.ts";
 import { ancestors, isFile, readText, realPath } from "../workspace/files.ts";
 import { diskFile, type SourceFile } from "../workspace/layers.ts";
 import { memoryFilesOf, userMemoryFiles } from "../workspace/memory_files.ts";
@@ -49,22 +46,11 @@ function textIfReadable(path: string): string {
   }
 }
 
-/** The files that Gemini loads because the user's settings name them in place of `GEMINI.md`. */
-async function renamedForGemini(workspace: Workspace, access?: Access): Promise<string[]> {
-  const { cwd, root, sources } = workspace;
-  // In these runs Gemini is kept from the checkout's memory, and is handed `GEMINI.md` alone.
-  if (access === "none" || sources.ref !== undefined) return [];
-  const names = [recordOf((await readUserSettings(workspace)).context).fileName].flat();
-  return names.filter((name) => typeof name === "string")
-    .flatMap((name) => ancestors(cwd, root).map((folder) => join(folder, name)));
-}
-
 /** The texts that Gemini loads itself. Teams often link, copy or import `CLAUDE.md` for it. */
-async function loadedByGemini(workspace: Workspace, access?: Access): Promise<string[]> {
+function loadedByGemini(workspace: Workspace): string[] {
   const own = [
     ...userMemoryFiles(workspace, "gemini"),
     ...memoryFilesOf(workspace, "gemini"),
-    ...await renamedForGemini(workspace, access),
   ];
   return own.flatMap((path) => {
     const text = textIfReadable(path);
@@ -80,12 +66,12 @@ async function loadedByGemini(workspace: Workspace, access?: Access): Promise<st
  */
 export async function loadMemoryFiles(
   context: SystemContext,
-  { agent, access }: Pick<SystemConfig, "agent" | "access"> = {},
+  { agent }: Pick<SystemConfig, "agent"> = {},
 ): Promise<MemoryFile[]> {
   const candidates = agent === "claude" ? [] : memoryCandidates(context.workspace);
   if (candidates.length === 0) return [];
   const allowed = await admitted(candidates.map(({ file }) => file), context);
-  const loaded = agent === "gemini" ? await loadedByGemini(context.workspace, access) : [];
+  const loaded = agent === "gemini" ? loadedByGemini(context.workspace) : [];
   const seen = new Set(["", ...loaded]);
   return candidates.filter(({ file }) => allowed.includes(file)).flatMap(({ file, ...memory }) => {
     const text = tidy(file.read());

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { ancestors, filesBelow, isFile, isInside } from "./files.ts";
+import { ancestors, filesBelow, isFile, isInside, readText } from "./files.ts";
 import { belongsToStranger, claudeFolder, geminiFolder, type Workspace } from "./workspace.ts";
 
 /** The user's own memory files, which a CLI loads wherever it runs. */
@@ -8,8 +8,19 @@ export function userMemoryFiles(workspace: Workspace, cli: "claude" | "gemini"):
   if (folder === undefined) return [];
   const paths = cli === "claude"
     ? [join(folder, "CLAUDE.md"), ...rulesIn(folder)]
-    : [join(folder, "GEMINI.md")];
+    : geminiNames(workspace).map((name) => join(folder, name));
   return paths.filter(isFile);
+}
+
+/** `GEMINI.md`, and the names under `context.fileName` in the user's settings. */
+function geminiNames(workspace: Workspace): string[] {
+  const folder = geminiFolder(workspace);
+  const path = folder && join(folder, "settings.json");
+  // A pattern spares every run the loading of a parser for JSON with comments.
+  const settings = path && isFile(path) ? readText(path).replace(/^\s*\/\/.*/gm, "") : "";
+  const value = /"fileName"\s*:\s*(\[[^\]]*\]|"[^"]*")/.exec(settings)?.[1] ?? "";
+  const names = [...value.matchAll(/"([^"]+)"/g)].map(([, name = ""]) => name);
+  return [...new Set([...names, "GEMINI.md"])];
 }
 
 function rulesIn(claude: string): string[] {
@@ -23,7 +34,10 @@ function rulesIn(claude: string): string[] {
 export function memoryFilesOf(workspace: Workspace, cli: "claude" | "gemini"): string[] {
   const { root, sources } = workspace;
   const inProject = ancestors(sources.cwd, sources.root).reverse();
-  if (cli === "gemini") return inProject.map((folder) => join(folder, "GEMINI.md")).filter(isFile);
+  if (cli === "gemini") {
+    const names = geminiNames(workspace);
+    return inProject.flatMap((folder) => names.map((name) => join(folder, name))).filter(isFile);
+  }
   const folders = [...ancestors(root).slice(1).reverse(), ...inProject];
   const users = userMemoryFiles(workspace, cli);
   const usable = (path: string): boolean =>

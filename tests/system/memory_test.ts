@@ -88,8 +88,6 @@ Deno.test("no agent is sent a file that it loads itself", async () => {
   Deno.removeSync(project.path("GEMINI.md"));
   project.writeHome({ ".gemini/settings.json": '{"context": {"fileName": ["CLAUDE.md"]}} // ok' });
   assertEquals(await textsIn(project, "gemini"), ["mine"]);
-  const answerOnly = await loadMemoryFiles(project.context(), { agent: "gemini", access: "none" });
-  assertEquals(answerOnly[0]!.text, "shared");
 });
 
 Deno.test("the project's files come from its sources, as with --prompts-from", async () => {

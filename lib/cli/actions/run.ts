@@ -42,6 +42,7 @@ export async function run(invocation: Invocation): Promise<number> {
   const request = await requestOf(invocation);
   if (location.kind === "workflow") {
     if (!options["dry-run"]) {
+      if (options.chat) return await (await import("./chat.ts")).chatAfter(request, invocation);
       return await finish(
         (await import("../../workflows/dispatch.ts")).runRequest(request, context),
         invocation,
