@@ -1,8 +1,9 @@
 import { PromptRunError, toPromptRunError } from "../errors.ts";
 import { interruptSignal } from "../process/signals.ts";
 import { emptyResult } from "../run/result.ts";
+import { currentWorkspace } from "../serve/current_workspace.ts";
 import type { Context } from "../workspace/context.ts";
-import { openWorkspace, type Workspace } from "../workspace/workspace.ts";
+import type { Workspace } from "../workspace/workspace.ts";
 import { run as runPrompt } from "./actions/run.ts";
 import { exitCodeOf } from "./exit_code.ts";
 import { commandLineInteraction } from "./interaction.ts";
@@ -49,18 +50,6 @@ function actionFor({ action, options, words }: CommandLine): Promise<Action> | A
   throw new PromptRunError("usage", "Cannot run without a prompt's name", {
     hint: '"prompt-run --list" shows the prompts, and "prompt-run --help" all else.',
   });
-}
-
-function currentWorkspace(): Workspace {
-  let cwd: string;
-  try {
-    cwd = Deno.cwd();
-  } catch {
-    throw new PromptRunError("usage", "Cannot find the current directory", {
-      hint: "Change to one that exists.",
-    });
-  }
-  return openWorkspace({ cwd, env: Deno.env.toObject() });
 }
 
 async function invoke(line: CommandLine, context: Context): Promise<number> {

@@ -6,6 +6,12 @@ import { abortable } from "../process/time.ts";
 import { decodeText } from "../text.ts";
 import type { Context } from "../workspace/context.ts";
 
+/** `Deno.stdin.readable` would close stdin at its end, after which Deno 1 cannot even ask about it. */
+async function* stdinChunks(): AsyncGenerator<Uint8Array> {
+  const buffer = new Uint8Array(65_536);
+  for (let size; (size = await Deno.stdin.read(buffer)) !== null;) yield buffer.slice(0, size);
+}
+
 /** All of stdin for `-`, or of the file or pipe at that path. */
 export async function readInput(
   source: string,
@@ -16,7 +22,10 @@ export async function readInput(
     interaction.note("Reading stdin. End it with Ctrl-D.");
   }
   const read = async (): Promise<Uint8Array | undefined> =>
-    readAll((path === undefined ? Deno.stdin : await Deno.open(path)).readable, LIMITS.stdinBytes);
+    readAll(
+      path === undefined ? stdinChunks() : (await Deno.open(path)).readable,
+      LIMITS.stdinBytes,
+    );
   const bytes = await abortable(read(), signal).catch((error) => {
     signal.throwIfAborted();
     throw new PromptRunError("usage", `Cannot read the input: ${messageOf(error)}`, {

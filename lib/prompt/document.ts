@@ -19,7 +19,7 @@ export interface Document {
   dialect: Dialect;
 }
 
-const LIQUID_PATH = /\.liquid$|(^built-in:|[\\/])(\.swissarmyhammer|\.system|_partials)[\\/]/;
+const LIQUID_PATH = /\.liquid$|(^built-in:|[\\/])(\.swissarmyhammer|\.system|_partials)[\\/]/i;
 
 function asText(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(asText);
@@ -71,7 +71,7 @@ export async function readDocument(file: SourceFile): Promise<Document> {
       hint: "Save it as UTF-8.",
     });
   }
-  if (file.path.endsWith(".toml")) return { file, header: await readToml(file), dialect: "toml" };
+  if (/\.toml$/i.test(file.path)) return { file, header: await readToml(file), dialect: "toml" };
   const header = readHeader(file);
   const isLiquid = LIQUID_PATH.test(file.path) || asksForLiquid(header, file.path);
   return { file, header, dialect: isLiquid ? "liquid" : "markdown" };

@@ -29,6 +29,8 @@ export type Segment = Inline | Effect;
 /** A body, parsed once. Values go into its segments and are never parsed themselves. */
 export interface Template {
   segments: Segment[];
+  /** Set for Gemini's syntax, in which a path has braces and is meant to exist. */
+  isToml?: boolean;
   /** The number of the first word, where the body has positions. */
   firstPosition: 0 | 1;
 }
@@ -178,7 +180,7 @@ export function parseTemplate(
     done = to;
   }
   chunks.push(parseInline(body, [done, body.length], syntax));
-  return { segments: chunks.flat(), firstPosition: positions.first };
+  return { segments: chunks.flat(), isToml: dialect === "toml", firstPosition: positions.first };
 }
 
 /** Whether a segment runs a command or attaches a file. */

@@ -104,7 +104,7 @@ export async function prepare(
   const filling = new Filling(prompt, inputs, workspace);
   const effects = await runEffects(pieces, filling, refused, request, context);
   const body = await render(pieces, filling, effects, context);
-  if (!/\S/.test(body)) {
+  if (!/\S/.test(body) || pieces.every((piece) => !/\S/.test(piece.body))) {
     throw new PromptRunError("prompt", `Cannot run ${name}: its text is empty`, {
       path: prompt.file.path,
       hint: "Write the prompt below its metadata, or give the arguments that it is made of.",

@@ -52,7 +52,7 @@ export async function runEffects(
       const path = pathOf(effect, filling);
       const attachment = findAttachment(path, piece, chosenByUser, context.workspace);
       if (attachment) found.set(attachment.path, attachment);
-      else if (piece.file.path.endsWith(".toml")) {
+      else if (piece.template?.isToml) {
         context.interaction.warn(`Cannot find "${path}" to attach`);
       }
     }
@@ -95,7 +95,7 @@ export async function render(
         if (!isEffect(segment)) return filling.text(segment);
         if (segment.type === "shell") return outputs.get(segment) ?? segment.raw;
         const path = segment.parts.map((part) => filling.text(part)).join("");
-        return piece.file.path.endsWith(".toml") ? `@{${path}}` : `@${path}`;
+        return piece.template?.isToml ? `@{${path}}` : `@${path}`;
       }).join(""),
     );
   }

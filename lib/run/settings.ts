@@ -3,7 +3,7 @@ import { familyOfModel } from "../agents/models.ts";
 import { createAgent } from "../agents/registry.ts";
 import type { Metadata } from "../prompt/metadata.ts";
 import type { SystemChoice } from "../system/choice.ts";
-import type { Config } from "../workspace/config.ts";
+import { type Config, unknownDefault } from "../workspace/config.ts";
 import type { Context } from "../workspace/context.ts";
 import type { Request, RunOptions } from "./request.ts";
 
@@ -115,6 +115,8 @@ export async function settle(wishes: Wishes, context: Context): Promise<Settings
     );
   }
   const chosen = flagged || (preferred ?? inherited?.agent ?? config.chosenAgent);
+  const fault = !flagged && chosen === config.chosenAgent && await unknownDefault(config);
+  if (fault) throw fault;
   if (chosen !== undefined) {
     return await settleOn(chosen, wishes, context, !flagged && chosen === inherited?.agent);
   }

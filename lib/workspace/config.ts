@@ -1,3 +1,5 @@
+import { PromptRunError } from "../errors.ts";
+import { didYouMean } from "../text.ts";
 import { type ConfigFile, readConfigFile } from "./config_file.ts";
 import { type SourceFile, versionsInLayers } from "./layers.ts";
 import type { Workspace } from "./workspace.ts";
@@ -26,6 +28,19 @@ export interface Config {
   agents: ReadonlyMap<string, AgentConfig>;
   /** Each layer's file, strongest first, for settings whose origin matters. */
   layers: readonly { file: SourceFile; config: ConfigFile }[];
+}
+
+/** The error for a `default_agent` that no layer defines, if there is one. */
+export async function unknownDefault(
+  { chosenAgent: name, agents, layers }: Config,
+): Promise<PromptRunError | undefined> {
+  const file = layers.find(({ config }) => config.default_agent === name)?.file;
+  if (name === undefined || file === undefined || agents.has(name)) return undefined;
+  return new PromptRunError("prompt", `Cannot find the default agent "${name}"`, {
+    path: file.path,
+    line: (await import("./jsonc.ts")).lineOfKey(file.read(), ["default_agent"]),
+    hint: `${didYouMean(name, agents.keys())}The agents are ${[...agents.keys()].join(", ")}.`,
+  });
 }
 
 /** Reads and merges every layer's `prompt_config.json`. */

@@ -56,7 +56,7 @@ Deno.test("paths may hold spaces, quotes and other scripts, and input need not b
   );
 });
 
-Deno.test("an argument or a variable that is not UTF-8 is no crash", async () => {
+Deno.test("an environment variable that is not UTF-8 is no crash", async () => {
   await using project = await scratchProject({ files: { [T]: "[$1]" } });
   const { code, stdout, stderr } = await project.shell(
     `BAD="$(printf 'a\\377')" prompt-run t --dry-run ok`,

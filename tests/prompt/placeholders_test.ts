@@ -191,3 +191,7 @@ Deno.test("a skill knows its folder, and answers to its name key", async () => {
     `The files that this skill mentions are in ${folder}.\n\nIn ${folder}`,
   );
 });
+
+Deno.test("an empty file is an error, even with arguments to append", async () => {
+  assertStringIncludes(await errorOf(rendered("", { line: "word" })), "its text is empty");
+});

@@ -78,3 +78,14 @@ Deno.test("the JSON Schema has the keys that the reader has", () => {
     Object.fromEntries(Object.entries(node).map(([key, inner]) => [key, ofShape(inner)]));
   assertEquals(ofSchema(schema), ofShape(SHAPE));
 });
+
+Deno.test("a default agent that does not exist is an error in its file, unless a flag chooses", async () => {
+  await using project = await scratchProject({
+    files: { [PROJECT]: '{\n"default_agent": "Claude"}' },
+  });
+  assertMatch(
+    await errorOf(prepare({ name: "explain" }, project.context())),
+    /json:2: .*"Claude"\nDid you mean "claude"/,
+  );
+  await prepare({ name: "explain", options: { agent: "claude" } }, project.context());
+});

@@ -5,7 +5,7 @@ import { checkModes, listModes } from "../../modes/registry.ts";
 import { lintPrompt, type LintScope } from "../../run/lint.ts";
 import { checkCatalogue } from "../../system/survey.ts";
 import { count } from "../../text.ts";
-import { CONFIG_NAME, loadConfig } from "../../workspace/config.ts";
+import { CONFIG_NAME, loadConfig, unknownDefault } from "../../workspace/config.ts";
 import { inspectConfigFile } from "../../workspace/config_file.ts";
 import { filesBelow, isDirectory, isInside, realPath, statOf } from "../../workspace/files.ts";
 import { diskFile, type SourceFile, versionsInLayers } from "../../workspace/layers.ts";
@@ -95,7 +95,9 @@ async function checkAll(
         : await (await import("../../workflows/check.ts")).checkWorkflow(location, workspace),
     );
   }
+  const unknown = config && await unknownDefault(config);
   const others = [
+    unknown ? [toProblem(unknown, "")] : [],
     shadowingProblems(known, workspace),
     await checkModes(workspace),
     checkCatalogue(workspace),

@@ -1,0 +1,29 @@
+import { PromptRunError } from "../errors.ts";
+import type { Environment } from "../process/which.ts";
+import { isFile } from "../workspace/files.ts";
+import { openWorkspace, type Workspace } from "../workspace/workspace.ts";
+
+const ENVIRON = "/proc/self/environ";
+
+/** Deno 1 panics when it lists a variable that is not UTF-8, where Deno 2 skips it. */
+function currentEnvironment(): Environment {
+  if (!Deno.version.deno.startsWith("1.") || !isFile(ENVIRON)) return Deno.env.toObject();
+  const entries = Deno.readTextFileSync(ENVIRON).split("\0").flatMap((entry) => {
+    const at = entry.indexOf("=");
+    return at < 1 || entry.includes("\ufffd") ? [] : [[entry.slice(0, at), entry.slice(at + 1)]];
+  });
+  return Object.fromEntries(entries);
+}
+
+/** The workspace of this process's own directory and environment. */
+export function currentWorkspace(): Workspace {
+  let cwd: string;
+  try {
+    cwd = Deno.cwd();
+  } catch {
+    throw new PromptRunError("usage", "Cannot find the current directory", {
+      hint: "Change to one that exists.",
+    });
+  }
+  return openWorkspace({ cwd, env: currentEnvironment() });
+}
