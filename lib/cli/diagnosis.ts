@@ -1,6 +1,6 @@
 // What `--doctor` looks at. Nothing here calls a model or runs anything of the project's.
 import { createAgent } from "../agents/registry.ts";
-import { PromptRunError, toPromptRunError } from "../errors.ts";
+import { messageOf, PromptRunError, toPromptRunError } from "../errors.ts";
 import { summarizePrompts } from "../prompt/summary.ts";
 import { settle } from "../run/settings.ts";
 import type { RunOptions } from "../run/request.ts";
@@ -8,11 +8,12 @@ import { count } from "../text.ts";
 import { CONFIG_NAME, loadConfig } from "../workspace/config.ts";
 import { inspectConfigFile } from "../workspace/config_file.ts";
 import type { Context } from "../workspace/context.ts";
+import { ancestors, isDirectory, remove } from "../workspace/files.ts";
 import { git } from "../workspace/git.ts";
 import { layersOf, versionsInLayers } from "../workspace/layers.ts";
 import { isSearchable, searchOrder } from "../workspace/prompt_folders.ts";
 import { unapproved } from "../workspace/trust.ts";
-import { displayPath, stateFolder } from "../workspace/workspace.ts";
+import { displayPath, stateFolder, type Workspace } from "../workspace/workspace.ts";
 import { hookPath, hookText, isActive } from "./git_hook/file.ts";
 import { hasBlock } from "./git_hook/script.ts";
 import { surveyTrust } from "./trust_survey.ts";
@@ -89,9 +90,8 @@ const layers: Examination = async (context) => {
   ];
   const prompts = await summarizePrompts(workspace);
   const broken = prompts.filter(({ error }) => error).map(({ name }) => name);
-  const total = `${prompts.length}, of which ${
-    prompts.filter(({ origin }) => origin === "built-in").length
-  } built in`;
+  const builtIn = prompts.filter(({ origin }) => origin === "built-in");
+  const total = `${prompts.length}, of which ${builtIn.length} built in`;
   return [
     fine("root", workspace.root),
     ...folders.map(({ origin, path }) => fine(origin, displayPath(workspace, path))),
@@ -121,24 +121,30 @@ const config: Examination = async (context) => {
   return findings;
 };
 
+function records(workspace: Workspace): Finding {
+  const folder = stateFolder(workspace);
+  const remedy = "Set HOME or XDG_STATE_HOME to a folder of yours.";
+  if (folder === undefined) return warning("records", "no home folder to keep them in", remedy);
+  const shown = displayPath(workspace, folder);
+  try {
+    remove(Deno.makeTempDirSync({ dir: ancestors(folder).find(isDirectory) }));
+    return fine("records", shown);
+  } catch (error) {
+    return warning("records", `Cannot write in ${shown}: ${messageOf(error)}`, remedy);
+  }
+}
+
 const trust: Examination = async (context) => {
   const { workspace } = context;
   const items = await surveyTrust(context);
   const missing = await unapproved(workspace, items);
-  const state = stateFolder(workspace);
   const approved = workspace.env.PROMPT_RUN_TRUST === "1"
     ? "all is allowed, by PROMPT_RUN_TRUST=1"
     : items.length === 0
     ? "nothing needs trust"
     : `${items.length - missing.length} of ${count(items.length, "item")} approved`;
   return [
-    state === undefined
-      ? warning(
-        "records",
-        "no home folder, so nothing is remembered",
-        "Set HOME or XDG_STATE_HOME.",
-      )
-      : fine("records", displayPath(workspace, state)),
+    records(workspace),
     fine("project", approved),
     ...missing.map(({ path, summary }) =>
       warning(
