@@ -4,6 +4,7 @@ import { execute, executeMessage } from "../run/execute.ts";
 import type { PreparedRun } from "../run/prepare.ts";
 import type { Request, RunOptions } from "../run/request.ts";
 import type { RunEvent, RunResult } from "../run/result.ts";
+import { paragraphs, runtimeText } from "../run/runtime_text.ts";
 import { SharedSession } from "../run/shared_session.ts";
 import { runRequest } from "../workflows/dispatch.ts";
 import type { Context, Turn } from "../workspace/context.ts";
@@ -144,7 +145,7 @@ export class Chat {
       optionNames,
       options: { ...options, history: false },
     };
-    yield* this.#logged(runRequest(placed, context, this.#session), context, (result) => result);
+    yield* this.#logged(runRequest(placed, context, this.#session), context);
   }
 
   /** Gives up on the unanswered messages, and says whether there were any. */
@@ -169,30 +170,39 @@ export class Chat {
     const events = opening && this.#unanswered.length === 0
       ? execute(opening, context, this.#session)
       : executeMessage(text, context, this.#session, subject?.prepared);
-    return this.#logged(events, context, (result) => {
+    return this.#logged(events, context, (result, answer) => {
       const { error } = result;
-      // What the user stopped must not be done after all, and what is too large always will be.
-      const isVoid = error?.kind === "interrupted" ||
-        (error instanceof AgentError && error.reason === "too-large");
-      if (isVoid || !isUnanswered(result)) this.#unanswered = [];
+      const wasStopped = error?.kind === "interrupted";
+      // Some agents forget a stopped turn. It is told as history, so that it is not done after all.
+      if (wasStopped && this.#unanswered.length > 0) {
+        this.#session.record(this.#unanswered.join("\n\n"), answer);
+      }
+      const isTooLarge = error instanceof AgentError && error.reason === "too-large";
+      if (wasStopped || isTooLarge || !isUnanswered(result)) this.#unanswered = [];
       if (subject && !isUnanswered(result)) subject.isDelivered = true;
       return subject?.judge(result) ?? result;
     });
   }
 
+  /** Logs a run's answer, or as much of it as was seen. `settle` may change the result. */
   async *#logged(
     events: Events,
     context: Context,
-    settle: (result: RunResult) => RunResult,
+    settle: (result: RunResult, answer: string) => RunResult = (result) => result,
   ): Events {
+    let streamed = "";
     for await (const event of events) {
+      if (event.type === "text") streamed += event.text;
       if (event.type !== "result") {
         yield event;
         continue;
       }
-      const { text } = event.result;
+      const { result } = event;
+      const text = result.error?.kind === "interrupted"
+        ? paragraphs(streamed.trimEnd(), runtimeText("stopped"))
+        : result.text;
       if (text.trim() !== "") await this.#log.add({ role: "assistant", text }, context);
-      yield { type: "result", result: settle(event.result) };
+      yield { type: "result", result: settle(result, text) };
     }
   }
 

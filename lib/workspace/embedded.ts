@@ -60,6 +60,7 @@ import runtime_earlier_turns_md from "../../prompts/runtime/earlier-turns.md" wi
 import runtime_memory_md from "../../prompts/runtime/memory.md" with { type: "text" };
 import runtime_part_md from "../../prompts/runtime/part.md" with { type: "text" };
 import runtime_skill_folder_md from "../../prompts/runtime/skill-folder.md" with { type: "text" };
+import runtime_stopped_md from "../../prompts/runtime/stopped.md" with { type: "text" };
 import workflows_implement_md from "../../prompts/workflows/implement.md" with { type: "text" };
 import workflows_plan_md from "../../prompts/workflows/plan.md" with { type: "text" };
 import workflows_review_md from "../../prompts/workflows/review.md" with { type: "text" };
@@ -125,6 +126,7 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "runtime/memory.md": runtime_memory_md,
   "runtime/part.md": runtime_part_md,
   "runtime/skill-folder.md": runtime_skill_folder_md,
+  "runtime/stopped.md": runtime_stopped_md,
   "workflows/implement.md": workflows_implement_md,
   "workflows/plan.md": workflows_plan_md,
   "workflows/review.md": workflows_review_md,

@@ -5,7 +5,7 @@ import { printable } from "../../lib/cli/terminal/characters.ts";
 import { Editor } from "../../lib/cli/terminal/editor.ts";
 import { type Key, KeyDecoder } from "../../lib/cli/terminal/keys.ts";
 import { layOut } from "../../lib/cli/terminal/layout.ts";
-import { formatTurns, lastTurnsOf } from "../../lib/workspace/transcript_text.ts";
+import { formatTurns, lastTurnsOf, parseTurns } from "../../lib/workspace/transcript_text.ts";
 import { readClaudeTranscript, readGeminiTranscript } from "../../lib/workspace/transcripts.ts";
 import { scratchProject } from "../support/project.ts";
 import { checkProperty } from "../support/property.ts";
@@ -72,10 +72,11 @@ Deno.test("a slash command keeps its line, and its name never leaves a folder", 
   }));
 });
 
-Deno.test("the last turns of formatted turns are those turns", async () => {
-  const texts = fc.array(fc.stringMatching(/^[a-z][a-z \n]*$/));
+Deno.test("formatted turns can be read back, and cut to the last ones", async () => {
+  const texts = fc.array(fc.stringMatching(/^[a-z][a-z \n]*[a-z]$/));
   await checkProperty(fc.property(texts, fc.integer({ min: 1, max: 9 }), (texts, limit) => {
     const turns = said(...texts);
+    assertEquals(parseTurns(formatTurns(turns)), turns);
     assertEquals(lastTurnsOf(formatTurns(turns), limit), formatTurns(turns.slice(-limit)));
   }));
 });

@@ -18,15 +18,25 @@ export interface ChatStart {
   opening?: (context: Context) => AsyncIterable<RunEvent>;
 }
 
-/** Shows a run. A signal to the process ends the chat, where any other failure ends the turn. */
-function show(events: AsyncIterable<RunEvent>, invocation: Invocation): Promise<RunResult> {
-  async function* untilSignal(): AsyncGenerator<RunEvent> {
+/** Shows a run. A signal to the process ends the chat, where Ctrl-C or a failure ends the turn. */
+async function show(events: AsyncIterable<RunEvent>, invocation: Invocation): Promise<RunResult> {
+  let stopped: RunResult | undefined;
+  async function* withoutInterruption(): AsyncGenerator<RunEvent> {
     for await (const event of events) {
-      if (event.type === "result") invocation.context.signal.throwIfAborted();
+      if (event.type === "result" && event.result.error instanceof InterruptedError) {
+        stopped = event.result;
+        throw stopped.error;
+      }
       yield event;
     }
   }
-  return present(untilSignal(), invocation);
+  const result = await present(withoutInterruption(), invocation).catch((error) => {
+    if (stopped === undefined) throw error;
+    return stopped;
+  });
+  invocation.context.signal.throwIfAborted();
+  if (stopped) say("note", "Stopped.");
+  return result;
 }
 
 /** Answers a line. `ran` is false where it was a command of the chat's own. */
