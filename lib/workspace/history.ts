@@ -36,7 +36,7 @@ export async function historyFolder(workspace: Workspace): Promise<string | unde
   return state && join(state, "history", await sha256(workspace.root));
 }
 
-/** A folder's files, newest first. */
+/** A folder's entries, newest first. */
 function filesIn(folder: string): { path: string; isChat: boolean; ageMs: number }[] {
   const now = Date.now();
   return entriesOf(folder).flatMap(({ name }) => {
@@ -103,9 +103,11 @@ function withinBounds(turns: readonly Turn[]): Turn[] {
 
 /** Deletes old chats, and the drafts of killed writers. A newer release's files are its own. */
 function prune(store: string): void {
-  for (const { name } of entriesOf(store)) {
+  for (const folder of filesIn(store)) {
+    const files = filesIn(folder.path);
+    if (files.length === 0 && folder.ageMs > HOUR_MS) remove(folder.path);
     let chats = 0;
-    for (const { path, isChat, ageMs } of filesIn(join(store, name))) {
+    for (const { path, isChat, ageMs } of files) {
       const stale = isChat
         ? ++chats > HISTORY_BOUNDS.chatsPerProject || ageMs > HISTORY_BOUNDS.ageMs
         : path.endsWith(".tmp") && ageMs > HOUR_MS;

@@ -76,6 +76,10 @@ Deno.test("old chats and the drafts of killed writers are deleted, but not a new
   const recent = [1, 2, 3, 4, 5, 6, 7, 8].map((hours) => `${hours}h.json`);
   assertEquals(planted, [".writing.tmp", ...recent, "newer.json"]);
   assert(!project.exists(join(folder, "../abandoned-project/old.json")));
+
+  backdate(join(folder, "../abandoned-project"), 2 * HOUR_MS);
+  await new ChatFile(workspace).write(said("third"));
+  assert(!project.exists(join(folder, "../abandoned-project")));
 });
 
 Deno.test("writers that run at once and are killed mid-write leave only whole chats", async () => {

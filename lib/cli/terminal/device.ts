@@ -30,7 +30,7 @@ export function openDevice(): Device | undefined {
   const [inputPath, outputPath] = ON_WINDOWS ? ["CONIN$", "CONOUT$"] : ["/dev/tty", "/dev/tty"];
   // Two handles, because a write would wait for the read under way on the same one.
   const input = attempt(() => Deno.openSync(inputPath, { read: true, write: true })) ??
-    (Deno.stdin.isTerminal() ? Deno.stdin : undefined);
+    (attempt(() => Deno.stdin.isTerminal()) ? Deno.stdin : undefined);
   if (input === undefined) return undefined;
   const output = attempt(() => Deno.openSync(outputPath, { write: true })) ?? Deno.stderr;
   const buffer = new Uint8Array(65_536);
