@@ -40,9 +40,14 @@ function dryRunJson({ prompt, texts, variables, session }: PreparedRun, text: st
 
 /** Prints the final prompt, or each part of a split one, and returns the exit code. */
 export function printDryRun(prepared: PreparedRun, invocation: Invocation): number {
-  const text = prepared.texts.join("\n\n");
-  return printPlan(
-    { text, json: invocation.format.endsWith("json") && dryRunJson(prepared, text) },
-    invocation,
-  );
+  const { texts } = prepared;
+  if (invocation.format.endsWith("json")) {
+    return printPlan({ text: "", json: dryRunJson(prepared, texts.join("\n\n")) }, invocation);
+  }
+  // Part by part, as a big diff would otherwise be held once more.
+  for (const [index, text] of texts.entries()) {
+    if (index > 0) print("\n");
+    printPlan({ text, json: null }, invocation);
+  }
+  return 0;
 }

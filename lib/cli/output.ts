@@ -26,6 +26,13 @@ export function paint(style: Style, text: string, stream: "stdout" | "stderr" = 
 }
 
 function writeAll(stream: { writeSync(bytes: Uint8Array): number }, text: string): void {
+  if (text.length > 70_000) {
+    for (let at = 0, end = 0; at < text.length; at = end) {
+      end = at + 65_536 + Number(/[\uD800-\uDBFF]/.test(text.charAt(at + 65_535)));
+      writeAll(stream, text.slice(at, end));
+    }
+    return;
+  }
   for (let bytes = new TextEncoder().encode(text); bytes.length > 0;) {
     try {
       bytes = bytes.subarray(stream.writeSync(bytes));

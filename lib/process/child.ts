@@ -223,7 +223,7 @@ export async function readAll(
   for await (const chunk of chunks) {
     size += chunk.length;
     if (size > limit) return undefined;
-    kept.push(chunk);
+    kept.push(chunk.length < chunk.buffer.byteLength ? chunk.slice() : chunk);
   }
   const bytes = new Uint8Array(size);
   let offset = 0;

@@ -64,7 +64,8 @@ async function* runAlone(
 }
 
 async function* runPrepared(prepared: PreparedRun, context: Context, shared?: SharedSession): Run {
-  const { bodies, label, options, variables, prompt: { metadata: { rules } } } = prepared;
+  const { bodies, label, options, variables, prompt: { metadata: { rules, interactive } } } =
+    prepared;
   const [text] = bodies;
   const agent = prepared.session?.settings.agent.name ?? "";
   if (text === undefined) return emptyResult({ skipped: "empty", ended: true });
@@ -84,7 +85,9 @@ async function* runPrepared(prepared: PreparedRun, context: Context, shared?: Sh
   const result = bodies.length === 1
     ? yield* runOne(text, context)
     : yield* (await import("./parts.ts")).runParts(bodies, agent, runOne, context);
-  if (result.text !== "") shared?.record(label, result.text);
+  // The reply to a question that a prompt asked must reach an agent that knows the prompt.
+  const goesOn = interactive === "chat" && !isGate(rules) && !result.ended;
+  if (result.text !== "") shared?.record(label, result.text, goesOn ? text : undefined);
   if (result.cached) {
     context.interaction.note(
       "This has passed before, so no agent was asked. --no-cache asks again.",

@@ -1,20 +1,8 @@
-import type { Usage } from "../agents/agent.ts";
 import { InterruptedError } from "../errors.ts";
 import type { Context } from "../workspace/context.ts";
-import { emptyResult, type RunEvent, type RunResult } from "./result.ts";
+import { emptyResult, type RunEvent, type RunResult, totalUsage } from "./result.ts";
 
 const AT_ONCE = 3;
-
-/** What several runs cost together. */
-export function totalUsage(results: readonly Pick<RunResult, "usage">[]): Usage | null {
-  const usages = results.flatMap(({ usage }) => usage ?? []);
-  const sum = (key: keyof Usage): number =>
-    usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
-  if (usages.length === 0) return null;
-  const cost = usages.some(({ cost_usd }) => cost_usd !== undefined) &&
-    { cost_usd: sum("cost_usd") };
-  return { input_tokens: sum("input_tokens"), output_tokens: sum("output_tokens"), ...cost };
-}
 
 /** All parts must pass. One that fails, fails the whole, whatever became of the others. */
 function combine(results: readonly RunResult[]): RunResult {

@@ -87,3 +87,14 @@ export function resultJson(result: RunResult): Record<string, unknown> {
     raw: result.raw,
   };
 }
+
+/** What several runs cost together. A price is stated only where every one has it. */
+export function totalUsage(results: readonly RunResult[]): Usage | null {
+  const usages = results.flatMap(({ usage }) => usage ?? []);
+  const sum = (key: keyof Usage): number =>
+    usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
+  if (usages.length === 0) return null;
+  const isPriced = usages.every(({ cost_usd }) => cost_usd !== undefined);
+  const tokens = { input_tokens: sum("input_tokens"), output_tokens: sum("output_tokens") };
+  return isPriced ? { ...tokens, cost_usd: sum("cost_usd") } : tokens;
+}

@@ -125,9 +125,9 @@ export class SharedSession {
     if (settings.agent.systemPrompt === "none") this.#forget();
   }
 
-  /** Adds an exchange that took place elsewhere. The agent hears of it with the next message. */
-  record(call: string, answer: string): void {
-    this.#log.push({ role: "user", text: call }, { role: "assistant", text: answer });
+  /** Adds an exchange that took place elsewhere. The agent hears of it, or of `sent`, next time. */
+  record(call: string, answer: string, sent?: string): void {
+    this.#log.push({ role: "user", text: call, sent }, { role: "assistant", text: answer });
   }
 
   /** Sends a message. With `label`, it is a prompt's text, which the agent's wrapper goes around. */

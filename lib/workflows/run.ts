@@ -1,7 +1,6 @@
-import type { Usage } from "../agents/agent.ts";
 import { PromptRunError, toPromptRunError } from "../errors.ts";
 import type { Request } from "../run/request.ts";
-import { emptyResult, type RunEvent, type RunResult } from "../run/result.ts";
+import { emptyResult, type RunEvent, type RunResult, totalUsage } from "../run/result.ts";
 import type { SharedSession } from "../run/shared_session.ts";
 import type { Context } from "../workspace/context.ts";
 import { needsTrust } from "../workspace/layers.ts";
@@ -59,16 +58,6 @@ async function endingOf(track: Track): Promise<Ending> {
   } finally {
     await track.conversation.close();
   }
-}
-
-function totalUsage(results: readonly RunResult[]): Usage | null {
-  const usages = results.flatMap(({ usage }) => usage ?? []);
-  const sum = (key: keyof Usage): number =>
-    usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
-  if (usages.length === 0) return null;
-  const isPriced = usages.every(({ cost_usd }) => cost_usd !== undefined);
-  const tokens = { input_tokens: sum("input_tokens"), output_tokens: sum("output_tokens") };
-  return isPriced ? { ...tokens, cost_usd: sum("cost_usd") } : tokens;
 }
 
 async function runTrack(track: Track): Promise<Partial<RunResult>> {
