@@ -25,15 +25,23 @@ export function paint(style: Style, text: string, stream: "stdout" | "stderr" = 
     : text;
 }
 
-function writeAll(stream: { writeSync(bytes: Uint8Array): number }, text: string): void {
-  if (text.length > 70_000) {
-    for (let at = 0, end = 0; at < text.length; at = end) {
-      end = at + 65_536 + Number(/[\uD800-\uDBFF]/.test(text.charAt(at + 65_535)));
-      writeAll(stream, text.slice(at, end));
-    }
-    return;
+type Stream = { writeSync(bytes: Uint8Array): number };
+
+/** Encodes a buffer's worth at a time, so that a big text is not held twice. */
+function writeAll(stream: Stream, text: string): void {
+  const buffer = new Uint8Array(Math.min(text.length * 3, 65_536));
+  for (let done = 0; done < text.length;) {
+    const { read, written } = new TextEncoder().encodeInto(
+      text.slice(done, done + buffer.length + 1),
+      buffer,
+    );
+    writeBytes(stream, buffer.subarray(0, written));
+    done += read;
   }
-  for (let bytes = new TextEncoder().encode(text); bytes.length > 0;) {
+}
+
+function writeBytes(stream: Stream, bytes: Uint8Array): void {
+  while (bytes.length > 0) {
     try {
       bytes = bytes.subarray(stream.writeSync(bytes));
     } catch (error) {

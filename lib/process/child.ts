@@ -223,6 +223,7 @@ export async function readAll(
   for await (const chunk of chunks) {
     size += chunk.length;
     if (size > limit) return undefined;
+    // A short read is a view of a far larger buffer.
     kept.push(chunk.length < chunk.buffer.byteLength ? chunk.slice() : chunk);
   }
   const bytes = new Uint8Array(size);

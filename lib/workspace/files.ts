@@ -59,10 +59,11 @@ export function readText(path: string, maxBytes: number = LIMITS.promptFileBytes
   throw new PromptRunError("prompt", `Cannot read the file: ${problem}`, { path, hint });
 }
 
-/** The first `length` bytes of a file. */
-export function readStart(path: string, length: number): Uint8Array {
+/** At most `length` bytes of a file, from `offset` on. */
+export function readStart(path: string, length: number, offset = 0): Uint8Array {
   const file = Deno.openSync(path);
   try {
+    if (offset > 0) file.seekSync(offset, Deno.SeekMode.Start);
     const bytes = new Uint8Array(length);
     let filled = 0;
     while (filled < length) {
