@@ -172,3 +172,35 @@ Deno.test("a signal ends a piped chat, with its message stored and no process le
   assertEquals((await lastChat(project.context()))?.turns.slice(0, 1), said("wait"));
   await project.assertNothingLeft();
 });
+
+Deno.test("a workflow can open a chat, and run inside one", async () => {
+  const workflow = `---
+title: Greet
+---
+\`\`\`mermaid
+stateDiagram-v2
+    [*] --> Greet
+    Greet --> [*]
+\`\`\`
+
+## Actions
+
+- Greet: Execute prompt "hello"
+`;
+  await using project = await scratchProject({
+    files: { "prompts/workflows/greet.md": workflow, "prompts/commands/hello.md": "say Hello" },
+  });
+  const agent = useObedientAgent(project);
+  const { code, stdout } = await project.run(["greet", "--chat"], { stdin: "thanks\n/greet\n" });
+  assertEquals([code, stdout], [0, "Hello\nanswer 1\nHello\n"]);
+  assertMatch(agent.requests()[1]!, /Assistant: Hello[^]*thanks$/);
+});
+
+Deno.test("a closed stdout ends the chat", async () => {
+  await using project = await scratchProject();
+  const agent = useObedientAgent(project);
+  const chat = project.spawn(["--chat"]);
+  await chat.closeStdout();
+  await chat.write("one\ntwo\n");
+  assertEquals([(await chat.done).code, agent.requests()], [141, ["one"]]);
+});

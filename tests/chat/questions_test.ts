@@ -150,3 +150,15 @@ Deno.test("a terminal that hangs up ends the question", async () => {
   device.type(undefined);
   await assertRejects(() => ask.askPermission(call("Run"), never), InterruptedError, "SIGHUP");
 });
+
+Deno.test("a question ends with its turn, and leaves the next line to the chat", async () => {
+  const { device, terminal, ask } = setUp();
+  let outcome: unknown;
+  await terminal.turn(never, async () => {
+    ask.askPermission(call("Run"), never).catch((error) => outcome = error);
+    await device.shows("Allow it?");
+  });
+  device.type("y\r");
+  assertEquals(await terminal.readLine({ prompt: "> " }, never), "y");
+  assert(outcome instanceof InterruptedError);
+});

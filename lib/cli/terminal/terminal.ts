@@ -26,7 +26,7 @@ export class Terminal {
   readonly #restore = (): void => this.#setRaw(false);
   #holders = 0;
   #lastQuestion: Promise<unknown> = Promise.resolve();
-  #turns = 0;
+  #turn: AbortController | undefined;
   #draft: (() => Draft) | undefined;
 
   constructor(device: Device, options: { plain?: boolean } = {}) {
@@ -56,7 +56,7 @@ export class Terminal {
    * for the next line.
    */
   async turn<T>(parent: AbortSignal, work: (signal: AbortSignal) => Promise<T>): Promise<T> {
-    this.#turns++;
+    const turn = this.#turn = new AbortController();
     try {
       return await this.#interruptible(parent, () => {}, async (signal) => {
         const result = work(signal);
@@ -64,7 +64,10 @@ export class Terminal {
         return result;
       });
     } finally {
-      this.#turns--;
+      // A question that outlived its turn would take the keys of the next message.
+      turn.abort(new InterruptedError());
+      await this.#lastQuestion;
+      this.#turn = undefined;
     }
   }
 
@@ -73,11 +76,12 @@ export class Terminal {
    * run. With `fresh`, nothing typed ahead can answer it.
    */
   question<T>(
-    { signal, fresh }: { signal: AbortSignal; fresh: boolean },
+    { signal: given, fresh }: { signal: AbortSignal; fresh: boolean },
     ask: (signal: AbortSignal) => Promise<T>,
   ): Promise<T> {
+    const signal = this.#turn ? AbortSignal.any([given, this.#turn.signal]) : given;
     const endRun = (): void => {
-      if (this.#turns === 0) this.#device.signalJob("SIGINT");
+      if (this.#turn === undefined) this.#device.signalJob("SIGINT");
     };
     const before = this.#lastQuestion;
     const answer = abortable(before, signal).then(() =>
