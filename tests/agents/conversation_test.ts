@@ -59,6 +59,12 @@ for (const name of REAL_AGENTS) {
       await failsWith(send(session, "Odd"), "other", "Bad shape");
     });
 
+    await t.step("an outage, given up after three attempts", async () => {
+      it.api.reset({ status: 503, message: "Busy" });
+      await failsWith(send(session, "Hello?"), "outage", "Busy");
+      assertEquals(it.api.requests.length, 3);
+    });
+
     await t.step("an answer that starts again", async () => {
       it.api.reset([{ text: "VERDICT: PASS\n", end: "drop" }, "VERDICT: FAIL"]);
       const { answer, events } = await send(session, "Judge");

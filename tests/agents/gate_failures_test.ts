@@ -49,7 +49,8 @@ async function gateOn(name: RealAgent, script: Script) {
 async function check(name: RealAgent, fault: Fault): Promise<void> {
   await using it = await gateOn(name, fault.script);
   const { stdin = "x", env, flags = [], outage } = fault;
-  const run = (...more: string[]) => it.project.run([...it.args, ...flags, ...more], { stdin, env });
+  const run = (...more: string[]) =>
+    it.project.run([...it.args, ...flags, ...more], { stdin, env });
   const [closed, open] = await Promise.all(outage ? [run(), run("--fail-open")] : [run()]);
 
   assertEquals([closed.code, closed.stdout], [fault.code ?? AGENT_ERROR, ""], closed.stderr);

@@ -36,3 +36,14 @@ Deno.test("gemini: a stream that breaks off after a tool call fails", async () =
   });
   await failsWith(it.ask("Judge", { access: "read" }), "cut-short");
 });
+
+Deno.test("gemini: an answer that it exits too early to deliver is still whole", async () => {
+  // Random words, since Gemini stops an answer that repeats itself.
+  const text = Array.from({ length: 4000 }, () => crypto.randomUUID()).join(" ");
+  await using it = await realAgent("gemini", text);
+  // Like a reader that is slow to drain the pipe, this lets only the first events through.
+  const real = `${it.project.home}/.agents-bin/gemini`;
+  Deno.renameSync(real, `${real}-real`);
+  it.project.write({ [real]: `#!/bin/sh\n"$0-real" "$@" >"$HOME/out"; head -c 65536 "$HOME/out"` });
+  assertEquals((await it.ask("Go", { access: "none" })).answer.messages, [text]);
+});

@@ -46,7 +46,7 @@ export class AcpReader {
       this.#modelSpoke = true;
       this.#draft.add(text);
       if (text !== "") yield { type: "text", text };
-    } else if (type === "agent_thought_chunk" && !retry && !/^\[Retry \d+\/\d+\]/.test(text)) {
+    } else if (type === "agent_thought_chunk" && !retry) {
       this.#draft.spend(text.length);
       yield { type: "thought", text };
     }

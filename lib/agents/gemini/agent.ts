@@ -27,7 +27,9 @@ export function geminiAgent(workspace: Workspace): Agent {
     commandLine: (options) =>
       geminiCommand(routeFor(options, workspace), options, workspace, ["<policy.toml>"]),
     projectSettings: () => projectSettings(workspace),
-    loadsMemory: (options) => loadsMemory(routeFor(options, workspace), options),
+    // A conversation is the route that loads least. Where Gemini does load it, ours is left out.
+    loadsMemory: (options) =>
+      loadsMemory(routeFor({ ...options, conversation: true }, workspace), options),
     nativeAgents: () => Promise.resolve([]),
     status: async (signal) =>
       (await import("./program.ts")).geminiStatus(locate(), workspace, signal),

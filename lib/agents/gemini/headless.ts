@@ -1,9 +1,9 @@
 import type { Child } from "../../process/child.ts";
 import { abortable, settlesWithin } from "../../process/time.ts";
-import type { AgentEvent, SessionOptions } from "../agent.ts";
+import type { AgentEvent, Answer, SessionOptions } from "../agent.ts";
 import { EventLines, LineSource } from "../event_lines.ts";
-import { died, exitOf, failure } from "../failure.ts";
-import { textOf } from "../json.ts";
+import { died, type Exit, exitOf, failure } from "../failure.ts";
+import { recordsOf, textOf } from "../json.ts";
 import type { Mailbox } from "../mailbox.ts";
 import { phrase } from "../phrases.ts";
 import { startProgram, WIND_DOWN_MS } from "../program.ts";
@@ -12,7 +12,7 @@ import type { Launch } from "./launch.ts";
 import { isNested } from "./placement.ts";
 import { GEMINI } from "./program.ts";
 import { GEMINI_EVENTS, GeminiReader, plainAnswer } from "./reader.ts";
-import { readLog, sessionFileWith } from "./stored_chat.ts";
+import { acceptedResponses, readLog, sessionFileWith } from "./stored_chat.ts";
 
 const AUTH_EXIT = 41;
 const LONGEST_ARGUMENT = 8000;
@@ -22,6 +22,13 @@ function expands(text: string, { route }: Launch): boolean {
   // A hunk's `@@` could only match by a search for file names, and outside there is none.
   const scanned = route.placement === "outside" ? text.replace(/@@(?=\s|$)/g, "") : text;
   return /^\s*\/|@\S/.test(scanned);
+}
+
+/** The events of an answer that came whole. With `replaces`, part of it may have been shown. */
+function* asEvents(answer: Answer, replaces: boolean): Generator<AgentEvent> {
+  if (replaces) yield { type: "retry", message: "The output broke off", reset: true };
+  yield { type: "text", text: answer.messages.at(-1) ?? "" };
+  yield { type: "done", answer };
 }
 
 /** A headless Gemini, started anew for each message and resumed by id. */
@@ -85,7 +92,7 @@ export class HeadlessSession {
     if (!memory && !expands(text, this.#launch)) {
       const resume = id === undefined ? [] : ["--resume", id];
       if (!isNested(this.#launch.spec.env)) return { flags: resume, input: text };
-      // Inside its own shell, Gemini insists on `--prompt`, whose value it trims of quotes.
+      // Inside its own shell, Gemini insists on `--prompt`. Its parser strips quotes from a value.
       if (id !== undefined && text.length <= LONGEST_ARGUMENT && !/^["']|\0/.test(text)) {
         return { flags: [...resume, `--prompt=${text}`], input: "" };
       }
@@ -102,6 +109,7 @@ export class HeadlessSession {
   }
 
   async #run(text: string, mailbox: Mailbox, signal: AbortSignal): Promise<void> {
+    const since = new Date().toISOString();
     const { flags, input } = this.#delivery(text);
     const spec = { ...this.#launch.spec, command: [...this.#command, ...flags] };
     const child = this.#child = startProgram(GEMINI, spec, this.#options.onStderr);
@@ -110,21 +118,50 @@ export class HeadlessSession {
     const lines = new LineSource(child, GEMINI);
     const output = new EventLines(GEMINI, GEMINI_EVENTS);
     const reader = new GeminiReader(this.#options);
+    let damage: unknown;
     for (let line; (line = await lines.next(signal)) !== undefined;) {
-      for (const event of output.read(line)) {
-        if (event.type === "init") this.id = textOf(event.session_id) || this.id;
-        mailbox.postAll(reader.read(event));
+      // Only the last line may be torn.
+      if (damage !== undefined) throw damage;
+      try {
+        for (const event of output.read(line)) {
+          if (event.type === "init") this.id = textOf(event.session_id) || this.id;
+          mailbox.postAll(reader.read(event));
+        }
+      } catch (error) {
+        damage = error;
       }
       if (mailbox.ended) return;
     }
 
     const exit = await abortable(exitOf(child), signal);
     if (reader.failed !== undefined) throw reader.failureOf(reader.failed, exit.code);
-    if (output.last === undefined && exit.code === 0) {
-      const text = plainAnswer(output.plain);
-      mailbox.post({ type: "text", text });
-      return mailbox.post({ type: "done", answer: { messages: [text], toolCalls: 0, raw: null } });
+    const stored = exit.code === 0 && output.last ? this.#storedAnswer(since) : undefined;
+    if (stored !== undefined) return mailbox.postAll(asEvents(stored, true));
+    if (damage !== undefined) throw damage;
+    if (exit.code === 0 && output.last === undefined) {
+      const messages = [plainAnswer(output.plain)];
+      return mailbox.postAll(asEvents({ messages, toolCalls: 0, raw: null }, false));
     }
+    this.#dropRefusedFlag(exit, output);
+    await child.end();
+    signal.throwIfAborted();
+    await this.#run(text, mailbox, signal);
+  }
+
+  /** Gemini exits without waiting for a full pipe to drain, and so can lose its last events. */
+  #storedAnswer(since: string): Answer | undefined {
+    const log = readLog(this.id && this.#storedChat(this.id));
+    if (log === "") return undefined;
+    const accepted = acceptedResponses(log, since) ?? [];
+    const texts = accepted.map(({ content }) => textOf(content));
+    const calls = accepted.map(({ toolCalls }) => recordsOf(toolCalls).length);
+    const final = calls.at(-1) ? "" : texts.pop() ?? "";
+    const toolCalls = calls.reduce((sum, each) => sum + each, 0);
+    return { messages: [...texts.filter(Boolean), final], toolCalls, raw: null };
+  }
+
+  /** Returns where Gemini refused a flag that it can do without. Any other exit throws. */
+  #dropRefusedFlag(exit: Exit, output: EventLines): void {
     const refusal = /^Unknown arguments?: .*|^Invalid values:\n.*/m.exec(exit.stderr)?.[0];
     if (refusal === undefined) {
       const reason = exit.code === AUTH_EXIT ? "signed-out" : undefined;
@@ -135,8 +172,5 @@ export class HeadlessSession {
       throw failure(GEMINI, "too-old", `is too old: ${refusal}`);
     }
     this.#command = plainer;
-    await child.end();
-    signal.throwIfAborted();
-    await this.#run(text, mailbox, signal);
   }
 }

@@ -1,31 +1,42 @@
+import type { AgentEvent } from "../agent.ts";
 import { apiFailure, unwrapApiError } from "../failure.ts";
 import type { Mailbox } from "../mailbox.ts";
 import { GEMINI } from "./program.ts";
 
 const MOST_ATTEMPTS = 3;
-const LONGEST_LINE = 64_000;
+const LONGEST_NOTICE = 64_000;
 const BACKOFF = /^Attempt (\d+) failed(?: with status (\d+))?.*?Retrying with backoff\.\.\.(.*)/;
 const QUOTA = /^Attempt (\d+) failed: ([^]*)Retrying after \d+ms/;
+const THOUGHT = /^\[Retry (\d+)\/\d+\] ([^]*)\. Retrying in \d+s\.\.\.$/;
+/** How a thought words the failure of a side call, such as the one that picks the model. */
+const CODES = new Map<string, [words: string, status?: number]>([
+  ["QUOTA_EXCEEDED", ["quota exceeded", 429]],
+  ["SERVER_ERROR", ["server error", 500]],
+  ["FETCH_FAILED", ["fetch failed"]],
+]);
 
 /**
- * Bounds Gemini's retries, which take minutes and which only the user's settings could shorten.
- * It announces each one on stderr, and nowhere else.
+ * Bounds the retries of one turn, which take minutes and which only the user's settings could
+ * shorten. Gemini announces each on stderr when headless, and as a thought in ACP mode.
  */
 export class RetryWatch {
-  /** The turn under way. */
-  mailbox: Mailbox | undefined;
+  readonly #mailbox: Mailbox;
+  readonly #runningTools = new Set<string>();
   #partLine = "";
   /** A quota's message has several lines. */
   #notice = "";
 
-  read(text: string): void {
+  constructor(mailbox: Mailbox) {
+    this.#mailbox = mailbox;
+  }
+
+  readStderr(text: string): void {
     const lines = (this.#partLine + text).split("\n");
-    this.#partLine = (lines.pop() ?? "").slice(0, LONGEST_LINE);
+    this.#partLine = (lines.pop() ?? "").slice(0, LONGEST_NOTICE);
     for (const line of lines) {
       if (line.startsWith("Attempt ")) this.#notice = line;
-      else if (this.#notice !== "" && this.#notice.length < LONGEST_LINE) {
-        this.#notice += `\n${line}`;
-      } else continue;
+      else if (this.#notice === "" || this.#notice.length > LONGEST_NOTICE) continue;
+      else this.#notice += `\n${line}`;
       const [, attempt, status, cause = ""] = BACKOFF.exec(this.#notice) ?? [];
       const [, quotaAttempt, quota = ""] = QUOTA.exec(this.#notice) ?? [];
       if (attempt) this.#failed(Number(attempt), cause, status ? Number(status) : undefined);
@@ -33,11 +44,26 @@ export class RetryWatch {
     }
   }
 
-  #failed(attempt: number, cause: string, status: number | undefined): void {
+  /** Says whether the event was a notice of a retry, and so not for passing on. */
+  readEvent(event: AgentEvent): boolean {
+    if (event.type === "tool") {
+      this.#runningTools[event.status === "started" ? "add" : "delete"](event.id);
+    }
+    const [, attempt, cause = ""] = event.type === "thought" && THOUGHT.exec(event.text) || [];
+    if (attempt === undefined) return false;
+    const known = CODES.get(cause);
+    // Any other bare code is a broken answer, which Gemini gives up on soon enough.
+    if (known || !/^\w+$/.test(cause)) this.#failed(Number(attempt), ...known ?? [cause]);
+    return true;
+  }
+
+  #failed(attempt: number, cause: string, status?: number): void {
     this.#notice = "";
-    if (attempt >= MOST_ATTEMPTS) return this.mailbox?.fail(apiFailure(GEMINI, cause, { status }));
+    // A web page that a tool cannot fetch is announced in the same words.
+    if (this.#runningTools.size > 0) return;
+    if (attempt >= MOST_ATTEMPTS) return this.#mailbox.fail(apiFailure(GEMINI, cause, { status }));
     const [words] = unwrapApiError(cause).words.split("\n");
     const message = `${words}; retry ${attempt} of ${MOST_ATTEMPTS - 1}`;
-    this.mailbox?.post({ type: "retry", message, reset: false });
+    this.#mailbox.post({ type: "retry", message, reset: false });
   }
 }

@@ -47,7 +47,7 @@ export class GeminiSession implements Session {
   readonly #workspace: Workspace;
   readonly #options: SessionOptions;
   readonly #scratch: Scratch;
-  readonly #retries = new RetryWatch();
+  #retries: RetryWatch | undefined;
   #launch!: Launch;
   #transport!: Transport;
   #closed = false;
@@ -69,7 +69,7 @@ export class GeminiSession implements Session {
 
   private constructor(workspace: Workspace, options: SessionOptions) {
     const onStderr = (text: string): void => {
-      this.#retries.read(text);
+      this.#retries?.readStderr(text);
       options.onStderr?.(text);
     };
     this.#workspace = workspace;
@@ -95,8 +95,10 @@ export class GeminiSession implements Session {
     if (responseLog !== undefined) remove(responseLog);
     const since = new Date().toISOString();
     const seen = new Set<string>();
-    const mailbox = this.#retries.mailbox = new Mailbox();
+    const mailbox = new Mailbox();
+    const retries = this.#retries = new RetryWatch(mailbox);
     for await (const event of this.#transport.send(text, signal, mailbox)) {
+      if (retries.readEvent(event)) continue;
       if (event.type === "tool") seen.add(event.id);
       if (event.type !== "done") yield event;
       else yield* this.#verified(event.answer, { text, since, seen });
