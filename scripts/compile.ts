@@ -21,6 +21,9 @@ const FLAGS = ["--no-config", "--no-check", "--no-prompt", "-A", "--unstable-wor
 /** The program's file name on this machine. */
 export const PROGRAM: string = Deno.build.os === "windows" ? "prompt-run.exe" : "prompt-run";
 
+/** Neither route is open on this machine. */
+export class NoCompiler extends Error {}
+
 /** What to build, and how. */
 export interface Build {
   /** `dist/prompt-run` unless set. */
@@ -57,7 +60,7 @@ function refuseNewSyntax(folder: string): void {
 async function compileOffline(script: string, output: string): Promise<void> {
   const deno = await fromCondaForge("deno", OFFLINE_DENO);
   if (deno === undefined) {
-    throw new Error(
+    throw new NoCompiler(
       `Cannot compile offline: that takes Deno ${OFFLINE_DENO} from conda-forge, and micromamba ` +
         "is not on PATH.\nInstall micromamba, or run from source with deno task start.",
     );

@@ -2,7 +2,7 @@
 import { basename, DELIMITER, join } from "@std/path";
 import { parseArgs } from "node:util";
 import { installClis } from "../tests/support/real_agents.ts";
-import { compile } from "./compile.ts";
+import { compile, NoCompiler } from "./compile.ts";
 import { denoTest, summarize, testFiles } from "./suite.ts";
 import {
   callersPath,
@@ -41,11 +41,17 @@ async function provide(files: string[], bin: string): Promise<string[]> {
   return files.filter((file) => !leftOut.has(file));
 }
 
+/** The binary's path, or `""` where the tests must run from source. */
 async function binaryUnderTest(): Promise<string> {
   const given = Deno.env.get("PROMPT_RUN_BINARY");
-  return given
-    ? callersPath(given)
-    : await compile({ offline: locate("micromamba") !== undefined });
+  if (given) return callersPath(given);
+  try {
+    return await compile({ offline: locate("micromamba") !== undefined });
+  } catch (error) {
+    if (!(error instanceof NoCompiler) || Deno.env.get("CI")) throw error;
+    say("Without micromamba no binary can be built here, so the tests run from source.");
+    return "";
+  }
 }
 
 await main(async () => {
