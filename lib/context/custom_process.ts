@@ -47,7 +47,15 @@ export async function runProvider(
 ): Promise<{ stdout: string; stderr: string }> {
   signal.throwIfAborted();
   const { command, input, maxOutputBytes = LIMITS.providerOutputBytes } = process;
-  const child = new Child({ command, cwd: workspace.cwd, env: scriptEnvironment(workspace) });
+  let child: Child;
+  try {
+    child = new Child({ command, cwd: workspace.cwd, env: scriptEnvironment(workspace) });
+  } catch (error) {
+    const hint = file.sandboxed
+      ? undefined
+      : 'Check that its "#!" line names an installed program, and ends in no carriage return.';
+    throw providerFailure(file, `cannot start: ${messageOf(error).split(": ").at(-1)}`, { hint });
+  }
   const deadline = new Deadline(signal, timeLimitOf(file.name, config), "");
   let failure: { what: string; hint?: string };
   try {

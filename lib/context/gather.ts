@@ -118,14 +118,16 @@ export async function gather(
   }
   const names = [...builtIn, ...custom.map(({ name }) => name)];
   const found = await sideBySide(providers, input, context);
+  const givers = new Map<string, string>();
   found.forEach(({ values, consumed = [] }, index) => {
     const provider = names[index] ?? "";
     const tally = { count: 0 };
     for (const [key, value] of Object.entries(values)) {
-      const earlier = gathered.values.get(variableKey(key))?.provider;
+      const earlier = givers.get(variableKey(key));
       if (earlier === undefined) {
         const kept = input.redact ? redactDeeply(value, tally) : value;
-        gathered.values.set(variableKey(key), { value: kept, provider });
+        givers.set(variableKey(key), provider);
+        gathered.values.set(key, { value: kept, provider });
       } else {
         context.interaction.warn(`"${key}" from ${provider} is ignored: ${earlier} gives it too`);
       }

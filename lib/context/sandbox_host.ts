@@ -39,7 +39,7 @@ async function runWorker(modules: Module[], run: NonNullable<Job["run"]>): Promi
   const watch = setInterval(() => {
     if (Deno.memoryUsage().rss > SANDBOX_MEMORY_BYTES) resolve({ type: "memory" });
     // A parent that was killed outright cannot end an endless loop.
-    if (Deno.ppid !== parent) resolve({ type: "exit", code: 1 });
+    if (Deno.ppid !== parent) Deno.exit(1);
   }, WATCH_MS);
   const maxOutputChars = LIMITS.providerOutputBytes;
   worker.postMessage({ modules, call: run.call, maxOutputChars } satisfies Assignment);

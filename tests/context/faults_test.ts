@@ -24,6 +24,11 @@ for (const [script, expected] of EXECUTABLES) {
   });
 }
 
+Deno.test("an executable whose interpreter is missing says so", async () => {
+  await using project = await projectWith({ p: "#!/bin/sh\r\necho {}\r\n" });
+  assertMatch(await failureOf(provide(project, ["p"], TRUSTED)), /cannot start.*carriage return/s);
+});
+
 const SCRIPTS: [string, RegExp][] = [
   [
     "console.error('why');\nthrow new Error('boom')",
@@ -33,6 +38,8 @@ const SCRIPTS: [string, RegExp][] = [
   ["Promise.reject(new Error('stray')); export default () => new Promise(() => {})", /stray/],
   ["console.log('{}'); process.exitCode = 4", /exited with status 4/],
   ["console.log('{oops')", /not JSON: \{oops/],
+  ["export function notTheDefault() {}", /gave nothing/],
+  ["console.log(JSON.stringify({ a: process.env.HOME }))", /denied env access to "HOME"/],
   ["export default () => 'text'", /no object: "text"/],
   ["while (true) console.log('x'.repeat(9999))", /printed more than 16 MiB/],
   ["const all = []; while (true) all.push(new Array(1e6).fill(1.5))", /ran out of memory/],

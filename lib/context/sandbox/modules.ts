@@ -95,6 +95,13 @@ export async function readProgram({ entry, importRoots }: Job): Promise<Program 
     const imports: [string, string | Fault][] = [];
     for (const { specifier, line, isStatic } of compiled.uses) {
       if (specifier.startsWith("node:")) continue;
+      if (/^\w[\w/]*$/.test(specifier)) {
+        const { builtinModules } = await import("node:module");
+        if (builtinModules.includes(specifier)) {
+          imports.push([specifier, `node:${specifier}`]);
+          continue;
+        }
+      }
       const target = locate(specifier, dirname(path), importRoots);
       if (typeof target === "string") paths.add(target);
       else if (isStatic) return { ...target, path, line };

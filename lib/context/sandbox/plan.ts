@@ -72,14 +72,17 @@ async function perform<Type extends Outcome["type"]>(
     maxOutputBytes: 4 * LIMITS.providerOutputBytes,
   };
   const { stdout, stderr } = await runProvider(file, process, config, place);
+  const lastLine = stdout.lastIndexOf("\n") + 1;
   let outcome: unknown;
   try {
-    outcome = JSON.parse(stdout.slice(stdout.lastIndexOf("\n") + 1));
+    outcome = JSON.parse(stdout.slice(lastLine));
   } catch {
     outcome = undefined;
   }
   if (!isRecord(outcome)) throw providerFailure(file, "gave no result", { stderr });
   if (outcome.type !== expected) throw failureOf(file, outcome as Outcome, stderr);
+  // A write to the file descriptor itself goes past the worker.
+  outcome.text ||= stdout.slice(0, lastLine);
   return { ...outcome as Extract<Outcome, { type: Type }>, stderr };
 }
 

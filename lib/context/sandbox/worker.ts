@@ -75,6 +75,12 @@ export function workerMain(): void {
     Object.assign(scope, { process, Buffer });
     nodeProcess = process;
     process.exit = exit;
+    // Deno 1 would give `undefined` for a variable that is not granted, and no denial.
+    const env = new Proxy(process.env, {
+      get: (all, name) =>
+        typeof name === "string" && !(name in {}) ? Deno.env.get(name) : Reflect.get(all, name),
+    });
+    Object.defineProperty(process, "env", { value: env });
     process.stdout.write = (data: string | Uint8Array, ...rest: unknown[]): boolean => {
       write(data);
       rest.forEach((callback) => typeof callback === "function" && callback());
@@ -155,7 +161,10 @@ export function workerMain(): void {
     await captureOutput(assignment);
     const found = await load(modules[0]!.path, modules, []);
     const main = typeof found === "function" ? found : found.default;
-    if (main === undefined) return finishOnceJsonIsWhole();
+    if (main === undefined) {
+      const mayPrint = modules.some(({ code }) => /\b(console|stdout)\b/.test(code));
+      return mayPrint ? finishOnceJsonIsWhole() : finish();
+    }
     const consumed = new Set<string>();
     const args = new Proxy(call.args, {
       get: (target, name) => (consumed.add(String(name)), Reflect.get(target, name)),
