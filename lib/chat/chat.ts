@@ -1,4 +1,5 @@
 import { AgentError, PromptRunError } from "../errors.ts";
+import { isGate } from "../prompt/metadata.ts";
 import { splitLine } from "../prompt/words.ts";
 import { execute, executeMessage } from "../run/execute.ts";
 import type { PreparedRun } from "../run/prepare.ts";
@@ -60,6 +61,15 @@ export class Chat {
 
   /** A conversation that `begin` opens with a prompt. */
   static around(prepared: PreparedRun, setup: ChatSetup): Chat {
+    if (setup.turns && isGate(prepared.prompt.metadata.rules)) {
+      throw new PromptRunError(
+        "usage",
+        `Cannot resume a chat with the gate ${prepared.prompt.name}`,
+        {
+          hint: "No earlier chat may sway a verdict. Leave --resume out.",
+        },
+      );
+    }
     const session = SharedSession.around(prepared, { turns: setup.turns });
     return new Chat(session, setup, new Subject(prepared));
   }

@@ -3,6 +3,7 @@ import { messageOf, PromptRunError } from "../errors.ts";
 import { MIB } from "../limits.ts";
 import { decodeText, isRecord } from "../text.ts";
 import type { Turn } from "./context.ts";
+import { readStart } from "./files.ts";
 
 /** Tool output makes transcripts huge, and only their last turns are wanted. */
 const TAIL_BYTES = 32 * MIB;
@@ -13,20 +14,7 @@ export type TranscriptRecord = Record<string, unknown>;
 function readTail(path: string): Uint8Array {
   const { size, isFile } = Deno.statSync(path);
   if (!isFile) throw new Error("it is not a regular file");
-  const file = Deno.openSync(path);
-  try {
-    const bytes = new Uint8Array(Math.min(size, TAIL_BYTES));
-    file.seekSync(size - bytes.length, Deno.SeekMode.Start);
-    let filled = 0;
-    while (filled < bytes.length) {
-      const read = file.readSync(bytes.subarray(filled));
-      if (read === null) break;
-      filled += read;
-    }
-    return bytes.subarray(0, filled);
-  } finally {
-    file.close();
-  }
+  return readStart(path, Math.min(size, TAIL_BYTES), Math.max(0, size - TAIL_BYTES));
 }
 
 function parseRecord(text: string): TranscriptRecord[] {

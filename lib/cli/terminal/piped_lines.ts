@@ -1,11 +1,13 @@
 import { PromptRunError } from "../../errors.ts";
 import { formatBytes, LIMITS } from "../../limits.ts";
+import { encodingOf } from "../../text.ts";
 
 /** A pipe's lines as they come, without their ends. */
 export async function* pipedLines(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
-  const decoder = new TextDecoder();
+  let decoder: TextDecoder | undefined;
   let pending = "";
   for await (const chunk of chunks) {
+    decoder ??= new TextDecoder(encodingOf(chunk));
     const lines = decoder.decode(chunk, { stream: true }).split("\n");
     lines[0] = pending + lines[0];
     if (lines[0].length > LIMITS.stdinBytes) {
@@ -15,6 +17,6 @@ export async function* pipedLines(chunks: AsyncIterable<Uint8Array>): AsyncGener
     pending = lines.pop() ?? "";
     for (const line of lines) yield line.replace(/\r$/, "");
   }
-  pending += decoder.decode();
+  pending += decoder?.decode() ?? "";
   if (pending !== "") yield pending;
 }
