@@ -84,6 +84,18 @@ Deno.test("a linked hook is set aside, still runs, and is put back", async () =>
   assertEquals(Deno.readLinkSync(project.path(HOOK)), "../../lint.sh");
 });
 
+Deno.test("a hook that starts itself again is run once", async () => {
+  const hooks = [
+    '#!/bin/sh\n[ -n "$AGAIN" ] || { AGAIN=1 bash "$0"; exit; }\necho OWN\n',
+    '#!/bin/sh\nexec sed -n 3p "$0"\nOWN\n',
+  ];
+  for (const own of hooks) {
+    await using project = await repository({ [HOOK]: own });
+    await setUp(project);
+    assertEquals((await commit(project, "fine")).stderr.match(/OWN|VERDICT/g), ["OWN", "VERDICT"]);
+  }
+});
+
 Deno.test("a hook that was switched off stays off, and keeps its bytes", async () => {
   const own = new Uint8Array([...new TextEncoder().encode("#!/bin/sh\nexit 1 # caf"), 0xe9]);
   await using project = await repository({ [HOOK]: own });

@@ -3,6 +3,8 @@
 const FIRST_LINE = "# prompt-run:begin (undo with: prompt-run --setup git-hook --remove)";
 const BLOCK = /^# prompt-run:begin\b[^]*?^# prompt-run:end[^\n]*\n?/m;
 const SHELL_SHEBANG = /^#![^\n]*[/ ](ba|da|k|z|a)?sh([ \t][^\n\r]*)?\n/;
+/** A script that hands itself to another interpreter may not be shell below that line. */
+const HANDS_ITSELF_ON = /\bexec\b[^\n(]{0,200}\$\{?0/;
 
 /** The name under which a hook waits, when our block cannot go inside it. */
 export const SET_ASIDE = "pre-commit.before-prompt-run";
@@ -46,9 +48,9 @@ function pathRepair(programs: readonly string[], folders: readonly string[]): st
 
 function blockOf({ self, args, programs, folders }: HookCall): string {
   return `${FIRST_LINE}
-if [ "\${PROMPT_RUN_HOOK-}" != "$0" ]; then
+if [ "\${PROMPT_RUN_HOOK-}" != "$PWD" ]; then
   # The rest of this file runs first, since it may change what is staged.
-  PROMPT_RUN_HOOK=$0 "$0" "$@" || exit
+  PROMPT_RUN_HOOK=$PWD "$0" "$@" || exit
   if [ -f "$(git rev-parse --git-path MERGE_HEAD)" ]; then exit 0; fi
 ${pathRepair(programs, folders)}  set -- ${quoteWords(self)}
   [ -x "$1" ] || set -- prompt-run
@@ -58,14 +60,13 @@ ${pathRepair(programs, folders)}  set -- ${quoteWords(self)}
   echo 'prompt-run stopped this commit. To commit anyway: git commit --no-verify' >&2
   exit "$code"
 fi
-unset PROMPT_RUN_HOOK
 # prompt-run:end
 `;
 }
 
 /** Whether our block can go inside this hook. */
 export function isShellScript(text: string): boolean {
-  return SHELL_SHEBANG.test(text);
+  return SHELL_SHEBANG.test(text) && !HANDS_ITSELF_ON.test(text);
 }
 
 /** Whether the hook holds our block. */
