@@ -3,6 +3,7 @@
 import { LIMITS } from "../limits.ts";
 import { readProgram } from "./sandbox/modules.ts";
 import {
+  IS_DENO_1,
   type Job,
   LENGTH_DIGITS,
   type Module,
@@ -23,6 +24,17 @@ function readInput(length: number): string {
   return new TextDecoder().decode(bytes);
 }
 
+function isGone(parent: number): boolean {
+  if (!IS_DENO_1) return Deno.ppid !== parent;
+  // Deno 1 reads the parent's id only once, so it is asked with a signal that has no effect.
+  try {
+    Deno.kill(parent, "SIGURG");
+    return false;
+  } catch {
+    return true;
+  }
+}
+
 async function runWorker(modules: Module[], run: NonNullable<Job["run"]>): Promise<Outcome> {
   const program = `data:text/javascript,${encodeURIComponent(`(${workerMain})()`)}`;
   const worker = new Worker(program, {
@@ -39,7 +51,7 @@ async function runWorker(modules: Module[], run: NonNullable<Job["run"]>): Promi
   const watch = setInterval(() => {
     if (Deno.memoryUsage().rss > SANDBOX_MEMORY_BYTES) resolve({ type: "memory" });
     // A parent that was killed outright cannot end an endless loop.
-    if (Deno.ppid !== parent) Deno.exit(1);
+    if (isGone(parent)) Deno.exit(1);
   }, WATCH_MS);
   const maxOutputChars = LIMITS.providerOutputBytes;
   worker.postMessage({ modules, call: run.call, maxOutputChars } satisfies Assignment);

@@ -5,11 +5,10 @@ import { entriesOf, isDirectory, isInside, realPath, statOf } from "../../worksp
 import { unapproved } from "../../workspace/trust.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import { projectFolders } from "./grants.ts";
+import { IS_DENO_1 } from "./protocol.ts";
 
 /** Past this many files the search would take longer than the run. */
 const MOST_ENTRIES = 300_000;
-/** Deno 1 also leaves `..` to the system, so `link/..` climbs from where the link leads. */
-const CLIMBS_FROM_TARGET = Deno.version.deno.startsWith("1.");
 
 function linksBelow(root: string): string[] | undefined {
   const links: string[] = [];
@@ -37,7 +36,8 @@ function wayOut(link: string, root: string, readable: readonly string[]): string
   const real = realPath(link);
   if (real === link && statOf(link) !== undefined) return "a place that has no readable name";
   const outside = [real, written].find((path) => !isReadable(path));
-  if (outside !== undefined || !CLIMBS_FROM_TARGET || !isDirectory(link)) return outside;
+  if (outside !== undefined || !IS_DENO_1 || !isDirectory(link)) return outside;
+  // Deno 1 leaves `..` to the system, so `link/..` climbs from where the link leads.
   const steps = relative(root, link).split(SEPARATOR).map(() => "..");
   const summit = resolve(real, ...steps);
   return isInside(root, real) && !isReadable(summit) ? `${summit} (by way of "..")` : undefined;

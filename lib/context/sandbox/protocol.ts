@@ -51,3 +51,6 @@ export const SANDBOX_MEMORY_BYTES = 1024 * 1024 * 1024;
 
 /** The job's length leads it in this many digits, so that the rest of stdin is the provider's. */
 export const LENGTH_DIGITS = 10;
+
+/** Whether this is the offline build's older runtime. */
+export const IS_DENO_1: boolean = Deno.version.deno.startsWith("1.");
