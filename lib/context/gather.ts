@@ -118,6 +118,8 @@ export async function gather(
   }
   const names = [...builtIn, ...custom.map(({ name }) => name)];
   const found = await sideBySide(providers, input, context);
+  const isGiven = (name: string): boolean =>
+    Object.hasOwn(input.args, name) || name === "previous_chat" && input.stdin !== undefined;
   const givers = new Map<string, string>();
   found.forEach(({ values, consumed = [] }, index) => {
     const provider = names[index] ?? "";
@@ -133,7 +135,7 @@ export async function gather(
       }
     }
     if (tally.count > 0) context.interaction.note(redactionNote(tally.count, provider));
-    gathered.consumed.push(...consumed.filter((name) => Object.hasOwn(input.args, name)));
+    gathered.consumed.push(...consumed.filter(isGiven));
   });
   return gathered;
 }

@@ -75,3 +75,9 @@ Deno.test("a memory file that leads outside the project needs trust", async () =
   await provide(project, ["workspace_memory"], { interaction });
   assertEquals((await provide(project, ["workspace_memory"])).values, { memory: "private" });
 });
+
+Deno.test("stdin that a provider took in counts as used", async () => {
+  await using project = await scratchProject();
+  const { consumed } = await provide(project, ["session_history"], { stdin: "User: hello" });
+  assertEquals(consumed, ["previous_chat"]);
+});
