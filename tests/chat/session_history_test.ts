@@ -86,3 +86,11 @@ Deno.test("run by the real Claude's shell tool, a prompt gets that session's tur
     "[User: We need bulk invites\n\nAssistant: Tell me more.",
   );
 });
+
+Deno.test("stdin that served as history is not appended again", async () => {
+  await using project = await scratchProject({ files: PROMPTS });
+  const { stdout } = await project.run(["recap", "-", "--history-turns=1", "--dry-run"], {
+    stdin: "User: a\nAssistant: b",
+  });
+  assertEquals(stdout.trim(), "[Assistant: b]");
+});
