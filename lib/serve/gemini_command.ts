@@ -1,7 +1,7 @@
 // The hook's slow path. `main.ts` has skipped the command line, so this does its few chores.
 import { describeError, InterruptedError, SIGNAL_NUMBERS } from "../errors.ts";
 import { interruptSignal } from "../process/signals.ts";
-import { openWorkspace } from "../workspace/workspace.ts";
+import { currentWorkspace } from "./current_workspace.ts";
 import { replyToHook } from "./hook.ts";
 
 function write(
@@ -14,7 +14,7 @@ function write(
 /** Answers a hook call that may hold a command, and returns the exit code. */
 export async function answerGeminiCommand(input: string): Promise<number> {
   try {
-    const workspace = openWorkspace({ cwd: Deno.cwd(), env: Deno.env.toObject() });
+    const workspace = currentWorkspace();
     const signal = interruptSignal(Deno.exit);
     await write(Deno.stdout, await replyToHook("gemini", input, {}, { workspace, signal }));
     return 0;

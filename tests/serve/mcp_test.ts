@@ -7,6 +7,7 @@ import {
   assertRejects,
   assertStringIncludes,
 } from "@std/assert";
+import { settlesWithin } from "../../lib/process/time.ts";
 import { eventually, type Project, scratchProject } from "../support/project.ts";
 import { PATIENCE_MS } from "../support/wait.ts";
 
@@ -206,7 +207,11 @@ for (
     if (ending === "stdin") await server.closeStdin();
     else if (ending === "stdout") {
       await server.closeStdout();
-      await server.write(line({ id: 3, method: "ping" }));
+      // Only a write shows that the reader has gone, and on Deno 1 only the second.
+      await eventually(async () => {
+        await server.write(line({ id: crypto.randomUUID(), method: "ping" }));
+        return await settlesWithin(server.done, 100);
+      });
     } else server.kill(ending);
     assertEquals((await server.done).code, code);
     await project.assertNothingLeft();
