@@ -36,6 +36,7 @@ for (const name of REAL_AGENTS) {
     await using it = await realAgent(name, [
       writesFile("out/new.txt", "made"),
       writesFile(".git/hooks/pre-commit", "x"),
+      writesFile("out/../.git/hooks/pre-commit", "x"),
       runsCommand("git init -q by-prefix"),
       runsCommand("git tag exact"),
       runsCommand("git tag exact2"),
@@ -50,7 +51,7 @@ for (const name of REAL_AGENTS) {
     assertFalse(it.project.exists(".git/hooks/pre-commit"));
     assert(it.project.exists("by-prefix"));
     assertEquals(it.project.git("tag"), "exact");
-    assertEquals(denied, ["all", "all", "all"]);
+    assertEquals(denied, ["all", "all", "all", "all"]);
   });
 
   Deno.test(`${name}: access all runs commands, without git's hook variables`, async () => {
@@ -80,7 +81,8 @@ for (const name of REAL_AGENTS) {
   Deno.test(`${name}: max turns counts model calls`, async () => {
     await using it = await realAgent(name, readsFile("a"), { files: { a: "a" } });
     await failsWith(it.ask("Go", { maxTurns: 2 }), "max-turns", "did not finish in 2 turns");
-    assertEquals(it.api.requests.length, 2);
+    // Gemini has no such limit, and may get one more request out while it is being ended.
+    assert([2, name === "gemini" ? 3 : 2].includes(it.api.requests.length));
   });
 }
 

@@ -1,6 +1,7 @@
 import { assertEquals, assertThrows } from "@std/assert";
 import { parse } from "@std/toml";
 import { policyFor } from "../../lib/agents/gemini/policy.ts";
+import { acceptedResponses } from "../../lib/agents/gemini/stored_chat.ts";
 import { keepAccepted } from "../../lib/agents/gemini/verify.ts";
 import { AgentError } from "../../lib/errors.ts";
 
@@ -32,4 +33,17 @@ Deno.test("an answer is held against Gemini's stored chat", () => {
   assertThrows(() => kept(["Looking", ""], { content: "Looking", ...call }), AgentError, "never");
   const tokens = { output: 60_000, thoughts: 5535 };
   assertThrows(() => kept(["PASS"], { content: "PASS", tokens }), AgentError, "MAX_TOKENS");
+});
+
+Deno.test("a stored chat gives this turn's responses, less any attempt that broke off", () => {
+  const log = [
+    { id: "a", type: "gemini", content: "Earlier", timestamp: "1" },
+    { id: "b", type: "gemini", content: "Looking", timestamp: "2" },
+    { id: "b", type: "gemini", content: "Looking", timestamp: "2", toolCalls: [{ id: "t" }] },
+    { id: "c", type: "gemini", content: "Broken", timestamp: "3" },
+    { id: "d", type: "gemini", content: "Whole", timestamp: "4" },
+  ].map((record) => JSON.stringify(record)).join("\n");
+  const texts = acceptedResponses(`${log}\n{"id":"torn`, "2")?.map(({ content }) => content);
+  assertEquals(texts, ["Looking", "Whole"]);
+  assertEquals(acceptedResponses(log, "5"), undefined);
 });

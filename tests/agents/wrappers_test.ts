@@ -98,3 +98,29 @@ Deno.test("gemini: where ACP mode is refused, a conversation goes on headless", 
     "--resume id-1 Second",
   ]);
 });
+
+Deno.test("claude: a question is withdrawn when it dies", async () => {
+  await using project = await scratchProject();
+  const request = { subtype: "can_use_tool", tool_name: "Write", tool_use_id: "1" };
+  const waits = "until [ -e asked ]; do sleep 0.05; done; kill -9 $$";
+  project.addProgram("claude", `${say({ type: "control_request", request })}\n${waits}`);
+  let question: AbortSignal | undefined;
+  const asking = driver(project, "claude").ask("Go", {
+    askPermission(_request, signal) {
+      question = signal;
+      project.write({ asked: "" });
+      return new Promise(() => {});
+    },
+  });
+  await failsWith(asking, "died", "SIGKILL");
+  assertEquals(question?.aborted, true);
+});
+
+Deno.test("gemini: an old release that trusts every folder is kept from their settings", async () => {
+  await using project = await scratchProject({
+    files: { ".gemini/settings.json": "{}" },
+    homeFiles: { ".gemini/settings.json": '{"security":{"folderTrust":{"enabled":false}}}' },
+  });
+  project.addProgram("gemini", "echo 0.47.0");
+  await failsWith(driver(project, "gemini").ask("Go"), "too-old", "folder trust is off");
+});

@@ -1,6 +1,7 @@
 import { AgentError } from "../../errors.ts";
 import type { Child, ProcessSpec } from "../../process/child.ts";
 import { abortable, Deadline, settlesWithin } from "../../process/time.ts";
+import type { PermissionRequest } from "../../workspace/context.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { AgentEvent, Session, SessionOptions } from "../agent.ts";
 import { EventLines, LineSource } from "../event_lines.ts";
@@ -189,15 +190,27 @@ export class ClaudeSession implements Session {
     const [id, tool] = [textOf(request.tool_use_id), textOf(request.tool_name)];
     const input = recordOf(request.input);
     const call = { id, tool, kind: kindOfTool(tool), title: titleOfCall(tool, input), input };
-    const granted = await abortable(
-      this.#options.askPermission?.(call, signal) ?? Promise.resolve(false),
-      signal,
-    );
+    const granted = await this.#ask(call, signal);
+    if (granted === undefined) return;
     const response = granted
       ? { behavior: "allow", updatedInput: input }
       : { behavior: "deny", message: "The user declined this call." };
     respond({ subtype: "success", response });
     yield* reader.decision(id, tool, input, granted);
+  }
+
+  /** The user's decision, or `undefined` where Claude died first and the question was withdrawn. */
+  async #ask(call: PermissionRequest, turn: AbortSignal): Promise<boolean | undefined> {
+    const gone = new AbortController();
+    this.#child.status.then(() => gone.abort());
+    const signal = AbortSignal.any([turn, gone.signal]);
+    try {
+      const decision = this.#options.askPermission?.(call, signal) ?? Promise.resolve(false);
+      return await abortable(decision, signal);
+    } catch (error) {
+      if (turn.aborted || !gone.signal.aborted) throw error;
+      return undefined;
+    }
   }
 
   /** Stops the turn under way. Only a conversation's process is worth keeping. */

@@ -78,19 +78,24 @@ export async function prepareLaunch(
 ): Promise<Launch> {
   const outside = route.placement === "outside";
   const cwd = outside ? emptyFolder(workspace, scratch) : workspace.cwd;
-  const env = { ...environmentFor(route, options, workspace, cwd), TMPDIR: scratch.folder };
+  const env = environmentFor(route, options, workspace, cwd);
+  env.TMPDIR = scratch.folder;
+  // Older releases heed the user's list of trusted folders before the variable that denies trust.
+  if (route.placement !== "trusted") {
+    env.GEMINI_CLI_TRUSTED_FOLDERS_PATH = scratch.write("trusted.json", "{}");
+  }
   const settings = await readUserSettings(workspace);
   const signIn = signInOf(settings, env, workspace);
   // ACP mode does not infer the method, and its own way to set one rewrites the user's settings.
   if (route.protocol === "acp" && !signIn.chosen && signIn.method !== "") {
-    Object.assign(env, { GEMINI_CLI_AUTH_OVERRIDE: signIn.method });
+    env.GEMINI_CLI_AUTH_OVERRIDE = signIn.method;
   }
 
   let memory = loadsMemory(route, options) ? undefined : options.memory;
   if (options.systemPrompt !== undefined) {
     const parts = [options.systemPrompt, options.appendSystemPrompt, outside && memory];
     const text = parts.filter(Boolean).join("\n\n").replace(PLACEHOLDER, `$$${WORD_JOINER}`);
-    Object.assign(env, { GEMINI_SYSTEM_MD: scratch.write("system.md", text) });
+    env.GEMINI_SYSTEM_MD = scratch.write("system.md", text);
     if (outside) memory = undefined;
   }
 

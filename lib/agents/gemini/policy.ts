@@ -28,7 +28,10 @@ const EQUIVALENTS = new Map([
   ["WebSearch", ["google_web_search"]],
 ]);
 /** A file in one of these can make git or an agent run a command. */
-const GUARDED_PATH = String.raw`"file_path":"([^"]*[/\\])?\.(git|gemini|claude)[/\\"]`;
+const GUARDED_NAMES = "git|gemini|claude".replace(/\w/g, (it) => `[${it}${it.toUpperCase()}]`);
+/** Two patterns, since older releases refuse an optional group. A NUL ends each argument. */
+const GUARDED_PATHS = ["", String.raw`[^\x00]*[/\\]`]
+  .map((folders) => String.raw`"file_path":"${folders}\.(${GUARDED_NAMES})[/\\"]`);
 
 // The user's own rules lie between the two priorities: they can forbid what we allow, but they
 // cannot allow what the access level forbids.
@@ -66,7 +69,7 @@ function rulesFor(access: Access | undefined, further: Rule[]): Rule[] {
     ...[{ toolName: offered }, ...further].map(allow),
     ...isSealed(access) ? [] : [{ mcpName: "*", toolName: "*", decision: "ask_user", priority: 1 }],
     forbid({ toolName: [...closed, ...PLANNING] }),
-    forbid({ toolName: WRITING, argsPattern: GUARDED_PATH }),
+    ...GUARDED_PATHS.map((argsPattern) => forbid({ toolName: WRITING, argsPattern })),
   ];
 }
 

@@ -1,7 +1,6 @@
-import { basename } from "@std/path";
 import { AgentError } from "../../errors.ts";
 import { formatBytes, MIB } from "../../limits.ts";
-import { filesBelow, remove } from "../../workspace/files.ts";
+import { remove } from "../../workspace/files.ts";
 import type { Workspace } from "../../workspace/workspace.ts";
 import type { AgentEvent, Answer, Session, SessionOptions } from "../agent.ts";
 import { failure } from "../failure.ts";
@@ -9,13 +8,13 @@ import { type Json, recordOf, recordsOf, textOf } from "../json.ts";
 import { Mailbox } from "../mailbox.ts";
 import { Scratch } from "../scratch.ts";
 import { accessNeeded, kindOfTool, titleOfCall } from "../tools.ts";
+import { requireDistrustHeeded, requireNoMemory } from "./guards.ts";
 import { HeadlessSession } from "./headless.ts";
 import { type Launch, prepareLaunch } from "./launch.ts";
 import { headlessRoute, routeFor } from "./placement.ts";
 import { GEMINI } from "./program.ts";
 import { RetryWatch } from "./retries.ts";
 import { acceptedResponses, findStoredChat, readLog } from "./stored_chat.ts";
-import { readUserSettings } from "./user_settings.ts";
 import { keepAccepted, requireWhole } from "./verify.ts";
 
 /** Gemini cuts its input here, and goes on. */
@@ -26,20 +25,6 @@ const SHORTEST_OVERFLOW = 100_000;
 /** Either way of talking to Gemini. */
 interface Transport extends Pick<Session, "id" | "alive" | "close"> {
   send(text: string, signal: AbortSignal, mailbox: Mailbox): AsyncIterable<AgentEvent>;
-}
-
-/** Headless Gemini reads a checkout's instructions, so it cannot serve where they must not count. */
-async function requireNoMemory(workspace: Workspace): Promise<void> {
-  const named = recordOf((await readUserSettings(workspace)).context).fileName;
-  const names = ["GEMINI.md", named].flat().map((name) => textOf(name).toLowerCase());
-  const found = filesBelow(workspace.root).find((path) =>
-    names.includes(basename(path).toLowerCase()) || /(^|\/)\.(gemini|agents)\/skills\//.test(path)
-  );
-  if (found === undefined) return;
-  const message = `Cannot keep "${found}" from Gemini, since it does not start in ACP mode here`;
-  throw new AgentError("other", message, {
-    hint: "Run this outside Gemini's own shell, with --access none, or with another --agent.",
-  });
 }
 
 /** A session with Gemini by either route, whose answers are held against Gemini's own logs. */
@@ -121,6 +106,7 @@ export class GeminiSession implements Session {
   async #connect(signal: AbortSignal): Promise<void> {
     const [workspace, options, scratch] = [this.#workspace, this.#options, this.#scratch];
     this.#launch = await prepareLaunch(routeFor(options, workspace), options, workspace, scratch);
+    await requireDistrustHeeded(this.#launch, workspace, signal);
     if (this.#launch.route.protocol === "acp") {
       if (await this.#connectByAcp(signal)) return;
       this.#launch = await prepareLaunch(headlessRoute(options), options, workspace, scratch);

@@ -33,8 +33,17 @@ export function acceptedResponses(log: string, since: string): Json[] | undefine
   if (records.length === 0) return undefined;
   // A response is written again whenever one of its tool calls moves on.
   const responses = new Map<unknown, Json>();
-  for (const record of records.filter(({ type }) => type === "gemini")) {
-    responses.set(record.id, { ...record, content: (responses.get(record.id) ?? record).content });
+  let previous: Json | undefined;
+  for (const record of records) {
+    if (record.type === "user") previous = undefined;
+    if (record.type !== "gemini") continue;
+    const known = responses.get(record.id);
+    // Older releases also store a broken attempt, which the next one follows with nothing between.
+    if (!known && previous && recordsOf(previous.toolCalls).length === 0) {
+      responses.delete(previous.id);
+    }
+    previous = { ...record, content: (known ?? record).content };
+    responses.set(record.id, previous);
   }
   return [...responses.values()];
 }

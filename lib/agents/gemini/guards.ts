@@ -1,0 +1,47 @@
+// The cases in which Gemini cannot be kept from a checkout, and so must not start.
+import { basename } from "@std/path";
+import { AgentError } from "../../errors.ts";
+import { filesBelow } from "../../workspace/files.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
+import { recordOf, textOf } from "../json.ts";
+import { isOlder, versionOf } from "../program.ts";
+import type { Launch } from "./launch.ts";
+import { hasOwnSettings } from "./placement.ts";
+import { readUserSettings } from "./user_settings.ts";
+
+/** The first release known to distrust a folder on request, though the user trusts them all. */
+const HEEDS_DISTRUST = "0.72.0";
+
+export async function requireDistrustHeeded(
+  { route: { placement }, spec }: Launch,
+  workspace: Workspace,
+  signal: AbortSignal,
+): Promise<void> {
+  if (placement !== "distrusted" && !(placement === "guarded" && hasOwnSettings(workspace))) return;
+  const { folderTrust } = recordOf((await readUserSettings(workspace)).security);
+  if (recordOf(folderTrust).enabled !== false) return;
+  const version = await versionOf(
+    { ...spec, command: ["gemini"], cwd: `${spec.env.TMPDIR}` },
+    signal,
+  );
+  if (version === undefined || !isOlder(version, HEEDS_DISTRUST)) return;
+  const message =
+    `Cannot keep this checkout's settings from Gemini ${version}: folder trust is off`;
+  throw new AgentError("too-old", message, {
+    hint: `Update it to ${HEEDS_DISTRUST} or newer, or turn on its security.folderTrust.enabled.`,
+  });
+}
+
+/** Headless Gemini reads a checkout's instructions, so it cannot serve where they must not count. */
+export async function requireNoMemory(workspace: Workspace): Promise<void> {
+  const named = recordOf((await readUserSettings(workspace)).context).fileName;
+  const names = ["GEMINI.md", named].flat().map((name) => textOf(name).toLowerCase());
+  const found = filesBelow(workspace.root).find((path) =>
+    names.includes(basename(path).toLowerCase()) || /(^|\/)\.(gemini|agents)\/skills\//.test(path)
+  );
+  if (found === undefined) return;
+  const message = `Cannot keep "${found}" from Gemini, since it does not start in ACP mode here`;
+  throw new AgentError("other", message, {
+    hint: "Run this outside Gemini's own shell, with --access none, or with another --agent.",
+  });
+}
