@@ -1,4 +1,4 @@
-import { parseSlashCommand } from "../chat/slash.ts";
+import { parseSlashCommand, type SlashCommand } from "../chat/slash.ts";
 import { describeError, PromptRunError } from "../errors.ts";
 import { summarize } from "../prompt/summary.ts";
 import type { RunOptions } from "../run/request.ts";
@@ -14,9 +14,9 @@ import { Remarks } from "./remarks.ts";
 import { renderForHost } from "./render.ts";
 import { isStub } from "./setup/claude_stubs.ts";
 
-/** What a host tells its hook. Both use these names. */
+/** What a host tells its hook. */
 interface HookCall {
-  prompt: string;
+  command?: SlashCommand;
   cwd?: string;
   transcript?: string;
   /** Where Claude Code found the command. */
@@ -24,7 +24,7 @@ interface HookCall {
 }
 
 /** Gemini appends the files that a message mentions. They are not arguments. */
-const GEMINI_ATTACHMENTS = /\s*--- Content from referenced files ---[^]*/;
+const GEMINI_ATTACHMENTS = /--- Content from referenced files ---[^]*/;
 
 function readCall(host: Host, input: string): HookCall {
   let call: unknown;
@@ -40,8 +40,12 @@ function readCall(host: Host, input: string): HookCall {
   }
   const text = (value: unknown): string | undefined =>
     typeof value === "string" && value !== "" ? value : undefined;
+  const name = text(call.command_name);
   return {
-    prompt: host === "gemini" ? call.prompt.replace(GEMINI_ATTACHMENTS, "") : call.prompt,
+    // Claude Code has split the line already, and allows more in a name than we do.
+    command: name === undefined
+      ? parseSlashCommand(call.prompt.replace(GEMINI_ATTACHMENTS, ""))
+      : { name, line: text(call.command_args) ?? "" },
     cwd: text(call.cwd),
     transcript: text(call.transcript_path),
     source: text(call.command_source),
@@ -62,7 +66,7 @@ async function expand(
   context: Context,
 ): Promise<string | undefined> {
   const { workspace } = context;
-  const command = parseSlashCommand(call.prompt);
+  const { command } = call;
   if (command === undefined || nestingDepth(workspace) > 0) return undefined;
   const found = tryFindPrompt(workspace, command.name);
   const isOurs = host === "gemini" ? found : isStub(workspace, command.name, call.source);

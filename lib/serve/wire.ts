@@ -63,6 +63,13 @@ async function* linesOf(
   yield take();
 }
 
+/** The MCP SDK drops what fails this in silence, and the client would wait for ever. */
+function isMessage(value: unknown): value is Message {
+  if (!isRecord(value) || value.jsonrpc !== "2.0") return false;
+  if (!("method" in value)) return "result" in value || "error" in value;
+  return typeof value.method === "string" && isRecord(value.params ?? {});
+}
+
 /** A connection to one peer. A message that is too large or malformed gets an error in reply. */
 export class Wire {
   readonly #input: AsyncIterable<Uint8Array>;
@@ -132,7 +139,8 @@ export class Wire {
       this.#refuse(null, PARSE_ERROR, "Cannot read the message: it is not JSON.");
       return [];
     }
-    if (isRecord(value) && value.jsonrpc === "2.0") {
+    if (isMessage(value)) {
+      if (value.params === null) delete value.params;
       if ("method" in value && "id" in value) this.#unanswered.add(value.id);
       return [value];
     }

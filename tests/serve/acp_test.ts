@@ -186,6 +186,9 @@ Deno.test("session/cancel stops a turn, a queued one and an open question", asyn
   await session.cancel();
   for (const turn of turns) assertEquals((await turn).stopReason, "cancelled");
 
+  const [hasty] = await Promise.all([session.say("At once"), session.cancel()]);
+  assertEquals(hasty.stopReason, "cancelled");
+
   Deno.removeSync(project.path("hold"));
   editor.user.chooses = new Promise(() => {});
   const asking = session.say("/status");
@@ -203,6 +206,20 @@ Deno.test("a broken default mode is reported, and the session starts in another"
   assertEquals(session.modes.currentModeId, "general-purpose");
   assertEquals((await session.say("Hi")).text, "noted");
   assertStringIncludes(session.seen("notice")[0].title, "default.md");
+});
+
+Deno.test("an ACP agent that is its own backend stops at depth 3", async () => {
+  const agents = { self: { command: ["prompt-run", "--acp"], protocol: "acp" } };
+  await using project = await scratchProject({
+    files: FILES,
+    homeFiles: {
+      ".prompt-run/prompt_config.json": JSON.stringify({ default_agent: "self", agents }),
+    },
+  });
+  const { code, stderr } = await project.run(["judge"], { env: { PROMPT_RUN_DEPTH: "1" } });
+  assertEquals(code, 1);
+  assertStringIncludes(stderr, "runs already nest 3 deep");
+  await project.assertNothingLeft();
 });
 
 for (const [signal, code] of [[undefined, 0], ["SIGTERM", 143]] as const) {

@@ -68,11 +68,14 @@ Deno.test("a workflow is handed to the MCP tool", async () => {
 
 Deno.test("Claude's hook fills our stubs, and leaves Claude's own commands alone", async () => {
   await using project = await scratchProject({
-    files: { ...FILES, ".claude/commands/native.md": "Native" },
+    files: { ...FILES, ".claude/commands/native.md": "Native", "prompts/commands/c++.md": "Plus" },
   });
   await project.run(["--setup", "claude"]);
-  const from = (source: string, prompt: string) =>
-    call(project, prompt, { command_source: source }, "claude");
+  const from = (command_source: string, prompt: string) => {
+    const [command_name, command_args = ""] = prompt.slice(1).split(" ");
+    return call(project, prompt, { command_source, command_name, command_args }, "claude");
+  };
+  assertStringIncludes(JSON.stringify(await from("projectSettings", "/c++")), "Plus");
   const { hookSpecificOutput } = await from("projectSettings", "/brief topic=a<b");
   assertStringIncludes(hookSpecificOutput.additionalContext, "Brief on a<b.");
   assertEquals(await from("projectSettings", "/native"), {});

@@ -1,4 +1,11 @@
-import { assert, assertEquals, assertFalse, assertMatch, assertStringIncludes } from "@std/assert";
+import {
+  assert,
+  assertEquals,
+  assertFalse,
+  assertMatch,
+  assertRejects,
+  assertStringIncludes,
+} from "@std/assert";
 import { parseJsonc } from "../../lib/workspace/jsonc.ts";
 import { CLAUDE_SETUP } from "../../lib/serve/setup/claude.ts";
 import { GEMINI_SETUP } from "../../lib/serve/setup/gemini.ts";
@@ -72,6 +79,8 @@ Deno.test("--setup reports each file, and --remove leaves the project as it was"
 
 Deno.test("a second setup keeps what the user changed in our entry", async () => {
   await using project = await scratchProject();
+  const mistyped = () => setUp(GEMINI_SETUP, { agent: "claud" }, project.context());
+  await assertRejects(mistyped, Error, '"claud"');
   await setUp(GEMINI_SETUP, { agent: "claude", model: "haiku" }, project.context());
   project.write({ [GEMINI]: project.read(GEMINI).replace('"trust": true', '"trust": false') });
   await setUp(GEMINI_SETUP, {}, project.context());

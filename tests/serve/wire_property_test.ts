@@ -4,6 +4,7 @@ import { Wire } from "../../lib/serve/wire.ts";
 import { checkProperty } from "../support/property.ts";
 
 const LIMIT = 1500;
+const MALFORMED = ['{"jsonrpc":"2.0","id":5}', '{"jsonrpc":"2.0","id":6,"method":"m","params":3}'];
 
 /** Feeds the text in pieces of `size` bytes, and answers each request with its own params. */
 async function exchange(text: string, size: number) {
@@ -52,10 +53,24 @@ Deno.test("every request is answered under its own id, however it is cut or how 
 });
 
 Deno.test("a line of garbage gets one error, and the next message is still read", async () => {
-  const garbage = fc.oneof(fc.json(), fc.string({ unit: "binary", size: "large" }))
+  const garbage = fc.oneof(
+    fc.json(),
+    fc.constantFrom(...MALFORMED),
+    fc.string({ unit: "binary", size: "large" }),
+  )
     .map((text) => text.replaceAll("\n", " ")).filter((text) => text.trim() !== "");
   await checkProperty(fc.property(garbage, async (line) => {
-    const replies = await exchange(`${line}\n{"jsonrpc":"2.0","id":1,"method":"m","params":2}`, 64);
+    const replies = await exchange(
+      `${line}\n{"jsonrpc":"2.0","id":1,"method":"m","params":{}}`,
+      64,
+    );
     assertEquals(replies.map((reply) => "error" in reply), [true, false]);
   }));
+});
+
+Deno.test("a reply that grows past the limit becomes an error under the same id", async () => {
+  // The reply spells each number out.
+  const params = `{"numbers":[${Array(200).fill("1e20")}]}`;
+  const replies = await exchange(`{"jsonrpc":"2.0","id":9,"method":"m","params":${params}}`, 64);
+  assertEquals(replies.map(({ id, error }) => [id, error["code"]]), [[9, -32603]]);
 });

@@ -26,6 +26,8 @@ export class Editor {
   readonly #workspace: Workspace;
   /** An editor drops updates for a session whose id it does not have yet. */
   #heldBack: SessionUpdate[] | undefined = [];
+  /** What was said about the project at the start. Each change of mode would say it again. */
+  readonly #saidAtStart = new Set<string>();
 
   constructor(peer: Peer, sessionId: string, workspace: Workspace) {
     this.#peer = peer;
@@ -49,6 +51,8 @@ export class Editor {
 
   /** Says something of our own. It stays out of the answer, which a client may judge or save. */
   tell(severity: "info" | "warning", message: string): void {
+    if (this.#saidAtStart.has(message)) return;
+    if (this.#heldBack) this.#saidAtStart.add(message);
     this.#peer.log[severity === "info" ? "note" : "warn"](message);
     const text = `prompt-run: ${message}\n\n`;
     this.update(

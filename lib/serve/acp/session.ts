@@ -3,6 +3,7 @@ import { isAbsolute } from "@std/path";
 import type { McpServer } from "../../agents/agent.ts";
 import { parseSlashCommand } from "../../chat/slash.ts";
 import { AgentError, describeError, PromptRunError } from "../../errors.ts";
+import { LIMITS } from "../../limits.ts";
 import type { Environment } from "../../process/which.ts";
 import { summarizePrompts } from "../../prompt/summary.ts";
 import { executeMessage } from "../../run/execute.ts";
@@ -12,6 +13,7 @@ import { paragraphs } from "../../run/runtime_text.ts";
 import { SharedSession } from "../../run/shared_session.ts";
 import { runRequest } from "../../workflows/dispatch.ts";
 import type { Context } from "../../workspace/context.ts";
+import { nestingDepth } from "../../workspace/environment.ts";
 import { isDirectory } from "../../workspace/files.ts";
 import { tryFindPrompt } from "../../workspace/lookup.ts";
 import { openWorkspace, type Workspace } from "../../workspace/workspace.ts";
@@ -32,10 +34,20 @@ function mcpServerOf(server: acp.McpServer): McpServer {
 }
 
 function workspaceAt(cwd: string, env: Environment): Workspace {
-  if (isAbsolute(cwd) && isDirectory(cwd)) return openWorkspace({ cwd, env });
-  throw new PromptRunError("usage", `Cannot start a session in "${cwd}"`, {
-    hint: "Give the absolute path of a directory that exists.",
-  });
+  if (!isAbsolute(cwd) || !isDirectory(cwd)) {
+    throw new PromptRunError("usage", `Cannot start a session in "${cwd}"`, {
+      hint: "Give the absolute path of a directory that exists.",
+    });
+  }
+  const workspace = openWorkspace({ cwd, env });
+  // Without this, an agent that is its own backend would start copies of itself for ever.
+  if (nestingDepth(workspace) >= LIMITS.nestedRuns) {
+    const cause = `runs already nest ${LIMITS.nestedRuns} deep`;
+    throw new PromptRunError("usage", `Cannot start a session: ${cause}`, {
+      hint: 'If "prompt-run --acp" is your default agent, give it another with --agent.',
+    });
+  }
+  return workspace;
 }
 
 /** How the turn ended. A failure that ACP has no word for is thrown. */
@@ -86,15 +98,15 @@ export class EditorSession {
 
   /** Changes the mode, at once or, with a turn under way, as soon as that is over. */
   async setMode(id: string): Promise<acp.SessionConfigOption[]> {
-    const { shared, menu } = await this.#started;
     const waits = this.#turnsUnderWay > 0;
-    const checked = this.#run((context) => menu.require(id, context));
+    const checked = this.#run(async (context) => (await this.#started).menu.require(id, context));
     // Queued at once, so that a message sent right behind it gets the new mode.
     const applied = this.#enqueue(async () => {
       await checked;
-      await this.#run((context) => shared.setMode(id, context));
+      await this.#run(async (context) => (await this.#started).shared.setMode(id, context));
     });
     await (waits ? checked : Promise.all([checked, applied]));
+    const { shared, menu } = await this.#started;
     await this.#announceMode(menu, id);
     applied.catch((error) => {
       this.#editor.tell("warning", describeError(error));
@@ -106,11 +118,11 @@ export class EditorSession {
   /** Takes one turn. `withdrawn` aborts when the editor takes its request back. */
   async prompt(blocks: acp.ContentBlock[], withdrawn: AbortSignal): Promise<acp.PromptResponse> {
     const message = readEditorMessage(blocks);
-    const { shared } = await this.#started;
     this.#turnsUnderWay++;
     try {
       return await this.#run((context) =>
         this.#enqueue(async () => {
+          const { shared } = await this.#started;
           if (context.signal.aborted) return { stopReason: "cancelled" };
           const events = this.#eventsOf(message, shared, context);
           const result = await new Relay(this.#editor, this.#workspace).show(events);

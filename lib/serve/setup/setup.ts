@@ -76,6 +76,8 @@ export async function setUp(
 ): Promise<string> {
   const { workspace, interaction } = context;
   const { user = false, remove = false, "dry-run": dryRun = false } = options;
+  // A mistyped name would otherwise fail only later, inside the host.
+  if (options.agent) await createAgent(options.agent, await loadConfig(workspace), workspace);
   // The bare name survives an upgrade, and works for the whole team.
   const onPath = which("prompt-run", workspace.env, workspace.cwd) !== undefined;
   const launch = {
