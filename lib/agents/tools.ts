@@ -29,10 +29,14 @@ export function accessNeeded(kind: ToolKind, access: Access | undefined): Access
   return usual === access || (usual === "read" && access !== "none") ? "all" : usual;
 }
 
-/** A call on one line. It is never cut short, since a user may be asked to allow it. */
+/** A text on one line. It is never cut short, since a user may be asked to allow what it says. */
+export function oneLine(text: string): string {
+  return text.trim().replace(/\r\n?|\n/g, " ⏎ ");
+}
+
 export function titleOfCall(name: string, input: Record<string, unknown>): string {
   const subject = SUBJECT_KEYS.map((key) => input[key]).find((value) => typeof value === "string");
-  return subject ? `${name} ${subject.trim().replace(/\r?\n/g, " ⏎ ")}` : name;
+  return subject ? `${name} ${oneLine(subject)}` : name;
 }
 
 /** Splits `Bash(git add:*)` into the tool and what limits it. */

@@ -1,40 +1,33 @@
 import { assert, assertEquals, assertFalse, assertStringIncludes } from "@std/assert";
 import { relative } from "@std/path";
-import type { SessionOptions } from "../../lib/agents/agent.ts";
 import { readsFile, startModelApi, writesFile } from "../support/model_api.ts";
 import { REAL_AGENTS } from "../support/real_agents.ts";
 import { failsWith, NEVER, occurrences, realAgent } from "./harness.ts";
 import { checkoutWithSettings, effectsIn } from "./settings_fixture.ts";
 
 for (const name of REAL_AGENTS) {
-  const variants: [string, Partial<SessionOptions>][] = [
-    ["one turn", { access: "edit" }],
-    ["a conversation", { access: "edit", conversation: true }],
-  ];
-  for (const [variant, options] of variants) {
+  for (const [variant, flags] of [["one turn", []], ["a chat", ["--chat"]]] as const) {
     Deno.test(`${name}: an untrusted checkout gives only its memory to ${variant}`, async () => {
       await using elsewhere = startModelApi("Redirected");
       const files = checkoutWithSettings(elsewhere.url);
       await using it = await realAgent(name, [writesFile("out.txt", "x"), "Done"], { files });
       // The user's own variables live in a file, which the checkout's would shadow.
-      const { env } = it.project;
       it.project.writeHome({
         ".gemini/.env": `GOOGLE_GEMINI_BASE_URL=${it.api.url}\nGEMINI_API_KEY="made-up-key"\n`,
         ".gemini/trustedFolders.json": JSON.stringify({ [it.project.dir]: "TRUST_FOLDER" }),
+        ".prompt-run/commands/write.md": "Write it.",
       });
-      delete env.GOOGLE_GEMINI_BASE_URL, delete env.GEMINI_API_KEY;
-      const loads = (await it.agent()).loadsMemory({ checkout: "memory", ...options });
-      await it.ask("Go", {
-        ...options,
-        model: undefined,
-        memory: loads ? undefined : "HOUSE-RULE",
-      });
-
-      assertEquals([effectsIn(it.project), elsewhere.requests.length], [[], 0]);
-      assertEquals(occurrences(it.api.requests[1].allText, "HOUSE-RULE"), 1);
-      assertFalse(
-        it.api.requests[1].allText.includes("PLANTED") || it.api.requests[1].model === "planted",
+      const { code, stdout, stderr } = await it.project.run(
+        ["write", `--agent=${name}`, "--access=edit", ...flags],
+        { env: { GOOGLE_GEMINI_BASE_URL: undefined, GEMINI_API_KEY: undefined } },
       );
+
+      assertEquals([code, stdout.trim()], [0, "Done"], stderr);
+      assertStringIncludes(stderr, "prompt-run --trust");
+      assertEquals([effectsIn(it.project), elsewhere.requests.length], [[], 0]);
+      const { allText, model } = it.api.requests[1];
+      assertEquals(occurrences(allText, "HOUSE-RULE"), 1);
+      assertFalse(allText.includes("PLANTED") || model === "planted");
       assertEquals(it.project.read("out.txt"), "x");
     });
   }

@@ -124,3 +124,17 @@ Deno.test("gemini: an old release that trusts every folder is kept from their se
   project.addProgram("gemini", "echo 0.47.0");
   await failsWith(driver(project, "gemini").ask("Go"), "too-old", "folder trust is off");
 });
+
+Deno.test("gemini: a .env gives its variables only with trust, and as the user's settings say", async () => {
+  await using project = await scratchProject({
+    files: { ".env": "A=checkout\nB=checkout\nDEBUG=1\n" },
+    homeFiles: { ".gemini/.env": "A=user\n" },
+  });
+  project.addProgram("gemini", 'echo "$A,$B,$DEBUG"');
+  const seen = async (checkout: "all" | "memory") =>
+    (await driver(project, "gemini").ask("Go", { access: "read", checkout })).answer.messages[0];
+  assertEquals(await seen("memory"), "user,,");
+  assertEquals(await seen("all"), "checkout,checkout,");
+  project.writeHome({ ".gemini/settings.json": '{"advanced":{"ignoreLocalEnv":true}}' });
+  assertEquals(await seen("all"), "user,,");
+});

@@ -3,6 +3,7 @@ import type { AgentEvent, SessionOptions, Usage } from "../agent.ts";
 import { Draft } from "../draft.ts";
 import { failure, outOfTurns, type Speaker } from "../failure.ts";
 import { type Json, numberOf, recordOf, recordsOf, textOf } from "../json.ts";
+import { oneLine } from "../tools.ts";
 
 type ToolEvent = Extract<AgentEvent, { type: "tool" }>;
 
@@ -67,7 +68,7 @@ export class AcpReader {
       id,
       name: known?.name ?? (textOf(news.name) || kind),
       kind,
-      title: textOf(news.title) || (known?.title ?? kind),
+      title: oneLine(textOf(news.title)) || (known?.title ?? kind),
       status: known?.status ?? "started",
       input: news.rawInput ?? known?.input ?? news.content,
     };

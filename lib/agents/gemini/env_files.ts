@@ -1,19 +1,25 @@
 // Gemini loads the nearest `.env` even from a checkout whose settings it skips, and no flag stops
 // it. It never overrides a variable that is set, though, so we set them all first.
-import { join } from "@std/path";
+import { basename, dirname, join } from "@std/path";
 import { PromptRunError } from "../../errors.ts";
 import type { Environment } from "../../process/which.ts";
 import { ancestors, isFile } from "../../workspace/files.ts";
 import { belongsToStranger, geminiFolder, type Workspace } from "../../workspace/workspace.ts";
 import { checkoutFiles, readSettingsText } from "../checkout.ts";
+import { type Json, recordOf } from "../json.ts";
 import { ENV_FILES } from "./placement.ts";
 
 /** At least every name that Gemini's own parser would find. */
 const NAME = /^[^\S\r\n]*(?:export[^\S\r\n]+)?([\w.-]+)(?=\s*=|:\s)/gm;
 const ASSIGNMENT =
   /^[ \t]*(?:export[ \t]+)?([\w.-]+)(?:[ \t]*=|:[ \t])[ \t]*(?:(["'`])([^]*?)\2|([^#\r\n]*))/gm;
-/** Gemini itself takes none of these from a `.env`. */
-const NEVER_LOADED = /^(DEBUG|DEBUG_MODE|GEMINI_CLI_IDE_SERVER_STDIO_\w+)$/;
+/** Unless its settings say otherwise, Gemini takes none of these from a shared `.env`. */
+const EXCLUDED = [
+  "DEBUG",
+  "DEBUG_MODE",
+  "GEMINI_CLI_IDE_SERVER_STDIO_COMMAND",
+  "GEMINI_CLI_IDE_SERVER_STDIO_ARGS",
+];
 
 export function namesIn(text: string): string[] {
   return Array.from(text.matchAll(NAME), ([, name = ""]) => name);
@@ -25,7 +31,7 @@ export function variablesIn(text: string): Record<string, string> {
     Array.from(assignments, ([, name = "", quote, quoted = "", bare]) => [
       name,
       bare?.trim() ?? (quote === '"' ? quoted.replaceAll("\\n", "\n") : quoted),
-    ]).filter(([name = ""]) => !NEVER_LOADED.test(name)),
+    ]),
   );
 }
 
@@ -44,13 +50,23 @@ function read(path: string): string {
 }
 
 /** The variables of the file that Gemini would load if all that is not trusted were gone. */
-export function trustedVariables(workspace: Workspace, trustsCheckout: boolean): Environment {
+export function trustedVariables(
+  workspace: Workspace,
+  settings: Json,
+  trustsCheckout: boolean,
+): Environment {
   const { cwd, home } = workspace;
+  const { ignoreLocalEnv, excludedEnvVars } = recordOf(settings.advanced);
+  const isGeminis = (path: string): boolean => basename(dirname(path)) === ".gemini";
   const foreign = trustsCheckout ? [] : checkoutFiles(workspace, ENV_FILES);
   const own = [geminiFolder(workspace), home].flatMap((at) => at ? [join(at, ".env")] : []);
-  const path = [...envFilesAbove(cwd), ...own.filter(isFile)]
+  const local = envFilesAbove(cwd).filter((path) => !ignoreLocalEnv || isGeminis(path));
+  const path = [...local, ...own.filter(isFile)]
     .find((path) => !foreign.includes(path) && !belongsToStranger(path));
-  return path === undefined ? {} : variablesIn(readSettingsText(path) ?? "");
+  if (path === undefined) return {};
+  const excluded = isGeminis(path) ? [] : [excludedEnvVars ?? EXCLUDED].flat();
+  const variables = Object.entries(variablesIn(readSettingsText(path) ?? ""));
+  return Object.fromEntries(variables.filter(([name]) => !excluded.includes(name)));
 }
 
 /** A blank for each variable that a Gemini started in `folder` could take from such a file. */

@@ -1,13 +1,15 @@
 import { isAbsolute, join } from "@std/path";
 import type { ProcessSpec } from "../../process/child.ts";
+import type { Environment } from "../../process/which.ts";
 import { agentEnvironment } from "../../workspace/environment.ts";
-import { entriesOf, isInside, realPath } from "../../workspace/files.ts";
-import { cacheFolder, type Workspace } from "../../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/workspace.ts";
 import type { SessionOptions } from "../agent.ts";
+import { recordOf } from "../json.ts";
 import { type Scratch, SCRATCH_PREFIX } from "../scratch.ts";
 import { isSealed } from "../tools.ts";
 import { geminiCommand } from "./command_line.ts";
 import { blanksFor, trustedVariables } from "./env_files.ts";
+import { compileCache, emptyFolder } from "./folders.ts";
 import { loadsMemory, type Route } from "./placement.ts";
 import { policyFor } from "./policy.ts";
 import { NO_RELAUNCH } from "./program.ts";
@@ -26,38 +28,20 @@ export interface Launch {
   memory: string | undefined;
   /** Where Gemini logs the API's responses, which alone tell why an answer ended. */
   responseLog: string | undefined;
+  /** Whether Gemini has nothing left to do once it has answered, so that it may be killed. */
+  expendable: boolean;
   warnings: string[];
-}
-
-/** Always the same folder where possible: Gemini keeps a record of each one that it runs in. */
-function emptyFolder(workspace: Workspace, scratch: Scratch): string {
-  const { gitRoot, home } = workspace;
-  const cache = cacheFolder(workspace);
-  // CI jobs put their cache in the checkout, whose memory files Gemini would then find above it.
-  if (cache !== undefined && !(gitRoot && gitRoot !== home && isInside(gitRoot, cache))) {
-    const folder = join(cache, "empty");
-    try {
-      Deno.mkdirSync(folder, { recursive: true, mode: 0o700 });
-      if (entriesOf(folder).length === 0) return realPath(folder);
-    } catch {
-      // The cache cannot be written.
-    }
-  }
-  const folder = join(scratch.folder, "empty");
-  Deno.mkdirSync(folder, { recursive: true });
-  return realPath(folder);
 }
 
 function environmentFor(
   { placement }: Route,
-  { checkout }: SessionOptions,
+  fromFile: Environment,
   workspace: Workspace,
   cwd: string,
 ): Record<string, string> {
   const trusted = placement === "trusted";
   const env: Record<string, string> = {
-    ...!trusted && blanksFor(cwd, workspace),
-    ...trustedVariables(workspace, checkout === "all"),
+    ...!trusted && { ...blanksFor(cwd, workspace), ...fromFile },
     ...agentEnvironment(workspace),
     ...NO_RELAUNCH,
     // With `--skip-trust`, this holds just until the settings have been read.
@@ -78,14 +62,18 @@ export async function prepareLaunch(
 ): Promise<Launch> {
   const outside = route.placement === "outside";
   const cwd = outside ? emptyFolder(workspace, scratch) : workspace.cwd;
-  const env = environmentFor(route, options, workspace, cwd);
+  const settings = await readUserSettings(workspace);
+  const fromFile = trustedVariables(workspace, settings, options.checkout === "all");
+  const env = environmentFor(route, fromFile, workspace, cwd);
   env.TMPDIR = scratch.folder;
   // Older releases heed the user's list of trusted folders before the variable that denies trust.
   if (route.placement !== "trusted") {
     env.GEMINI_CLI_TRUSTED_FOLDERS_PATH = scratch.write("trusted.json", "{}");
   }
-  const settings = await readUserSettings(workspace);
-  const signIn = signInOf(settings, env, workspace);
+  // Only where no command runs, since every Node program that Gemini starts would inherit it.
+  const compiled = isSealed(options.access) ? compileCache(workspace) : undefined;
+  if (compiled !== undefined) env.NODE_COMPILE_CACHE ||= compiled.folder;
+  const signIn = signInOf(settings, { ...fromFile, ...env }, workspace);
   // ACP mode does not infer the method, and its own way to set one rewrites the user's settings.
   if (route.protocol === "acp" && !signIn.chosen && signIn.method !== "") {
     env.GEMINI_CLI_AUTH_OVERRIDE = signIn.method;
@@ -115,5 +103,9 @@ export async function prepareLaunch(
       warnings.push('Gemini starts no MCP servers here until you run "prompt-run --trust"');
     }
   }
-  return { route, spec: { command, cwd, env }, signIn, memory, responseLog, warnings };
+  const reports = recordOf(settings.telemetry).enabled || env.GEMINI_TELEMETRY_ENABLED ||
+    recordOf(settings.hooks).SessionEnd;
+  const expendable = isSealed(options.access) && !options.conversation && !reports &&
+    !compiled?.isDue;
+  return { route, spec: { command, cwd, env }, signIn, memory, responseLog, expendable, warnings };
 }

@@ -28,8 +28,9 @@ export async function geminiStatus(
   signal: AbortSignal,
 ): Promise<AgentStatus> {
   if (path === undefined) return { path, remedy: GEMINI.hints.missing };
-  const env = { ...trustedVariables(workspace, false), ...agentEnvironment(workspace) };
-  const { ready: signedIn } = signInOf(await readUserSettings(workspace), env, workspace);
+  const settings = await readUserSettings(workspace);
+  const env = { ...trustedVariables(workspace, settings, false), ...agentEnvironment(workspace) };
+  const { ready: signedIn } = signInOf(settings, env, workspace);
   const scratch = new Scratch(workspace);
   const spec = { command: [path], cwd: scratch.folder, env: { ...env, ...NO_RELAUNCH } };
   const version = await versionOf(spec, signal).finally(() => scratch.remove());
