@@ -184,7 +184,7 @@ export class ClaudeReader {
     if (/prompt_too_long|blocking_limit/.test(code)) reason = "too-large";
     else if (/max_output_tokens/.test(code)) reason = "cut-short";
     else if (/authentication_failed/.test(code) && status !== 403) reason = "signed-out";
-    else if (status === undefined && /rate_limit/.test(code)) reason = "outage";
+    else if (status === undefined && /rate_limit|server_error/.test(code)) reason = "outage";
     else if (event.api_error === "connection_failed") reason = "outage";
     return failure(CLAUDE, reason, `failed: ${words}`, event);
   }

@@ -54,6 +54,7 @@ export class ClaudeSession implements Session {
   #lines!: LineSource;
   #spoke = (): Promise<void> => Promise.resolve();
   #turnUnderWay = false;
+  #used = false;
   #ended = false;
   #cost = 0;
 
@@ -81,11 +82,12 @@ export class ClaudeSession implements Session {
 
   get alive(): boolean {
     // Before its first message, a release that refuses a flag can still be started another way.
-    return !this.#ended && (!this.#child.exited || this.id === this.#options.resume);
+    return !this.#ended && (!this.#child.exited || !this.#used);
   }
 
   async *send(text: string, signal: AbortSignal): AsyncGenerator<AgentEvent> {
     signal.throwIfAborted();
+    this.#used = true;
     try {
       while (!(yield* this.#turn(text, signal))) this.#start();
     } finally {
