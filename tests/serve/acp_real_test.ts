@@ -145,6 +145,22 @@ Deno.test("with Zed's settings from the docs, an agent in .claude/agents runs as
   assertStringIncludes(api.requests[1].system, "AUDITOR-PERSONA");
 });
 
+Deno.test("a Claude that is killed in mid-answer fails that turn, and the talk goes on", async () => {
+  await using api = startModelApi(["Noted", { text: "Half", end: "stall" }, "Back"]);
+  await using project = await scratchProject();
+  await useRealAgents(project, api, ["claude"]);
+  await using editor = await startEditor(project, ["--agent", "claude"]);
+  const session = await editor.newSession();
+  await session.say("First words");
+  const turn = session.say("Go on");
+  await eventually(() => JSON.stringify(session.seen("agent_message_chunk")).includes("Half"));
+  const { pid } = project.processes().find(({ command }) => command.includes("stream-json"))!;
+  Deno.kill(pid, "SIGKILL");
+  await assertRejects(() => turn, Error, "SIGKILL");
+  assertEquals((await session.say("Again")).text, "Back");
+  assertStringIncludes(api.requests[2].allText, "First words");
+});
+
 Deno.test("prompt-run --acp is the ACP backend of another prompt-run", async () => {
   await using api = startModelApi([{ text: "VERDICT: ", end: "drop" }, "VERDICT: FAIL"]);
   const inner = { command: ["prompt-run", "--acp", "--agent", "claude"], protocol: "acp" };

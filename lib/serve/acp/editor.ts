@@ -35,7 +35,7 @@ export class Editor {
     this.#workspace = workspace;
   }
 
-  /** Call once the editor has been told the session's id. */
+  /** Call as soon as the editor is known to have the session's id. Later calls do nothing. */
   release(): void {
     const updates = this.#heldBack ?? [];
     this.#heldBack = undefined;

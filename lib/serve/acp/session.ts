@@ -91,13 +91,14 @@ export class EditorSession {
   /** The reply to `session/new`. */
   async opened(): Promise<acp.NewSessionResponse> {
     const { menu } = await this.#started;
-    // The reply goes out before any timer fires.
+    // The reply goes out before any timer fires. A quick editor's next request may beat it too.
     setTimeout(() => this.#editor.release());
     return { sessionId: this.id, modes: menu.state, configOptions: menu.configOptions };
   }
 
   /** Changes the mode, at once or, with a turn under way, as soon as that is over. */
   async setMode(id: string): Promise<acp.SessionConfigOption[]> {
+    this.#editor.release();
     const waits = this.#turnsUnderWay > 0;
     const checked = this.#run(async (context) => (await this.#started).menu.require(id, context));
     // Queued at once, so that a message sent right behind it gets the new mode.
@@ -117,6 +118,7 @@ export class EditorSession {
 
   /** Takes one turn. `withdrawn` aborts when the editor takes its request back. */
   async prompt(blocks: acp.ContentBlock[], withdrawn: AbortSignal): Promise<acp.PromptResponse> {
+    this.#editor.release();
     const message = readEditorMessage(blocks);
     this.#turnsUnderWay++;
     try {
