@@ -12,7 +12,6 @@ export function findStoredChat(workspace: Workspace, cwd: string, id: string): s
   const slug = textOf(recordOf(projects)[Deno.build.os === "windows" ? cwd.toLowerCase() : cwd]);
   if (slug === "") return undefined;
   const folder = join(home, "tmp", slug, "chats");
-  // Loading a session leaves a second, empty file under its id, so take the first.
   const file = entriesOf(folder).find(({ name }) => name.endsWith(`-${id.slice(0, 8)}.jsonl`));
   return file && join(folder, file.name);
 }
