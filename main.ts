@@ -11,4 +11,4 @@ function start(args: string[]): Promise<number> {
   return import("./lib/cli/main.ts").then((cli) => cli.main(args));
 }
 
-Deno.exit(await start(Deno.args));
+start(Deno.args).then(Deno.exit);

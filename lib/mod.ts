@@ -41,6 +41,7 @@
  */
 export { ACCESS_LEVELS } from "./agents/agent.ts";
 export type { Access, AgentEvent, AgentKind, Answer, McpServer, Usage } from "./agents/agent.ts";
+export { redact } from "./context/redact.ts";
 export {
   AgentError,
   type AgentFailure,

@@ -1,9 +1,12 @@
 // deno task compile [--offline] [--output FILE]
+import type { OutputChunk } from "@rollup/wasm-node";
 import { basename, dirname, join } from "@std/path";
 import { parse } from "acorn";
 import { parseArgs } from "node:util";
 import { messageOf } from "../lib/errors.ts";
-import { filesBelow, remove } from "../lib/workspace/files.ts";
+import { remove } from "../lib/workspace/files.ts";
+import { bundle } from "./bundle.ts";
+import { appendChunks } from "./offline_loader.ts";
 import {
   callersPath,
   fromCondaForge,
@@ -17,6 +20,11 @@ import {
 /** The newest Deno that compiles with no download, by using itself as the runtime. */
 const OFFLINE_DENO = "1.41.0";
 const FLAGS = ["--no-config", "--no-check", "--no-prompt", "-A", "--unstable-worker-options"];
+
+/** Most patterns run once, and most runs end before they need a garbage collection. */
+const OFFLINE_TUNING = [
+  Deno.env.get("TUNE") ?? "--v8-flags=--no-regexp-peephole-optimization,--min-semi-space-size=4",
+];
 
 /** The program's file name on this machine. */
 export const PROGRAM: string = Deno.build.os === "windows" ? "prompt-run.exe" : "prompt-run";
@@ -34,19 +42,13 @@ export interface Build {
   offline?: boolean;
   /** One of Deno's targets. Only Deno 2 can build for one, so there is no fallback. */
   target?: string;
-}
-
-/** Splitting keeps the code that a run does not use from being parsed at its start. */
-async function bundle(entry: string, folder: string): Promise<string> {
-  const options = ["--quiet", "--minify", "--code-splitting", "--outdir", folder];
-  await quietly([Deno.execPath(), "bundle", ...options, entry]);
-  return join(folder, basename(entry).replace(/\.ts$/, ".js"));
+  /** One chunk, with none of our tuning: what the benchmark compares with. */
+  bare?: boolean;
 }
 
 /** The old compiler accepts newer syntax, such as `using`, which then fails in a user's hands. */
-function refuseNewSyntax(folder: string): void {
-  for (const name of filesBelow(folder)) {
-    const code = Deno.readTextFileSync(join(folder, name));
+function refuseNewSyntax(chunks: OutputChunk[]): void {
+  for (const { fileName: name, code } of chunks) {
     try {
       parse(code, { ecmaVersion: 2024, sourceType: "module" });
     } catch (error) {
@@ -57,7 +59,12 @@ function refuseNewSyntax(folder: string): void {
   }
 }
 
-async function compileOffline(script: string, output: string): Promise<void> {
+async function compileOffline(
+  entry: string,
+  output: string,
+  folder: string,
+  bare?: boolean,
+): Promise<void> {
   const deno = await fromCondaForge("deno", OFFLINE_DENO);
   if (deno === undefined) {
     throw new NoCompiler(
@@ -65,18 +72,41 @@ async function compileOffline(script: string, output: string): Promise<void> {
         "is not on PATH.\nInstall micromamba, or run from source with deno task start.",
     );
   }
-  refuseNewSyntax(dirname(script));
-  await quietly([deno, "compile", ...FLAGS, "--output", output, script], {
-    cwd: dirname(script),
-    env: { DENORT_BIN: deno, DENO_DIR: `${dirname(script)}-cache`, DENO_NO_UPDATE_CHECK: "1" },
+  const chunks = await bundle(entry, join(folder, "split"), bare ? "es" : "amd");
+  refuseNewSyntax(chunks);
+  const [runtime, script] = [join(folder, "runtime"), join(folder, "main.js")];
+  await Deno.copyFile(deno, runtime);
+  await Deno.writeTextFile(
+    script,
+    bare ? chunks[0]?.code ?? "" : await appendChunks(runtime, chunks),
+  );
+  await quietly([
+    deno,
+    "compile",
+    ...FLAGS,
+    ...bare ? [] : OFFLINE_TUNING,
+    "--output",
+    output,
+    script,
+  ], {
+    cwd: folder,
+    env: { DENORT_BIN: runtime, DENO_DIR: join(folder, "cache"), DENO_NO_UPDATE_CHECK: "1" },
   });
 }
 
 /** Compiles with this Deno, and says whether its runtime could be had. */
-async function compileOnline(script: string, output: string, target?: string): Promise<boolean> {
+async function compileOnline(
+  entry: string,
+  output: string,
+  folder: string,
+  target?: string,
+): Promise<boolean> {
+  const chunks = await bundle(entry, join(folder, "split"), "es");
+  for (const { fileName, code } of chunks) await Deno.writeTextFile(join(folder, fileName), code);
+  const script = join(folder, chunks[0]?.fileName ?? "");
   const options = [...FLAGS, ...target ? ["--target", target] : [], "--output", output];
   try {
-    await quietly([Deno.execPath(), "compile", ...options, script], { cwd: dirname(script) });
+    await quietly([Deno.execPath(), "compile", ...options, script], { cwd: folder });
     return true;
   } catch (error) {
     if (!/Setting up base binary/.test(String(error))) throw error;
@@ -95,9 +125,9 @@ export async function compile(build: Build = {}): Promise<string> {
   const draft = join(drafts, basename(output));
   try {
     await withTempFolder(async (folder) => {
-      const script = await bundle(build.entry ?? join(ROOT, "main.ts"), join(folder, "bundle"));
-      const online = !build.offline && await compileOnline(script, draft, build.target);
-      if (!online) await compileOffline(script, draft);
+      const entry = build.entry ?? join(ROOT, "main.ts");
+      const online = !build.offline && await compileOnline(entry, draft, folder, build.target);
+      if (!online) await compileOffline(entry, draft, folder, build.bare);
       // The old compiler leaves its output writable by everyone.
       if (Deno.build.os !== "windows") await Deno.chmod(draft, 0o755);
       await Deno.rename(draft, output);

@@ -53,7 +53,7 @@ await main(() => {
   return withTempFolder(async (folder) => {
     const binary = await compile({ offline, output: join(folder, "prompt-run") });
     const entry = join(ROOT, "tests/bench/empty.ts");
-    const empty = await compile({ offline, entry, output: join(folder, "empty") });
+    const empty = await compile({ offline, entry, bare: true, output: join(folder, "empty") });
     const load = Deno.loadavg()[0]?.toFixed(1);
     say(`${cpus()[0]?.model}, ${cpus().length} cores, ${Deno.build.target}, load ${load}`);
     const goals: Goal[] = [];
