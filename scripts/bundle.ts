@@ -26,7 +26,8 @@ export async function bundle(
   const { output } = await build.generate({
     format,
     compact: true,
-    generatedCode: "es2015",
+    // V8 compiles a `(function` at once, but would read an arrow function twice.
+generatedCode: { preset: "es2015", arrowFunctions: false },
     hoistTransitiveImports: false,
     interop: "auto",
     minifyInternalExports: true,

@@ -24,7 +24,7 @@ function loader(index: Index, entry: string): Promise<unknown> {
     const place = index[name];
     if (place === undefined) return { __esModule: true, ...await import(name) };
     // An AMD chunk is one call of `define`, with the names of what its factory takes.
-    const parts = (0, eval)(`(define=>${read(place)})`)((...given: unknown[]) => given);
+    const parts = new Function("define", `return ${read(place)}`)((...given: unknown[]) => given);
     const exports = { __esModule: true };
     const own: Record<string, unknown> = { require, exports, module: { uri: name } };
     const values = [];
@@ -47,7 +47,7 @@ export async function appendChunks(runtime: string, chunks: OutputChunk[]): Prom
   const index: Index = {};
   let offset = (await Deno.stat(runtime)).size;
   for (const { fileName, code } of chunks) {
-    const bytes = new TextEncoder().encode(code.replace(/;\s*$/, ""));
+    const bytes = new TextEncoder().encode(code);
     await Deno.writeFile(runtime, bytes, { append: true });
     index[fileName.replace(/\.js$/, "")] = [offset, bytes.length];
     offset += bytes.length;

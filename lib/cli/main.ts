@@ -85,6 +85,8 @@ async function invoke(line: CommandLine, context: Context): Promise<number> {
 
 /** Runs one command line, and returns the exit code. */
 export async function main(args: readonly string[]): Promise<number> {
+  // Each file that is looked for and missing throws, and no user is ever shown a stack.
+  if (!Deno.env.get("PROMPT_RUN_DEBUG")) Error.stackTraceLimit = 0;
   try {
     const line = parseCommandLine(args);
     const workspace = currentWorkspace();

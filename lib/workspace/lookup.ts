@@ -113,12 +113,11 @@ function findSkillByAlias(folders: PromptFolder[], name: string): PromptLocation
 export function tryFindPrompt(workspace: Workspace, name: string): PromptLocation | undefined {
   const segments = name.replace(/^\//, "").split(/[:/]/);
   if (segments.length > 16 || segments.some((part) => /^\.{0,2}$|[\\\0]/.test(part))) return;
-  const folders = searchableFolders(workspace);
-  for (const folder of folders) {
-    const found = findIn(folder, segments);
+  for (const folder of searchOrder(workspace)) {
+    const found = isSearchable(workspace, folder) && findIn(folder, segments);
     if (found) return found;
   }
-  return findSkillByAlias(folders, segments.join(":"));
+  return findSkillByAlias(searchableFolders(workspace), segments.join(":"));
 }
 
 /** As `tryFindPrompt`, but an unknown name is an error that says where it looked. */
