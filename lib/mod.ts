@@ -41,7 +41,8 @@
  */
 export { ACCESS_LEVELS } from "./agents/agent.ts";
 export type { Access, AgentEvent, AgentKind, Answer, McpServer, Usage } from "./agents/agent.ts";
-export { redact } from "./context/redact.ts";
+export { type Finding, findingsIn } from "./context/findings.ts";
+export { redact, type Redacted } from "./context/redact.ts";
 export {
   AgentError,
   type AgentFailure,

@@ -1,5 +1,5 @@
 import { PromptRunError } from "../lib/errors.ts";
-import { parseDuration } from "../lib/process/time.ts";
+import { parseDuration } from "../lib/duration.ts";
 import type { Config } from "../lib/workspace/config.ts";
 import type { Context, Turn } from "../lib/workspace/context.ts";
 

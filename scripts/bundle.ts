@@ -1,6 +1,7 @@
 // Turns the source into chunks, so that a run parses only the code that it uses.
 import { basename, join } from "@std/path";
 import { type OutputChunk, rollup } from "@rollup/wasm-node";
+import manifest from "../deno.json" with { type: "json" };
 import { quietly } from "./support.ts";
 
 /**
@@ -11,9 +12,27 @@ import { quietly } from "./support.ts";
 export async function bundle(
   entry: string,
   folder: string,
-  format: "es" | "amd",
+  { format, windows }: { format: "es" | "amd"; windows: boolean },
 ): Promise<OutputChunk[]> {
-  const options = ["--quiet", "--minify", "--code-splitting", "--outdir", folder];
+  // A binary has one platform, so it needs only that platform's path functions.
+  const paths = manifest.imports["@std/path"].replace(
+    "mod.js",
+    `${windows ? "windows" : "posix"}/mod.js`,
+  );
+  const importMap = `${folder}.json`;
+  await Deno.writeTextFile(
+    importMap,
+    JSON.stringify({ imports: { ...manifest.imports, "@std/path": paths } }),
+  );
+  const options = [
+    "--quiet",
+    "--minify",
+    "--code-splitting",
+    "--import-map",
+    importMap,
+    "--outdir",
+    folder,
+  ];
   await quietly([Deno.execPath(), "bundle", ...options, entry]);
   const build = await rollup({
     input: join(folder, basename(entry).replace(/\.ts$/, ".js")),
@@ -27,7 +46,7 @@ export async function bundle(
     format,
     compact: true,
     // V8 compiles a `(function` at once, but would read an arrow function twice.
-generatedCode: { preset: "es2015", arrowFunctions: false },
+    generatedCode: { preset: "es2015", arrowFunctions: false },
     hoistTransitiveImports: false,
     interop: "auto",
     minifyInternalExports: true,

@@ -21,10 +21,9 @@ import {
 const OFFLINE_DENO = "1.41.0";
 const FLAGS = ["--no-config", "--no-check", "--no-prompt", "-A", "--unstable-worker-options"];
 
-/** Most patterns run once, and most runs end before they need a garbage collection. */
-const OFFLINE_TUNING = [
-  Deno.env.get("TUNE") ?? "--v8-flags=--no-regexp-peephole-optimization,--min-semi-space-size=4",
-];
+/** Most of the code that is loaded runs once, and most runs end before they need a collection. */
+const OFFLINE_TUNING = "--v8-flags=--no-lazy-eval,--no-compilation-cache," +
+  "--no-regexp-peephole-optimization,--min-semi-space-size=8,--no-minor-gc-task";
 
 /** The program's file name on this machine. */
 export const PROGRAM: string = Deno.build.os === "windows" ? "prompt-run.exe" : "prompt-run";
@@ -72,7 +71,10 @@ async function compileOffline(
         "is not on PATH.\nInstall micromamba, or run from source with deno task start.",
     );
   }
-  const chunks = await bundle(entry, join(folder, "split"), bare ? "es" : "amd");
+  const chunks = await bundle(entry, join(folder, "split"), {
+    format: bare ? "es" : "amd",
+    windows: Deno.build.os === "windows",
+  });
   refuseNewSyntax(chunks);
   const [runtime, script] = [join(folder, "runtime"), join(folder, "main.js")];
   await Deno.copyFile(deno, runtime);
@@ -84,7 +86,7 @@ async function compileOffline(
     deno,
     "compile",
     ...FLAGS,
-    ...bare ? [] : OFFLINE_TUNING,
+    ...bare ? [] : [OFFLINE_TUNING],
     "--output",
     output,
     script,
@@ -101,7 +103,10 @@ async function compileOnline(
   folder: string,
   target?: string,
 ): Promise<boolean> {
-  const chunks = await bundle(entry, join(folder, "split"), "es");
+  const chunks = await bundle(entry, join(folder, "split"), {
+    format: "es",
+    windows: (target ?? Deno.build.target).includes("windows"),
+  });
   for (const { fileName, code } of chunks) await Deno.writeTextFile(join(folder, fileName), code);
   const script = join(folder, chunks[0]?.fileName ?? "");
   const options = [...FLAGS, ...target ? ["--target", target] : [], "--output", output];

@@ -1,4 +1,4 @@
-import { parseDuration } from "../process/time.ts";
+import { parseDuration } from "../duration.ts";
 import type { RunOptions } from "../run/request.ts";
 import type { GivenOptions } from "./options.ts";
 import { optionError } from "./parse.ts";

@@ -132,6 +132,15 @@ export class Child {
     return this.#stderrTail;
   }
 
+  /** Kills the program itself at once, where it has nothing to save. `end` must still follow. */
+  kill(): void {
+    try {
+      if (!this.#exited) Deno.kill(this.#pid, "SIGKILL");
+    } catch {
+      // It has just ended.
+    }
+  }
+
   /** Ends the program and every process that it started, and frees the pipes. */
   end(): Promise<void> {
     return this.#ending ??= endTree(this.#exited ? undefined : this.#pid, this.#mark)

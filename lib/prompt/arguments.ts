@@ -1,6 +1,6 @@
 import { isRecord } from "../text.ts";
 import { Fields, toBoolean } from "./fields.ts";
-import type { HeaderFields } from "./header_yaml.ts";
+import type { HeaderFields } from "./header_fields.ts";
 import { normalizeKey } from "./keys.ts";
 import { type Pattern, readPattern } from "./pattern.ts";
 

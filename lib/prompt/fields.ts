@@ -1,6 +1,6 @@
 import { PromptRunError } from "../errors.ts";
 import { didYouMean } from "../text.ts";
-import type { HeaderFields } from "./header_yaml.ts";
+import type { HeaderFields } from "./header_fields.ts";
 
 /** `yes`, `True`, `off` and the like as a boolean. */
 export function toBoolean(value: unknown): boolean | undefined {

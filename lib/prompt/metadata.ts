@@ -1,7 +1,7 @@
 import { isRecord, nearest } from "../text.ts";
 import { type ArgumentSpec, readArgumentSpecs } from "./arguments.ts";
 import { Fields, isUnset, toBoolean } from "./fields.ts";
-import type { HeaderFields } from "./header_yaml.ts";
+import type { HeaderFields } from "./header_fields.ts";
 import { type Pattern, readPattern } from "./pattern.ts";
 
 /** The patterns that turn an answer into a verdict. */

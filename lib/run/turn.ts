@@ -1,7 +1,7 @@
 import type { AgentEvent } from "../agents/agent.ts";
 import { AgentError, toPromptRunError } from "../errors.ts";
 import { isGate, type VerdictRules } from "../prompt/metadata.ts";
-import { matchesCheaply } from "../prompt/pattern.ts";
+import { matchesCheaply } from "../prompt/matching.ts";
 import type { Context } from "../workspace/context.ts";
 import { emptyResult, type RunEvent, type RunResult } from "./result.ts";
 import type { SharedSession } from "./shared_session.ts";

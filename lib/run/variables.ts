@@ -1,7 +1,6 @@
 import { PromptRunError } from "../errors.ts";
 import { type ArgumentSpec, faultOf, variableKey } from "../prompt/arguments.ts";
 import { toBoolean } from "../prompt/fields.ts";
-import { matchEach } from "../prompt/pattern.ts";
 import type { Context } from "../workspace/context.ts";
 import { readGiven } from "./given.ts";
 import type { Request } from "./request.ts";
@@ -71,23 +70,6 @@ async function ask(
   }
 }
 
-/** The latest value of an argument in these texts, the last of which is the latest. */
-async function recall(
-  spec: ArgumentSpec,
-  texts: readonly string[],
-  signal: AbortSignal,
-): Promise<string | undefined> {
-  const name = variableKey(spec.name).replaceAll("_", "[-_ ]");
-  const statement = new RegExp(
-    `(?<![\\w-])${name}[*"'\`]{0,2}[ \\t]?[:=][* \\t]{0,8}(?:"([^"\\n]+)"|(\\S.*))`,
-    "gi",
-  );
-  const found = spec.pattern
-    ? await matchEach(spec.pattern, texts, signal)
-    : texts.flatMap((text) => [...text.matchAll(statement)].map((match) => match[1] ?? match[2]));
-  return found.map((value) => value?.trim()).findLast((value) => value && !faultOf(spec, value));
-}
-
 function missingError({ name }: Declaring, missing: readonly ArgumentSpec[]): PromptRunError {
   const names = missing.map((spec) => `"${spec.name}"`).join(", ");
   const lines = missing.map(({ name, choices, description }) =>
@@ -138,7 +120,7 @@ export async function resolveArguments(
     const found = provided.get(keyOf(spec));
     const fromProvider: Variable | false = !isBlank(found) && { value: found, source: "provider" };
     const said = !fromProvider && spec.strategy === "infer_from_context" &&
-      await recall(spec, conversation, context.signal);
+      await (await import("./recall.ts")).recall(spec, conversation, context.signal);
     const variable: Variable = (infers(spec) && fromProvider) ||
       (said && { value: said, source: "conversation" }) ||
       (spec.default !== undefined && { value: spec.default, source: "default" }) ||

@@ -2,7 +2,8 @@ import type { Answer } from "../agents/agent.ts";
 import { AgentError, PromptRunError } from "../errors.ts";
 import { markFences } from "../prompt/fences.ts";
 import { isGate, type VerdictRules } from "../prompt/metadata.ts";
-import { matchEach, type Pattern } from "../prompt/pattern.ts";
+import { matchEach } from "../prompt/matching.ts";
+import type { Pattern } from "../prompt/pattern.ts";
 import type { RunResult } from "./result.ts";
 
 /** What an answer comes to. */

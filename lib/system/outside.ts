@@ -2,7 +2,8 @@
 import { join } from "@std/path";
 import { PromptRunError } from "../errors.ts";
 import { Fields } from "../prompt/fields.ts";
-import { readFields } from "../prompt/header_yaml.ts";
+import { parseBounded } from "../prompt/header.ts";
+import { readFields } from "../prompt/header_fields.ts";
 import { lineAt } from "../text.ts";
 import { isDirectory, isFile } from "../workspace/files.ts";
 import { diskFile } from "../workspace/layers.ts";
@@ -84,7 +85,7 @@ export function readOutsideEntry(path: string): Entry | undefined {
   const file = diskFile(path, "user");
   const text = file.read().replace(/\r\n?/g, "\n");
   const [comment = "", yaml = ""] = /^\s*<!--([^]*?)-->[ \t]*(?:\n+|$)/.exec(text) ?? [];
-  const header = readFields(yaml, 1);
+  const header = readFields(yaml, 1, parseBounded);
   const release = String(header.values.cc_version ?? "0");
   const isEscaped = release.localeCompare(FIRST_UNESCAPED, "en", { numeric: true }) < 0;
   return {

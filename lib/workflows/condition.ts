@@ -1,7 +1,8 @@
 import { type ASTNode, Environment } from "@marcbachmann/cel-js";
 import { messageOf, PromptRunError } from "../errors.ts";
 import { Fields } from "../prompt/fields.ts";
-import { matchEach, type Pattern, readPattern } from "../prompt/pattern.ts";
+import { matchEach } from "../prompt/matching.ts";
+import { type Pattern, readPattern } from "../prompt/pattern.ts";
 import { didYouMean, isRecord } from "../text.ts";
 import type { Variables } from "./variables.ts";
 

@@ -1,7 +1,8 @@
 import { resolve } from "@std/path";
 import { PromptRunError } from "../errors.ts";
 import { runShell } from "../process/shell.ts";
-import { Deadline, parseDuration } from "../process/time.ts";
+import { parseDuration } from "../duration.ts";
+import { Deadline } from "../process/time.ts";
 import { scriptEnvironment } from "../workspace/environment.ts";
 import { isDirectory } from "../workspace/files.ts";
 import { fillCommand, fillText } from "./template.ts";

@@ -1,5 +1,5 @@
 import { PromptRunError } from "../errors.ts";
-import { parseDuration } from "../process/time.ts";
+import { parseDuration } from "../duration.ts";
 import { didYouMean, isRecord } from "../text.ts";
 import type { SourceFile } from "./layers.ts";
 

@@ -1,9 +1,11 @@
+import { parse } from "@std/yaml";
 import { assert, assertEquals } from "@std/assert";
 import * as fc from "fast-check";
 import { parseCommandLine } from "../../lib/cli/parse.ts";
 import { PromptRunError } from "../../lib/errors.ts";
 import { runShell } from "../../lib/process/shell.ts";
 import { OUR_KEYS } from "../../lib/prompt/keys.ts";
+import { readSimpleValue } from "../../lib/prompt/simple_yaml.ts";
 import { parseTemplate } from "../../lib/prompt/template.ts";
 import { readWords, splitLine } from "../../lib/prompt/words.ts";
 import { scratchProject, shellLine } from "../support/project.ts";
@@ -166,4 +168,33 @@ Deno.test("no word after a prompt's name is lost or reordered", () => {
       words,
     );
   }));
+});
+
+Deno.test("what is read without the YAML library is what the library reads", async () => {
+  const scalar = fc.oneof(
+    fc.constantFrom("a", "007", "'a b'", '"q"', "[a, b.c]", "x # note", "...", "^x$", "a  b "),
+    yaml,
+  );
+  const line = fc.tuple(
+    fc.constantFrom("", "- ", "  - ", "  ", "    "),
+    fc.constantFrom("", "name: ", "to: "),
+    scalar,
+  ).map((parts) => `\n${parts.join("")}`);
+  let simple = 0;
+  await checkProperty(
+    fc.property(
+      fc.oneof(
+        scalar.map((text) => ` ${text}`),
+        fc.array(line, { maxLength: 3 }).map((all) => all.join("")),
+      ),
+      (text) => {
+        const value = readSimpleValue(text);
+        if (value === undefined) return;
+        simple++;
+        assertEquals({ key: value }, parse(`key: ${text}\n`, { schema: "failsafe" }), text);
+      },
+    ),
+    { numRuns: 2000 },
+  );
+  assert(simple > 200);
 });

@@ -1,8 +1,8 @@
-import { parse } from "@std/yaml";
 import { messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { isRecord } from "../text.ts";
 import { GUARD_KEYS, normalizeKey, TEXT_KEYS } from "./keys.ts";
+import { readSimpleValue } from "./simple_yaml.ts";
 
 /** The keys of a header. */
 export interface HeaderFields {
@@ -16,29 +16,15 @@ export interface HeaderFields {
   written: Record<string, string>;
 }
 
+/** Parses YAML, or throws. It is called only for what is not simple. */
+export type ParseYaml = (text: string) => unknown;
+
 const KEY_LINE = /^(["']?)([A-Za-z_$][\w.$-]*(?: [\w.-]+)?)\1[ \t]*:/;
-/** A value that YAML would read as itself. Most are, and they skip the parser. */
-const PLAIN_VALUE = /^ +([A-Za-z0-9][^:#\n]*)$/;
 const GUARD_LINE = /^[ \t-]*["']?((?:fail|pass)[_-]?sentinel|sentinel|access)["']?[ \t]*[:=]/i;
 
 export function noFields(): HeaderFields {
   const table = () => Object.create(null);
   return { values: table(), lines: table(), unreadable: table(), written: table() };
-}
-
-/** Parses YAML with every scalar as a string, so that `007` and `1.10` stay as written. */
-function parseBounded(text: string): unknown {
-  const value = parse(text, { schema: "failsafe" });
-  let budget: number = LIMITS.headerValues;
-  const visit = (node: unknown, depth: number): void => {
-    if (--budget < 0) throw new Error(`it holds more than ${LIMITS.headerValues} values`);
-    if (depth > LIMITS.headerDepth) throw new Error(`it nests deeper than ${LIMITS.headerDepth}`);
-    if (typeof node === "object" && node) {
-      for (const inner of Object.values(node)) visit(inner, depth + 1);
-    }
-  };
-  visit(value, 0);
-  return value;
 }
 
 function causeOf(error: unknown): string {
@@ -60,7 +46,7 @@ function outdent(text: string): string[] {
 }
 
 /** Reads a header key by key, so that one bad key cannot take the others with it. */
-export function readFields(text: string, firstLine: number): HeaderFields {
+export function readFields(text: string, firstLine: number, parseYaml: ParseYaml): HeaderFields {
   const fields = noFields();
   const lines = outdent(text);
   const starts = lines.flatMap((line, index) => KEY_LINE.test(line) ? index : []);
@@ -68,7 +54,7 @@ export function readFields(text: string, firstLine: number): HeaderFields {
   // Aliases, and quotes that span lines, only parse with the rest of the header.
   const parseWhole = (): Record<string, unknown> => {
     try {
-      whole ??= parseBounded(lines.join("\n"));
+      whole ??= parseYaml(lines.join("\n"));
     } catch {
       whole = {};
     }
@@ -96,9 +82,9 @@ export function readFields(text: string, firstLine: number): HeaderFields {
     const [lead = "", , name = ""] = KEY_LINE.exec(written) ?? [];
     const key = normalizeKey(name);
     const raw = written.slice(lead.length).trimEnd();
-    let value: unknown = PLAIN_VALUE.exec(raw)?.[1];
+    let value: unknown = readSimpleValue(raw);
     try {
-      value ??= (parseBounded(`key: ${raw}\n`) as Record<string, unknown>).key;
+      value ??= (parseYaml(`key: ${raw}\n`) as Record<string, unknown>).key;
     } catch (error) {
       value = parseWhole()[name];
       if (value === undefined) {
