@@ -41,6 +41,12 @@ export async function bundle(
     // Deno's bundler has shaken the tree, and a second opinion could only break a library.
     treeshake: false,
     logLevel: "silent",
+    // The sandbox's worker is made from a function's source text, where no loader is in reach.
+    plugins: [{
+      name: "native-imports",
+      renderDynamicImport: ({ targetModuleId }) =>
+        targetModuleId === null ? { left: "import(", right: ")" } : null,
+    }],
   });
   const { output } = await build.generate({
     format,
