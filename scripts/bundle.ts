@@ -44,8 +44,8 @@ export async function bundle(
     // The sandbox's worker is made from a function's source text, where no loader is in reach.
     plugins: [{
       name: "native-imports",
-      renderDynamicImport: ({ targetModuleId }) =>
-        targetModuleId === null ? { left: "import(", right: ")" } : null,
+      renderDynamicImport: ({ targetChunk }) =>
+        targetChunk === null ? { left: "import(", right: ")" } : null,
     }],
   });
   const { output } = await build.generate({
