@@ -1,5 +1,6 @@
 // Scripts that stand where a CLI should: wrappers, old releases and broken ones.
 import { assertEquals, assertStringIncludes } from "@std/assert";
+import { remove } from "../../lib/workspace/files.ts";
 import { scratchProject } from "../support/project.ts";
 import { REAL_AGENTS } from "../support/real_agents.ts";
 import { driver, failsWith, NEVER, send } from "./harness.ts";
@@ -137,4 +138,18 @@ Deno.test("gemini: a .env gives its variables only with trust, and as the user's
   assertEquals(await seen("all"), "checkout,checkout,");
   project.writeHome({ ".gemini/settings.json": '{"advanced":{"ignoreLocalEnv":true}}' });
   assertEquals(await seen("all"), "user,,");
+});
+
+Deno.test("gemini: after its answer it gets an orderly exit only where it has something to save", async () => {
+  await using project = await scratchProject();
+  const { half, end } = STREAMS.gemini;
+  project.addProgram("gemini", `trap ': > saved; exit' TERM\nsleep 600 &\n${half}\n${end}\nwait`);
+  const saves = async () => {
+    await driver(project, "gemini").ask("Go", { access: "read" });
+    return remove(project.path("saved"));
+  };
+  assertEquals([await saves(), await saves()], [true, false], "the first run fills Node's cache");
+  project.writeHome({ ".gemini/settings.json": '{"telemetry":{"enabled":true}}' });
+  assertEquals(await saves(), true);
+  await project.assertNothingLeft();
 });

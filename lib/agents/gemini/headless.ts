@@ -67,6 +67,8 @@ export class HeadlessSession {
       for await (const event of mailbox.read(signal)) {
         answered = event.type === "done";
         if (answered) this.#resumable = this.id;
+        // An orderly exit would take it another fifth of a second.
+        if (answered && this.#launch.expendable) this.#child?.kill();
         yield event;
       }
     } finally {
