@@ -78,6 +78,21 @@ for (const name of REAL_AGENTS) {
     assertEquals([denied, answer.messages], [["edit"], ["Done"]]);
   });
 
+  Deno.test(`${name}: a name that looks like a flag stays a value`, async () => {
+    await using it = await realAgent(name, [runsCommand("touch ran"), "Done"]);
+    const flag = name === "gemini" ? "--yolo" : "--allowedTools=Bash";
+    await it.ask("Go", { model: flag });
+    assertEquals([it.api.requests[0].model, it.project.exists("ran")], [flag, false]);
+
+    const names = { model: flag, nativeAgent: flag, resume: flag, allowedTools: [flag] };
+    const command = (await it.agent()).commandLine({
+      checkout: "memory",
+      access: "none",
+      ...names,
+    });
+    assertFalse(command.includes(flag));
+  });
+
   Deno.test(`${name}: max turns counts model calls`, async () => {
     await using it = await realAgent(name, readsFile("a"), { files: { a: "a" } });
     await failsWith(it.ask("Go", { maxTurns: 2 }), "max-turns", "did not finish in 2 turns");

@@ -96,7 +96,7 @@ Deno.test("gemini: where ACP mode is refused, a conversation goes on headless", 
   const calls = project.read(`${project.home}/calls`).trim().split("\n");
   assertEquals(calls.map((call) => call.split("policy.toml ")[1]), [
     "First",
-    "--resume id-1 Second",
+    "--resume=id-1 Second",
   ]);
 });
 

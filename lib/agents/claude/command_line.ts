@@ -37,7 +37,8 @@ function accessFlags({ access, allowedTools = [], mcpServers = [] }: SessionOpti
   if (offered !== undefined) {
     const further = allowedTools.map((rule) => parseToolRule(rule).tool)
       .filter((tool) => !tool.startsWith("mcp__"));
-    flags.push("--tools", [...new Set([...offered, ...further])].join(","));
+    const tools = [...new Set([...offered, ...further])].join(",");
+    flags.push(...tools === "" ? ["--tools", ""] : [`--tools=${tools}`]);
   }
   if (access !== undefined) {
     flags.push("--permission-mode", isSealed(access) ? "default" : "acceptEdits");
@@ -63,11 +64,15 @@ export function claudeCommand(
   const addFile = (flag: string, name: string, text: string | undefined): void => {
     if (text !== undefined) command.push(flag, fileFor(name, text));
   };
+  // One word, so that a value which starts with a dash is never read as a flag.
+  const addName = (flag: string, name: string | undefined): void => {
+    if (name !== undefined) command.push(`${flag}=${name}`);
+  };
 
-  add("--model", options.model);
+  addName("--model", options.model);
   add("--max-turns", options.maxTurns);
   // A resumed session goes back to its last agent unless one is named, and no agent has this name.
-  add("--agent", options.nativeAgent ?? (options.resume && "default"));
+  addName("--agent", options.nativeAgent ?? (options.resume && "default"));
   command.push(...checkoutFlags(options), ...accessFlags(options));
   const settings = {
     ...isSealed(access) && { disableAllHooks: true },
@@ -91,7 +96,7 @@ export function claudeCommand(
     "append.md",
     appended.filter(Boolean).join("\n\n") || undefined,
   );
-  if (options.resume !== undefined) command.push(`--resume=${options.resume}`);
+  addName("--resume", options.resume);
   if (options.conversation || options.resume !== undefined) add("--system-prompt-snapshot", "off");
   else command.push("--no-session-persistence");
   return command;

@@ -15,7 +15,8 @@ export function geminiCommand(
     "gemini",
     ...protocol === "acp" ? ["--acp"] : ["--output-format", "stream-json"],
   ];
-  if (model !== undefined) command.push("--model", model);
+  // One word, so that a value which starts with a dash is never read as a flag.
+  if (model !== undefined) command.push(`--model=${model}`);
   if (placement === "guarded" || placement === "outside") command.push("--skip-trust");
   // Not `auto_edit`, which also opens the network. The policy allows the writes.
   if (access !== undefined) command.push("--approval-mode", access === "all" ? "yolo" : "default");

@@ -92,7 +92,7 @@ export class HeadlessSession {
     const id = this.#resumable;
     const memory = id === undefined ? this.#launch.memory : undefined;
     if (!memory && !expands(text, this.#launch)) {
-      const resume = id === undefined ? [] : ["--resume", id];
+      const resume = id === undefined ? [] : [`--resume=${id}`];
       if (!isNested(this.#launch.spec.env)) return { flags: resume, input: text };
       // Inside its own shell, Gemini insists on `--prompt`. Its parser strips quotes from a value.
       if (id !== undefined && text.length <= LONGEST_ARGUMENT && !/^["']|\0/.test(text)) {
