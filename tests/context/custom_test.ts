@@ -39,6 +39,9 @@ Deno.test("a script may print its JSON in any way, early or late", async () => {
     "late.ts": '#!/usr/bin/env deno\nsetTimeout(() => console.log(\'{"a":"1"}\'), 600);',
     "node.cjs": "process.stdout.write('{\"a\":'); process.stdout.write('\"1\"}'); process.exit(0);",
     "raw.js": "require('fs').writeSync(1, JSON.stringify({ a: '1' }));",
+    "fd.js": "console.log(JSON.stringify(JSON.parse(require('fs').readFileSync(0)).args));",
+    "device.ts": `import fs from "node:fs";
+      export default JSON.parse(fs.readFileSync("/dev/stdin", "utf8")).args;`,
     "exports.js": "module.exports = ({ args }) => args;",
     "stdin.ts": `const { args } = await new Response(Deno.stdin.readable).json();
       await new Response(JSON.stringify(args)).body.pipeTo(Deno.stdout.writable);`,

@@ -38,6 +38,8 @@ const SCRIPTS: [string, RegExp][] = [
   ["Promise.reject(new Error('stray')); export default () => new Promise(() => {})", /stray/],
   ["console.log('{}'); process.exitCode = 4", /exited with status 4/],
   ["console.log('{oops')", /not JSON: \{oops/],
+  ["console.error('why'); await 0; (async () => {})()", /gave nothing\. Its stderr:\n {2}why/],
+  ["if (await Promise.resolve(false)) console.log('{}')", /gave nothing/],
   ["export function notTheDefault() {}", /gave nothing/],
   ["console.log(JSON.stringify({ a: process.env.HOME }))", /denied env access to "HOME"/],
   ["export default () => 'text'", /no object: "text"/],

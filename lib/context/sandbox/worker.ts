@@ -17,6 +17,11 @@ export function workerMain(): void {
   const report = scope.postMessage.bind(scope);
   /** How long a script may pause in the middle of its JSON. */
   const PATIENCE_MS = 500;
+  const PRINTING = /\b(console(?!\.(error|warn)\b)|stdout)\b/;
+  /** Code with none of these words has no work left once its top level has run. */
+  const DEFERRING =
+    /\b(async|then|finally|set(Timeout|Interval|Immediate)|require|__import|process|pipeTo|on\w*|addEventListener)\b/;
+  let stdinText = "";
   let printed = "";
   let nodeProcess: { exitCode?: unknown } | undefined;
   let afterPrint = (): void => {};
@@ -88,10 +93,23 @@ export function workerMain(): void {
     };
   }
 
+  /** Node scripts read stdin as a file, which Deno would refuse as a path outside the project. */
+  async function withStdinAsFile(fs: Exports): Promise<Exports> {
+    const { Buffer } = await import("node:buffer");
+    const readFile = fs.readFileSync as (...args: unknown[]) => unknown;
+    const readFileSync = (file: unknown, options?: unknown): unknown => {
+      if (file !== 0 && file !== "/dev/stdin") return readFile(file, options);
+      return options === undefined ? Buffer.from(stdinText) : stdinText;
+    };
+    const plain = { ...fs.default as Exports, readFileSync };
+    return { ...fs, readFileSync, default: plain, __esModule: true };
+  }
+
   const loaded = new Map<string, { module: { exports: Exports }; done?: Promise<void> }>();
 
   /** `chain` holds the importers that are waiting, so that a cycle does not wait on itself. */
   async function load(path: string, modules: Module[], chain: string[]): Promise<Exports> {
+    if (path === "node:fs") return withStdinAsFile(await import(path));
     if (path.startsWith("node:")) return { ...await import(path), __esModule: true };
     const record = loaded.get(path) ?? { module: { exports: {} } };
     loaded.set(path, record);
@@ -138,7 +156,7 @@ export function workerMain(): void {
     await body(record.exports, record, importNow, Object.assign(importLater, { meta }));
   }
 
-  function finishOnceJsonIsWhole(): void {
+  function finishOnceJsonIsWhole(mayPrintLater: boolean): void {
     let timer: ReturnType<typeof setTimeout> | undefined;
     afterPrint = () => {
       clearTimeout(timer);
@@ -151,19 +169,20 @@ export function workerMain(): void {
         }
       });
     };
-    if (printed !== "") afterPrint();
+    if (printed !== "" || !mayPrintLater) afterPrint();
   }
 
   async function run(assignment: Assignment): Promise<void> {
     const { modules, call, maxOutputChars } = assignment;
     // The first writes to disk with no permission, and a new worker would bring it back.
     for (const name of ["caches", "Worker"]) delete scope[name];
+    stdinText = `${JSON.stringify(call)}\n`;
     await captureOutput(assignment);
     const found = await load(modules[0]!.path, modules, []);
     const main = typeof found === "function" ? found : found.default;
     if (main === undefined) {
-      const mayPrint = modules.some(({ code }) => /\b(console|stdout)\b/.test(code));
-      return mayPrint ? finishOnceJsonIsWhole() : finish();
+      const has = (words: RegExp): boolean => modules.some(({ code }) => words.test(code));
+      return has(PRINTING) ? finishOnceJsonIsWhole(has(DEFERRING)) : finish();
     }
     const consumed = new Set<string>();
     const args = new Proxy(call.args, {
