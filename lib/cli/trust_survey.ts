@@ -62,6 +62,8 @@ export async function surveyTrust(
       found.push(...await itemsOf(location, workspace));
     } catch (error) {
       if (!(error instanceof PromptRunError)) throw error;
+      // A built-in prompt may wait for files that this project has no use for.
+      if (location.origin === "built-in") continue;
       interaction.warn(`Skipped ${location.name}. ${describeError(error)}`);
     }
   }

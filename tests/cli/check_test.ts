@@ -57,3 +57,17 @@ Deno.test("the built-in prompts pass --check", async () => {
   ]);
   assertEquals([code, stdout], [0, ""]);
 });
+
+Deno.test("--check reads a named script that has no ending", async () => {
+  await using project = await scratchProject({
+    files: { "bin/review": "#!/usr/bin/env prompt-run\n---\naccess: some\n---\nText" },
+  });
+  const { code, stdout } = await project.run(["--check", "bin/review"]);
+  assertEquals([code, stdout.split(": ", 2)], [1, ["bin/review:3", "error"]]);
+});
+
+Deno.test("--trust has nothing to warn of in an empty project", async () => {
+  await using project = await scratchProject({});
+  const { code, stderr } = await project.run(["--trust"]);
+  assertEquals([code, stderr.includes("warning")], [0, false]);
+});

@@ -1,4 +1,4 @@
-import { join, resolve } from "@std/path";
+import { extname, join, resolve } from "@std/path";
 import { checkProviders, providerNames } from "../../context/survey.ts";
 import { type Problem, PromptRunError, toProblem } from "../../errors.ts";
 import { checkModes, listModes } from "../../modes/registry.ts";
@@ -58,8 +58,10 @@ async function checkAll(
   workspace: Workspace,
   targets: string[],
 ): Promise<{ problems: Problem[]; checked: number }> {
+  const named = new Set(targets);
+  const folders = targets.filter(isDirectory);
   const isWanted = ({ path }: { path: string }): boolean =>
-    targets.length === 0 || targets.some((target) => isInside(target, path));
+    targets.length === 0 || named.has(path) || folders.some((folder) => isInside(folder, path));
   const known = allPrompts(workspace);
   const layered = versionsInLayers(workspace, [CONFIG_NAME]);
   const seen = new Set([...known, ...layered].map(({ path }) => path));
@@ -68,9 +70,12 @@ async function checkAll(
     isDirectory(target) ? filesBelow(target).map((name) => join(target, name)) : target
   )
     .filter((path) => !seen.has(path));
+  // A script with a `#!` line has no ending.
+  const isPrompt = (path: string): boolean =>
+    PROMPT_FILE.test(path) || (named.has(path) && /^(\.txt)?$/.test(extname(path)));
   const prompts: PromptLocation[] = [
     ...known.filter((prompt) => prompt.origin !== "built-in" && isWanted(prompt)),
-    ...loose.filter((path) => PROMPT_FILE.test(path) && !PARTS_FOLDER.test(path)).map((path) =>
+    ...loose.filter((path) => isPrompt(path) && !PARTS_FOLDER.test(path)).map((path) =>
       promptAt(workspace, path)
     ),
   ];
