@@ -33,9 +33,9 @@ export interface ArgumentSpec {
 const TYPES: Record<string, ArgumentSpec["type"]> = Object.fromEntries(
   Object.entries(
     {
-      string: "string choice select",
+      string: "string str text choice select enum path file directory url array list object",
       number: "number numeric int integer float",
-      boolean: "boolean bool",
+      boolean: "boolean bool flag",
       list: "multi_choice multichoice multiselect",
     } as const,
   ).flatMap(([type, names]) =>
@@ -114,11 +114,14 @@ function readSpec(fields: Fields, key: string): ArgumentSpec {
     ? fields.oneOf("type", Object.keys(TYPES))
     : String(fields.any("type")).toLowerCase();
   const description = fields.any("description");
+  const isBracketed = Array.isArray(description) && description.every((part) => !isRecord(part));
   const spec: ArgumentSpec = {
     name,
-    description: Array.isArray(description)
+    description: isBracketed
       ? `[${description.join(", ")}]`
-      : fields.text("description"),
+      : typeof description === "string"
+      ? description
+      : undefined,
     strategy: fields.oneOf("strategy", STRATEGIES) ?? "optional",
     default: Array.isArray(fallback) ? fields.list("default").join(",") : fields.text("default"),
     required: fields.flag("required") ?? false,
@@ -135,6 +138,26 @@ function readSpec(fields: Fields, key: string): ArgumentSpec {
   return spec;
 }
 
+/** A whole line of usage, such as `[file] [--depth <n>]`, which YAML rejects. */
+const USAGE_LINE = /^\[[^{\n]*\][^\n]*$/;
+
+/** Whether an entry documents a flag or a spot in a usage line, as in other tools' files. */
+function isUsage(item: unknown): boolean {
+  if (!isRecord(item)) return Array.isArray(item);
+  return !("strategy" in item) && /^[-<[]|\(|\.\.\./.test(String(item.name));
+}
+
+/** The entries under a key. Other tools put usage or prose there, which declares nothing. */
+function entriesUnder(key: string, header: HeaderFields, top: Fields): unknown[] {
+  const raw = header.values[key];
+  if (typeof raw === "string" && USAGE_LINE.test(raw)) return [];
+  const items = declarations(key === "arguments" ? raw : top.any(key));
+  if (typeof raw !== "string" && key !== "arguments") return items.some(isUsage) ? [] : items;
+  const names = items.map((item) => isRecord(item) ? String(item.name ?? "") : "");
+  const areNames = names.every((name) => NAME.test(name)) && new Set(names).size === names.length;
+  return areNames ? items : [];
+}
+
 /** Each declaration under `args`, `parameters` or `arguments`, with the lines of its keys. */
 export function declaredArguments(
   header: HeaderFields,
@@ -142,11 +165,7 @@ export function declaredArguments(
 ): { key: string; keys: string[]; fields: Fields }[] {
   const top = Fields.of(header, path);
   return ["args", "parameters", "arguments"].flatMap((key) => {
-    const raw = header.values[key];
-    const items = declarations(key === "arguments" ? raw : top.any(key));
-    // Other tools put a usage line here, such as `<file> [depth]`, which declares nothing.
-    const isNamed = (item: unknown) => isRecord(item) && NAME.test(String(item.name));
-    if ((typeof raw === "string" || key === "arguments") && !items.every(isNamed)) return [];
+    const items = entriesUnder(key, header, top);
     const lines = (header.written[key] ?? "").split("\n");
     const itemStarts = lines.flatMap((line, index) =>
       /^\s*-\s/.test(line) && /[\w"']:/.test(line) ? index : []
@@ -171,9 +190,18 @@ export function declaredArguments(
 /** The arguments that a header declares. */
 export function readArgumentSpecs(header: HeaderFields, path: string): ArgumentSpec[] {
   const seen = new Set<string>();
-  return declaredArguments(header, path).map(({ key, fields }) => {
-    const spec = readSpec(fields, key);
+  return declaredArguments(header, path).flatMap(({ key, keys, fields }) => {
+    let spec: ArgumentSpec;
+    try {
+      spec = readSpec(fields, key);
+    } catch (error) {
+      // Claude takes only the name from `arguments`, so the rest may be in any shape.
+      if (key !== "arguments" || keys.includes("strategy")) throw error;
+      const { line } = fields.placeOf("name");
+      spec = readSpec(new Fields({ name: fields.any("name") }, path, () => line), key);
+    }
     if (seen.has(variableKey(spec.name))) {
+      if (key === "arguments") return [];
       throw fields.error("name", `"${spec.name}" is declared twice`, "Keep one of them.");
     }
     seen.add(variableKey(spec.name));

@@ -29,7 +29,7 @@ export interface Piece {
 /** All that a prompt is made of, in order. */
 export interface Assembly {
   pieces: Piece[];
-  /** The globs that matched no file. */
+  /** The globs, and skills' personas, that matched no file. */
   emptyGlobs: { glob: string; path: string; line: number }[];
 }
 
@@ -69,7 +69,9 @@ export async function assemble(prompt: Prompt, workspace: Workspace): Promise<As
         const fail = (cause: string, hint: string): PromptRunError =>
           new PromptRunError("prompt", cause, { ...fields.placeOf(key), hint });
         if (files.length === 0) {
-          if (!isGlob(name) || isGate(prompt.metadata.rules)) {
+          // In other people's skills, a persona is a label and no file.
+          const mayLack = isGlob(name) || (key === "persona" && file.path.endsWith("SKILL.md"));
+          if (!mayLack || isGate(prompt.metadata.rules)) {
             const noun = key === "persona" ? key : "include";
             throw fail(`Cannot find ${noun} "${name}"`, includeHint(workspace, folder, name));
           }

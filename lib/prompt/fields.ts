@@ -85,7 +85,7 @@ export class Fields {
   list(key: string): string[] {
     const value = this.any(key) ?? [];
     if (typeof value === "string") {
-      return value.split(/,(?![^{]*\})/).map((item) => item.trim()).filter(Boolean);
+      return value.split(/,(?![^{]{0,500}\})/).map((item) => item.trim()).filter(Boolean);
     }
     if (Array.isArray(value) && value.every((item) => typeof item === "string")) return value;
     throw this.error(key, "it is not a list of names", "Write it as [first, second].");

@@ -21,6 +21,8 @@ export type ParseYaml = (text: string) => unknown;
 
 const KEY_LINE = /^(["']?)([A-Za-z_$][\w.$-]*(?: [\w.-]+)?)\1[ \t]*:/;
 const GUARD_LINE = /^[ \t-]*["']?((?:fail|pass)[_-]?sentinel|sentinel|access)["']?[ \t]*[:=]/i;
+/** One line that YAML would reject, or read as a list or a map. A text key keeps it as written. */
+const ONLY_TEXT = /^ *(?:[[{].*|\w[^#\n:]*: [^#\n]*)$/;
 
 export function noFields(): HeaderFields {
   const table = () => Object.create(null);
@@ -43,6 +45,23 @@ function outdent(text: string): string[] {
   return indent === 0
     ? lines
     : lines.map((line) => line.replace(new RegExp(`^ {1,${indent}}`), ""));
+}
+
+function parseValue(raw: string, parseYaml: ParseYaml): unknown {
+  return (parseYaml(`key: ${raw}\n`) as Record<string, unknown>).key;
+}
+
+/** The value with each inner `description` in quotes, or nothing if YAML still rejects it. */
+function withQuotedDescriptions(raw: string, parseYaml: ParseYaml): unknown {
+  const quoted = raw.replace(
+    /(\n[ -]+description: +)([^|>\s].*)/g,
+    (_, lead, text) => lead + (/^("[^"]*"|'[^']*')$/.test(text) ? text : JSON.stringify(text)),
+  );
+  try {
+    return quoted === raw ? undefined : parseValue(quoted, parseYaml);
+  } catch {
+    return undefined;
+  }
 }
 
 /** Reads a header key by key, so that one bad key cannot take the others with it. */
@@ -83,10 +102,11 @@ export function readFields(text: string, firstLine: number, parseYaml: ParseYaml
     const key = normalizeKey(name);
     const raw = written.slice(lead.length).trimEnd();
     let value: unknown = readSimpleValue(raw);
+    if (TEXT_KEYS.includes(key) && ONLY_TEXT.test(raw)) value ??= raw.trim();
     try {
-      value ??= (parseYaml(`key: ${raw}\n`) as Record<string, unknown>).key;
+      value ??= parseValue(raw, parseYaml);
     } catch (error) {
-      value = parseWhole()[name];
+      value = parseWhole()[name] ?? withQuotedDescriptions(raw, parseYaml);
       if (value === undefined) {
         value = raw.trim();
         if (!TEXT_KEYS.includes(key)) fields.unreadable[key] = causeOf(error);

@@ -140,7 +140,8 @@ export function readMetadata(header: HeaderFields, path: string): Metadata {
     // Beside `context: fork`, it names one of Claude's subagents.
     agent: values.context === "fork" ? undefined : looseText(values.agent),
     model: model === "inherit" ? undefined : model,
-    mode: FOREIGN_MODE.test(mode ?? "") ? undefined : mode,
+    // Skills use the key for ends of their own.
+    mode: FOREIGN_MODE.test(mode ?? "") || path.endsWith("SKILL.md") ? undefined : mode,
     access: fields.oneOf("access", ["none", "read", "edit", "all"]),
     allowedTools: readTools(values.allowed_tools),
     system: readSystem(fields),

@@ -4,7 +4,7 @@ import { markFences } from "./fences.ts";
 type Span = readonly [from: number, to: number];
 
 /** `$1`, but not `$1st`, `$1.50`, `$1,000` or `$01`. */
-const CANDIDATE = /(\\*)\$(0|[1-9]\d?)(?!\w|[.,]\d)/g;
+const CANDIDATE = /(?<!\\)(\\*)\$(0|[1-9]\d?)(?!\w|[.,]\d)/g;
 const AWK_PROGRAM =
   /\b[gmn]?awk(?:\s+-[Fv]\s*(?:'[^'\n]*'|"[^"\n]*"|[^\s'"]){1,200}|\s+--?\w[\w-]*){0,8}\s+('[^']{0,4000}'|"(?:[^"\\]|\\.){0,4000}")/g;
 const MONEY_AFTER =

@@ -43,7 +43,7 @@ const TOKEN = new RegExp(
       String.raw`\{ARGUMENTS:-(?<fallback>[^{}\n]*)\}`,
       String.raw`\{(?<session>CLAUDE_[A-Z_]+)\}`,
       String.raw`(?<all>ARGUMENTS)(?:\[(?<index>\d+)\])?`,
-      String.raw`(?<digits>\d+)`,
+      String.raw`\d+`,
       String.raw`(?<word>[A-Za-z_][\w-]*)`,
     ].join("|") + ")",
   ].join("|"),
@@ -104,36 +104,30 @@ function dollarName(word: string, names: ReadonlySet<string>): string | undefine
     .find((name) => names.has(variableKey(name)));
 }
 
-function readToken(match: RegExpExecArray, offset: number, syntax: Syntax): Inline[] {
-  const { escapedBraces, name, members = "", slashes = "", ...dollar } = match.groups ?? {};
+function readToken(match: RegExpExecArray, start: number, syntax: Syntax): Inline[] {
+  const { escapedBraces, name, members = "", slashes = "", word, session, fallback, all, index } =
+    match.groups ?? {};
   if (escapedBraces) return [escapedBraces];
+  const [raw, offset] = [match[0].slice(slashes.length), start + slashes.length];
   if (name !== undefined) {
-    const written = { raw: match[0], offset };
+    const key = variableKey(name);
     return syntax.dialect === "toml" && name + members === "args"
-      ? [{ ...written, type: "arguments" }]
-      : [{
-        ...written,
-        type: "variable",
-        key: variableKey(name),
-        members: members.split(".").slice(1),
-      }];
+      ? [{ raw, offset, type: "arguments" }]
+      : [{ raw, offset, type: "variable", key, members: members.split(".").slice(1) }];
   }
-  const written = { raw: match[0].slice(slashes.length), offset: offset + slashes.length };
-  const named = dollar.word && dollarName(dollar.word, syntax.dollarNames);
-  if ((dollar.word && !named) || syntax.positions.codeEscapes.has(written.offset)) {
-    return [match[0]];
-  }
+  const named = word && dollarName(word, syntax.dollarNames);
+  if ((word && !named) || syntax.positions.codeEscapes.has(offset)) return [match[0]];
   if (slashes.length % 2 === 1) return [match[0].slice(1)];
   if (named) {
-    const variable = { ...written, raw: `$${named}`, key: variableKey(named), members: [] };
-    return [slashes, { ...variable, type: "variable" }, written.raw.slice(variable.raw.length)];
+    const [key, rest] = [variableKey(named), raw.slice(named.length + 1)];
+    return [slashes, { raw: `$${named}`, offset, type: "variable", key, members: [] }, rest];
   }
-  if (dollar.session) return [slashes, { ...written, type: "session", name: dollar.session }];
-  if (dollar.digits === undefined && dollar.index === undefined) {
-    return [slashes, { ...written, type: "arguments", fallback: dollar.fallback }];
+  if (session) return [slashes, { raw, offset, type: "session", name: session }];
+  if (fallback !== undefined || (all && index === undefined)) {
+    return [slashes, { raw, offset, type: "arguments", fallback }];
   }
-  const index = dollar.index ? Number(dollar.index) : syntax.positions.indexes.get(written.offset);
-  return index === undefined ? [match[0]] : [slashes, { ...written, type: "position", index }];
+  const at = index ? Number(index) : syntax.positions.indexes.get(offset);
+  return at === undefined ? [match[0]] : [slashes, { raw, offset, type: "position", index: at }];
 }
 
 function parseInline(
@@ -190,6 +184,6 @@ export function isEffect(segment: Segment): segment is Effect {
 
 /** Every placeholder of a template, those inside commands and paths included. */
 export function placeholdersOf({ segments }: Template): Placeholder[] {
-  return segments.flatMap((segment) => isEffect(segment) ? segment.parts : [segment])
+  return segments.flatMap((segment) => isEffect(segment) ? segment.parts : segment)
     .filter((part) => typeof part !== "string");
 }

@@ -12,6 +12,15 @@ function asText(value: unknown): unknown {
   return Object.fromEntries(Object.entries(value).map(([key, inner]) => [key, asText(inner)]));
 }
 
+/** TOML allows spaces after a backslash that joins two lines, but the library does not. */
+function parseLeniently(text: string): Record<string, unknown> {
+  try {
+    return parse(text);
+  } catch {
+    return parse(text.replace(/(?<!\\)((?:\\\\)*\\)[ \t]+$/gm, "$1"));
+  }
+}
+
 /** Reads one of Gemini's commands: `prompt` is the body, and the other keys are the metadata. */
 export function readToml(file: SourceFile): Header {
   const { path } = file;
@@ -19,7 +28,7 @@ export function readToml(file: SourceFile): Header {
   const hint = 'A command in TOML needs prompt = "…", and may have description = "…".';
   let table: Record<string, unknown>;
   try {
-    table = parse(text);
+    table = parseLeniently(text);
   } catch (error) {
     const [, line = "1", cause] =
       /^(?:Parse error on line (\d+), column \d+: )?(.*)/.exec(messageOf(error)) ?? [];

@@ -41,7 +41,9 @@ export function findAttachment(
   const { cwd, root, home, sources } = workspace;
   const beside = file.path.endsWith("SKILL.md") ? [join(file.path, "..")] : [];
   const bases = [...new Set([sources.cwd, sources.root, cwd, root, ...beside])];
-  for (const name of [...spellings(text), ...spellings(text.split(/\s/)[0] ?? "")]) {
+  // `a.ts#L4-9` and `a.ts:4` point into a file, and Japanese or Chinese follows with no space.
+  const stems = [text, text.split(/\s/)[0] ?? "", text.split(/\s|#|:\d|[\u3000-\u9fff]/)[0] ?? ""];
+  for (const name of new Set(stems.flatMap(spellings))) {
     // `@/lib` and `@...` are import aliases and ellipses more often than paths.
     if (/^[./\\~]*$/.test(name) && name !== "./") continue;
     const paths = name.startsWith("~/") && home

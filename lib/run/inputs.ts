@@ -5,6 +5,7 @@ import { type ArgumentSpec, variableKey } from "../prompt/arguments.ts";
 import { namesIn, type Piece } from "../prompt/assembly.ts";
 import { isGate } from "../prompt/metadata.ts";
 import type { Prompt } from "../prompt/prompt_file.ts";
+import { placeholdersOf } from "../prompt/template.ts";
 import type { Config } from "../workspace/config.ts";
 import type { Context } from "../workspace/context.ts";
 import { type Given, readGiven } from "./given.ts";
@@ -41,8 +42,30 @@ function knownNames(
     metadata.args.map((spec) => [variableKey(spec.name), spec]),
   );
   if (metadata.providers.includes("git_diff")) used.push("diff");
+  if (metadata.args.some(({ strategy }) => strategy === "infer_from_context")) {
+    used.push("transcript");
+  }
   for (const key of used.map(variableKey)) if (!known.has(key)) known.set(key, undefined);
   return known;
+}
+
+/**
+ * The arguments to resolve. Where the body takes plain words and some were given, a declaration that
+ * nothing refers to only describes those words, so it is not missing.
+ */
+function argumentsToResolve(
+  { metadata: { args, providers } }: Prompt,
+  pieces: readonly Piece[],
+  { words }: Given,
+): ArgumentSpec[] {
+  const takesWords = providers.length === 0 && words.some(({ plain }) => plain) &&
+    pieces.flatMap(({ template }) => template ? placeholdersOf(template) : [])
+      .some(({ type }) => type === "arguments" || type === "position");
+  if (!takesWords) return args;
+  const used = pieces.flatMap(namesIn);
+  return args.map((spec) =>
+    used.includes(variableKey(spec.name)) ? spec : { ...spec, required: false }
+  );
 }
 
 /** Collects the variables from the caller, the user, the providers and the defaults. */
@@ -55,14 +78,14 @@ export async function collectInputs(
 ): Promise<Inputs> {
   const { name, file: { path }, metadata, header } = prompt;
   const { options = {} } = request;
+  const known = knownNames(prompt, pieces);
+  const given = await readGiven(request, known, context);
   const declaring = {
     name,
     path,
-    args: metadata.args,
+    args: argumentsToResolve(prompt, pieces, given),
     interactive: metadata.interactive !== false,
   };
-  const known = knownNames(prompt, pieces);
-  const given = await readGiven(request, known, context);
   checkGiven(declaring, given.values);
   const variables: Variables = new Map(
     [...given.values].map(([key, value]) => [key, { value, source: "given" }]),

@@ -154,7 +154,7 @@ export function promptAt(workspace: Workspace, path: string): PromptLocation {
   const full = join(realPath(resolve(workspace.cwd, path, "..")), basename(path));
   const file = diskFile(full, originOf(workspace, full));
   const text = textOf(file);
-  const isWorkflow = /^\s*stateDiagram/m.test(text) &&
+  const isWorkflow = /^[ \t]*stateDiagram/m.test(text) &&
     (/[\\/]workflows[\\/]/.test(full) || /^#{2,3}[ \t]+actions\s*$/im.test(text));
   const name = basename(full).replace(/(\.(md|markdown|liquid|toml))+$/, "");
   return locate(file, name, isWorkflow ? "workflows" : "commands");

@@ -200,3 +200,51 @@ Deno.test("bad TOML and binary files name the cause", async () => {
   );
   assertStringIncludes(await errorOf(promptOf("\x7fELF\0\0")), "it is not text");
 });
+
+Deno.test("usage lines and flags under args declare nothing", async () => {
+  for (
+    const header of [
+      "args: [file] [depth]",
+      "args: The name of the file or the folder",
+      "args:\n  - name: --force\n    required: true",
+      "args:\n  - <feature>\n  - [--flag]",
+      "parameters:\n  - file: the path\n  - depth (optional): how deep",
+      "arguments: A path to the file or the folder",
+    ]
+  ) {
+    assertEquals((await promptOf(`---\n${header}\n---\nx`)).metadata.args, [], header);
+  }
+  assertMatch(await errorOf(promptOf("---\nargs: [file\n---\nx")), /Cannot read "args"/);
+});
+
+Deno.test("other tools' ways to describe an argument keep its name", async () => {
+  for (
+    const header of [
+      "args:\n  - name: n\n    type: path",
+      "args:\n  - name: n\n    description: {what}",
+      'args:\n  - name: n\n    description: "a" or "b"',
+      "args: [n]\narguments: [n]",
+      "arguments:\n  - name: n\n    type: number\n    default: auto",
+      "arguments:\n  - name: n\n    required: optional",
+    ]
+  ) {
+    const { args } = (await promptOf(`---\n${header}\n---\nx`)).metadata;
+    assertEquals(args.map(({ name }) => name), ["n"], header);
+  }
+  const { metadata } = await promptOf(
+    "---\nargs:\n  - name: n\n    description: Area (default: all)\n    required: true\n---\nx",
+  );
+  assertEquals(metadata.args.map((arg) => [arg.description, arg.required]), [
+    ["Area (default: all)", true],
+  ]);
+});
+
+Deno.test("a skill's mode is not one of ours", async () => {
+  const { metadata } = await promptOf("---\nmode: full\n---\nx", "/p/s/SKILL.md");
+  assertEquals(metadata.mode, undefined);
+});
+
+Deno.test("spaces may follow the backslash that joins two lines of TOML", async () => {
+  const { header } = await promptOf('prompt = """one \\  \n  two \\\\ \n"""', "/p/t.toml");
+  assertEquals(header.body, "one two \\ \n");
+});

@@ -195,3 +195,22 @@ Deno.test("a skill knows its folder, and answers to its name key", async () => {
 Deno.test("an empty file is an error, even with arguments to append", async () => {
   assertStringIncludes(await errorOf(rendered("", { line: "word" })), "its text is empty");
 });
+
+Deno.test("a path is attached whatever points into it or follows it", async () => {
+  for (const mention of ["@a.txt#L1-2", "@a.txt:3", "@a.txtを参照"]) {
+    const text = await rendered(`See ${mention}`, {}, { "a.txt": "inside" });
+    assertEquals(text, `See ${mention}\n\n<file path="a.txt">\ninside\n</file>`);
+  }
+});
+
+Deno.test("a long run of backslashes is read in one pass", async () => {
+  const body = "\\".repeat(300_000);
+  assertEquals(await rendered(body), body);
+});
+
+Deno.test("a skill's persona may be a mere label, but a command's may not", async () => {
+  const source = "---\npersona: collaborator\n---\nHelp";
+  await using project = await scratchProject({ files: { ".claude/skills/t/SKILL.md": source } });
+  assertEquals(await renderIn(project), "Help");
+  assertStringIncludes(await errorOf(rendered(source)), 'Cannot find persona "collaborator"');
+});

@@ -125,3 +125,15 @@ Deno.test("a typo in skip_if_empty skips nothing", async () => {
     'Cannot find the variable "dif"',
   );
 });
+
+Deno.test("a required argument that only describes the plain words is not missing", async () => {
+  const source = (body: string) => withArgs("{name: area, required: true}", body);
+  assertEquals(await rendered(source("Audit $ARGUMENTS"), { line: "the form" }), "Audit the form");
+  assertMatch(await errorOf(rendered(source("Audit $ARGUMENTS"))), /without "area"/);
+  assertMatch(await errorOf(rendered(source("{{area}} $1"), { line: "x" })), /without "area"/);
+});
+
+Deno.test("a transcript to infer from is no plain word", async () => {
+  const source = withArgs("{name: who, strategy: infer_from_context}", "{{who}} $1");
+  assertMatch(await rendered(source, { words: ["transcript=who: me", "now"] }), /^me now\n/);
+});
