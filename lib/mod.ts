@@ -37,6 +37,9 @@
  * assertEquals([succeeded(result), result.error?.kind], [false, "agent"]);
  * ```
  *
+ * End your program with `Deno.exit` if it has held a session with an ACP agent, as a conversation
+ * with Gemini is: that protocol's SDK keeps the process alive.
+ *
  * @module
  */
 export { ACCESS_LEVELS } from "./agents/agent.ts";
