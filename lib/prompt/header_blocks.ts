@@ -91,6 +91,12 @@ function commentAt(source: Source, offset: number): Block | undefined {
   return { fields: fieldsBetween(source, from, close.index), end: close.index + 3 };
 }
 
+function blockBelowNotice(source: Source, offset: number): Block | undefined {
+  const front = frontMatterAt(source, offset);
+  const block = front ?? commentAt(source, offset);
+  return block && holdsAny(block.fields, front ? OUR_KEYS : RUN_KEYS) ? block : undefined;
+}
+
 function merge(first: HeaderFields, second: HeaderFields): HeaderFields {
   for (
     const key of keysOf(second).filter((key) => key in first.lines && GUARD_KEYS.includes(key))
@@ -120,9 +126,9 @@ export function readHeaderWith(
     fields = merge(fields, comment.fields);
     end = comment.end;
   }
-  // A licence notice may stand above the front matter.
-  const late = comment && !front ? frontMatterAt(source, comment.end) : undefined;
-  if (comment && late && holdsAny(late.fields, OUR_KEYS)) {
+  // A licence notice may stand above the metadata.
+  const late = comment && !front ? blockBelowNotice(source, comment.end) : undefined;
+  if (comment && late) {
     if (end === undefined) kept = `${text.slice(start, comment.end)}\n`;
     fields = merge(fields, late.fields);
     end = late.end;

@@ -1,7 +1,7 @@
 import { messageOf } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
 import { isRecord } from "../text.ts";
-import { GUARD_KEYS, normalizeKey, TEXT_KEYS } from "./keys.ts";
+import { GATE_KEYS, GUARD_KEYS, normalizeKey, TEXT_KEYS } from "./keys.ts";
 import { readSimpleValue } from "./simple_yaml.ts";
 
 /** The keys of a header. */
@@ -79,10 +79,10 @@ export function readFields(text: string, firstLine: number, parseYaml: ParseYaml
     }
     return isRecord(whole) ? whole : {};
   };
-  const flagBuriedGuards = (from: number, to: number): void => {
+  const flagBuriedGuards = (from: number, to: number, keys = GUARD_KEYS): void => {
     for (let index = from; index < to; index++) {
       const key = normalizeKey(GUARD_LINE.exec(lines[index] ?? "")?.[1] ?? "");
-      if (!GUARD_KEYS.includes(key)) continue;
+      if (!keys.includes(key)) continue;
       fields.lines[key] = firstLine + index;
       fields.unreadable[key] = 'it must start its line, as "key: value"';
     }
@@ -116,6 +116,8 @@ export function readFields(text: string, firstLine: number, parseYaml: ParseYaml
     if (TEXT_KEYS.includes(key) && typeof value !== "string") value = raw.trim();
     // A stray `key = value` line reads as more of the plain text above it.
     if (typeof value === "string" && !/^\s*[|>"']/.test(raw)) flagBuriedGuards(start + 1, end);
+    // Indented by mistake, it would become a part of the list or the map above it.
+    if (typeof value === "object") flagBuriedGuards(start + 1, end, GATE_KEYS);
     if (key in fields.values && JSON.stringify(fields.values[key]) !== JSON.stringify(value)) {
       fields.unreadable[key] = `it is also set on line ${fields.lines[key]}`;
     }

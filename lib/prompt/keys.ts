@@ -1,10 +1,8 @@
+/** The keys that make a prompt a gate. */
+export const GATE_KEYS: readonly string[] = ["fail_sentinel", "pass_sentinel"];
+
 /** The keys whose loss would let a gate pass, or let an agent do more than its author meant. */
-export const GUARD_KEYS: readonly string[] = [
-  "sentinel",
-  "fail_sentinel",
-  "pass_sentinel",
-  "access",
-];
+export const GUARD_KEYS: readonly string[] = ["sentinel", ...GATE_KEYS, "access"];
 
 /** The keys that only prompt-run gives a meaning to. */
 export const RUN_KEYS: readonly string[] = [

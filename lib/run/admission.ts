@@ -1,9 +1,8 @@
 import { PromptRunError } from "../errors.ts";
 import { LIMITS } from "../limits.ts";
-import { OUR_KEYS } from "../prompt/keys.ts";
+import { misplacedVerdicts, misspeltVerdicts } from "../prompt/lost_verdicts.ts";
 import { isGate } from "../prompt/metadata.ts";
 import type { Prompt } from "../prompt/prompt_file.ts";
-import { nearest } from "../text.ts";
 import type { Context } from "../workspace/context.ts";
 import { nestingDepth } from "../workspace/environment.ts";
 import { findPrompt, findPromptOrFile, type PromptLocation } from "../workspace/lookup.ts";
@@ -47,10 +46,8 @@ export function admit(prompt: Prompt, request: Request, { workspace, interaction
       "Remove that line to run it by hand.",
     );
   }
-  for (const key of Object.keys(header.lines).filter((key) => !OUR_KEYS.includes(key))) {
-    const meant = nearest(key, ["fail_sentinel", "pass_sentinel", "sentinel"]);
-    const place = `${displayPath(workspace, path)}:${header.lines[key]}`;
-    if (meant) interaction.warn(`${place}: "${key}" is ignored. Did you mean "${meant}"?`);
+  for (const { line, message } of [...misspeltVerdicts(header), ...misplacedVerdicts(header)]) {
+    interaction.warn(`${displayPath(workspace, path)}:${line}: ${message}`);
   }
   if (request.options?.gate && !isGate(metadata.rules)) {
     throw refuse(

@@ -4,6 +4,7 @@ import { type Problem, toProblem } from "../errors.ts";
 import { ARGUMENT_KEYS, declaredArguments, variableKey } from "../prompt/arguments.ts";
 import { assemble, namesIn, type Piece } from "../prompt/assembly.ts";
 import { OUR_KEYS } from "../prompt/keys.ts";
+import { misplacedVerdicts } from "../prompt/lost_verdicts.ts";
 import { isGate } from "../prompt/metadata.ts";
 import { loadPrompt, type Prompt } from "../prompt/prompt_file.ts";
 import { placeholdersOf } from "../prompt/template.ts";
@@ -44,6 +45,7 @@ function lintKeys({ header, file }: Prompt, report: Report): void {
     const meant = nearest(key, OUR_KEYS.filter((known) => known.length > 4 || known[0] === key[0]));
     if (meant) report("warning", line, `Unknown key "${key}" is ignored. Did you mean "${meant}"?`);
   }
+  for (const { line, message } of misplacedVerdicts(header)) report("warning", line, message);
   for (const { keys, fields } of declaredArguments(header, file.path)) {
     for (const key of keys.filter((key) => !ARGUMENT_KEYS.includes(key))) {
       const meant = nearest(key, ARGUMENT_KEYS);

@@ -248,3 +248,15 @@ Deno.test("spaces may follow the backslash that joins two lines of TOML", async 
   const { header } = await promptOf('prompt = """one \\  \n  two \\\\ \n"""', "/p/t.toml");
   assertEquals(header.body, "one two \\ \n");
 });
+
+Deno.test("a verdict pattern indented into another key is an error", async () => {
+  for (const above of ["args:\n  - name: a\n    ", "metadata:\n  owner: me\n  "]) {
+    const error = await errorOf(promptOf(`---\n${above}fail_sentinel: NO\n---\nx`));
+    assertMatch(error, /:4: Cannot read "fail_sentinel": it must start its line/);
+  }
+});
+
+Deno.test("a comment of metadata counts below a licence notice", async () => {
+  const { header, metadata } = await promptOf("<!-- MIT -->\n<!--\nfail_sentinel: NO\n-->\nBody");
+  assertEquals([header.body, metadata.rules.fail?.written], ["<!-- MIT -->\nBody", "NO"]);
+});
