@@ -61,10 +61,11 @@ export async function assemble(prompt: Prompt, workspace: Workspace): Promise<As
     outside?: TrustItem,
   ): Promise<void> => {
     const fields = Fields.of(header, file.path);
-    const trail = [...above, realPath(file.path)];
+    let trail: string[] | undefined;
     for (const [key, folder] of [["persona", "personas"], ["includes", "includes"]] as const) {
       for (const name of fields.list(key)) {
         const { findIncluded, includeHint, isGlob } = await import("./includes.ts");
+        trail ??= [...above, realPath(file.path)];
         const files = findIncluded(workspace, folder, name, file);
         const fail = (cause: string, hint: string): PromptRunError =>
           new PromptRunError("prompt", cause, { ...fields.placeOf(key), hint });

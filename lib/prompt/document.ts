@@ -18,14 +18,17 @@ export interface Document {
 
 const LIQUID_PATH = /\.liquid$|(^built-in:|[\\/])(\.swissarmyhammer|\.system|_partials)[\\/]/i;
 
+let withYaml: typeof import("./header.ts") | undefined;
+
 /** Loads the YAML library only for a header that turns out to need it. */
 async function readMarkdown(file: SourceFile): Promise<Header> {
+  if (withYaml) return withYaml.readHeader(file);
   let isSimple = true;
   const header = readHeaderWith(file, () => {
     isSimple = false;
     return {};
   });
-  return isSimple ? header : (await import("./header.ts")).readHeader(file);
+  return isSimple ? header : (withYaml = await import("./header.ts")).readHeader(file);
 }
 
 /** Reads a file in whichever format its name and place say. */

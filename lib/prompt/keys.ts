@@ -38,5 +38,6 @@ export const OUR_KEYS: readonly string[] = [
 
 /** `Context-Providers` and `contextProviders` are both `context_providers`. */
 export function normalizeKey(key: string): string {
+  if (/^[a-z_]*$/.test(key)) return key;
   return key.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase().replace(/[- ]/g, "_");
 }

@@ -1,4 +1,4 @@
-import { isAbsolute, join, relative, resolve } from "@std/path";
+import { isAbsolute, join, relative, resolve, SEPARATOR } from "@std/path";
 import type { Environment } from "../process/which.ts";
 import { ancestors, isDirectory, isFile, isInside, realPath, statOf } from "./files.ts";
 
@@ -99,6 +99,8 @@ export function displayPath({ cwd, root, home, sources }: Workspace, path: strin
   if (sources.ref !== undefined && isInside(sources.root, path)) {
     return `${sources.ref}:${relative(sources.root, path)}`;
   }
+  // `relative` is slow, and a list shows thousands of paths.
+  if (path.startsWith(cwd + SEPARATOR) && !path.includes("..")) return path.slice(cwd.length + 1);
   if (isInside(root, path)) return relative(cwd, path) || ".";
   return home !== undefined && isInside(home, path) ? join("~", relative(home, path)) : path;
 }

@@ -8,7 +8,7 @@ import { count } from "../../text.ts";
 import { CONFIG_NAME, loadConfig, unknownDefault } from "../../workspace/config.ts";
 import { inspectConfigFile } from "../../workspace/config_file.ts";
 import { filesBelow, isDirectory, isInside, realPath, statOf } from "../../workspace/files.ts";
-import { diskFile, type SourceFile, versionsInLayers } from "../../workspace/layers.ts";
+import { diskFile, layersOf, type SourceFile, versionsInLayers } from "../../workspace/layers.ts";
 import {
   allPrompts,
   promptAt,
@@ -40,6 +40,13 @@ async function checkConfig(file: SourceFile): Promise<Problem[]> {
   } catch (error) {
     return [toProblem(error, file.path)];
   }
+}
+
+/** Whether a layer adds to the built-in modes or their parts. If not, there is nothing to check. */
+function hasOwnModes(workspace: Workspace): boolean {
+  return layersOf(workspace).some(({ folder }) =>
+    ["modes", ".system", "_partials"].some((name) => isDirectory(join(folder, name)))
+  );
 }
 
 /** The path that a word stands for: a file, a folder, or else a prompt's name. */
@@ -104,7 +111,7 @@ async function checkAll(
   const others = [
     unknown ? [toProblem(unknown, "")] : [],
     shadowingProblems(known, workspace),
-    await checkModes(workspace),
+    hasOwnModes(workspace) ? await checkModes(workspace) : [],
     checkCatalogue(workspace),
     config ? await checkProviders(workspace, config) : [],
   ];
