@@ -4,6 +4,7 @@ import { parseArgs } from "node:util";
 import { sha256 } from "../lib/text.ts";
 import { VERSION } from "../lib/version.ts";
 import { type Build, compile } from "./compile.ts";
+import { thirdPartyNotices } from "./notices.ts";
 import { callersPath, main, quietly, ROOT, say, withTempFolder } from "./support.ts";
 
 /** Deno's target for each platform that is released. */
@@ -15,15 +16,17 @@ const TARGETS: Record<string, string> = {
   "windows-x64": "x86_64-pc-windows-msvc",
 };
 const DOCUMENTS = ["LICENSE", "README.md", "prompt_config.schema.json"];
+const NOTICES = "THIRD_PARTY_NOTICES";
 
 /** Builds one platform's binary, packs it into `folder`, and returns the archive's path. */
-function pack(platform: string, build: Build, folder: string): Promise<string> {
+function pack(platform: string, build: Build, notices: string, folder: string): Promise<string> {
   const program = platform.startsWith("windows") ? "prompt-run.exe" : "prompt-run";
   const archive = join(folder, `prompt-run-${VERSION}-${platform}.tar.gz`);
   return withTempFolder(async (contents) => {
     await compile({ ...build, output: join(contents, program) });
     for (const name of DOCUMENTS) await Deno.copyFile(join(ROOT, name), join(contents, name));
-    await quietly(["tar", "-czf", archive, program, ...DOCUMENTS], {
+    await Deno.writeTextFile(join(contents, NOTICES), notices);
+    await quietly(["tar", "-czf", archive, program, NOTICES, ...DOCUMENTS], {
       cwd: contents,
       // macOS would add a hidden twin of each file.
       env: { COPYFILE_DISABLE: "1" },
@@ -41,9 +44,10 @@ await main(async () => {
   if (platforms.length === 0) throw new Error(`There is no release for ${Deno.build.target}`);
   const folder = output === undefined ? join(ROOT, "dist", "release") : callersPath(output);
   await Deno.mkdir(folder, { recursive: true });
+  const notices = await thirdPartyNotices();
   let sums = "";
   for (const [platform, target] of platforms) {
-    const archive = await pack(platform, offline ? { offline } : { target }, folder);
+    const archive = await pack(platform, offline ? { offline } : { target }, notices, folder);
     sums += `${await sha256(await Deno.readFile(archive))}  ${basename(archive)}\n`;
     say(`Packed ${archive}`);
   }

@@ -22,6 +22,15 @@ Deno.test("a released archive installs, and gates a change with no home", offlin
   const installed = await project.shell(install, { env: { script: `${REPOSITORY}/install.sh` } });
   assertEquals(installed.code, 0, installed.stderr);
   assertMatch((await project.shell("tar -tvzf ../release/*.gz prompt-run")).stdout, /^-rwxr-xr-x/);
+  const notices = (await project.shell("tar -xzOf ../release/*.gz THIRD_PARTY_NOTICES")).stdout;
+  const termsOf = (name: string) =>
+    notices.split(/^={80}\n/m).find((section) => section.startsWith(name)) ?? "";
+  // One imported, one that it needs, one inlined in another, and those with no licence file.
+  for (const name of ["liquidjs ", "zod ", "ajv ", "deno-std ", "Deno, "]) {
+    assertMatch(termsOf(name), /Copyright[^]*Permission is hereby granted/, name);
+  }
+  assertMatch(termsOf("@humanwhocodes/momoa "), /END OF TERMS AND CONDITIONS/);
+  assertEquals(termsOf("fast-check "), "");
 
   project.addProgram("gemini", "grep -q '^+BUG' && echo 'VERDICT: FAIL' || echo 'VERDICT: PASS'");
   for (const [text, code] of [["BUG", 1], ["fine", 0]] as const) {
