@@ -1,4 +1,5 @@
 import { join } from "@std/path";
+import type { AgentKind } from "../agents/agent.ts";
 import { PromptRunError } from "../errors.ts";
 import type { VerdictRules } from "../prompt/metadata.ts";
 import { isRecord, sha256 } from "../text.ts";
@@ -17,17 +18,19 @@ import { cacheFolder, claudeFolder, geminiFolder, type Workspace } from "../work
 import { memoryFiles } from "./memory.ts";
 import type { RunResult } from "./result.ts";
 import type { SessionPlan } from "./session_plan.ts";
-import { type Settings, wrap } from "./settings.ts";
+import { type Settings, STAND_IN, wrap } from "./settings.ts";
 
 const FORMAT_VERSION = 1;
 const MAX_ENTRIES = 500;
 const MAX_ANSWER_CHARACTERS = 64 * 1024;
+/** Those that name a model, or say which one an alias stands for. */
+const MODEL_VARIABLES = { claude: /^ANTHROPIC_\w*MODEL$/, gemini: /^GEMINI_MODEL$/ };
 
 /** What is kept of a pass. */
 export type RememberedPass = Pick<RunResult, "text" | "agent" | "model">;
 
 /** What the CLI adds by itself: its memory files, and the model that its settings choose. */
-function ambientOf({ agent: { kind } }: Settings, workspace: Workspace): unknown {
+function ambientOf(kind: AgentKind, workspace: Workspace): unknown {
   if (kind !== "claude" && kind !== "gemini") return null;
   const { env, root } = workspace;
   const folders = [
@@ -43,7 +46,7 @@ function ambientOf({ agent: { kind } }: Settings, workspace: Workspace): unknown
     settings.filter(isFile).flatMap((path) =>
       readText(path).match(/"model"\s*:\s*("[^"]*"|\{[^}]*)/g) ?? []
     ),
-    kind === "claude" ? env.ANTHROPIC_MODEL : env.GEMINI_MODEL,
+    Object.entries(env).filter(([name]) => MODEL_VARIABLES[kind].test(name)).sort(),
   ];
 }
 
@@ -54,14 +57,18 @@ export function cacheKey(
   { settings, plan }: { settings: Settings; plan: SessionPlan },
   workspace: Workspace,
 ): Promise<string> {
-  const { agent, wishes } = settings;
+  const { agent, wishes, mayFallBack } = settings;
+  const standIn = wishes.config.agents.get(STAND_IN);
   return sha256(JSON.stringify([
     VERSION,
     wrap(body, settings),
     plan,
     [sentinel?.written, fail?.written, pass?.written],
     [agent.name, wishes.config.agents.get(agent.name)?.command?.argv],
-    ambientOf(settings, workspace),
+    ambientOf(agent.kind, workspace),
+    // That Gemini is signed out shows only once it is started, so the pass may be the stand-in's.
+    mayFallBack &&
+    [wishes.metadata?.model, standIn?.model, standIn?.wrapper, ambientOf(STAND_IN, workspace)],
   ]));
 }
 

@@ -39,7 +39,8 @@ export interface Settings {
   system: SystemChoice;
 }
 
-const STAND_IN = "claude";
+/** The agent that answers where none was chosen and Gemini cannot. */
+export const STAND_IN = "claude";
 
 function systemChoice({ options, metadata }: Wishes): SystemChoice {
   const { append, ...flags } = options.system ?? {};

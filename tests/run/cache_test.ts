@@ -89,3 +89,22 @@ Deno.test("the cache is bounded", async () => {
   const kept = filesBelow(cacheOf(project));
   assert(kept.length <= 500 && kept.includes("key519.json"));
 });
+
+Deno.test("a stand-in's pass is remembered, under all that decided it", async () => {
+  await using api = startModelApi("VERDICT: PASS");
+  await using project = await scratchProject();
+  await useRealAgents(project, api, ["claude"]);
+  project.addProgram(
+    "gemini",
+    "echo x >> $HOME/starts; echo 'Please set an Auth method' >&2; exit 41",
+  );
+  assertEquals([await isCached(project), await isCached(project)], [false, true]);
+  assertEquals([project.read(`${project.home}/starts`), api.requests.length], ["x\n", 1]);
+  assertEquals(await isCached(project, { agent: "gemini" }), false);
+  project.write({ "CLAUDE.md": "New rule" });
+  assertEquals(await isCached(project), false);
+  project.env.ANTHROPIC_DEFAULT_OPUS_MODEL = "claude-other";
+  assertEquals(await isCached(project), false);
+  project.write({ "prompts/prompt_config.json": '{"agents": {"claude": {"model": "haiku"}}}' });
+  assertEquals([await isCached(project), await isCached(project)], [false, true]);
+});
