@@ -19,15 +19,15 @@ async function findChange(
     const patch = await patchOf(STAGED, context);
     if (patch !== "" || !Object.hasOwn(declared, "base_branch")) return { range: STAGED, patch };
   }
-  const { branchRange } = await import("./git/range.ts");
+  const { branchRange, noBase } = await import("./git/range.ts");
   const range = await branchRange({ branch, base, defaultBase }, context);
-  if (range === undefined && named) {
-    throw new NothingToRead(
-      `There is no base branch to compare "${branch}" with`,
-      "Name one with --base_branch, and fetch it if only the remote has it.",
+  if (range === undefined) {
+    if (named) throw noBase(branch ?? "HEAD");
+    context.interaction.warn(
+      "No base branch was found, so no commit was read. Name it with --base_branch.",
     );
+    return { range: STAGED, patch: "" };
   }
-  if (range === undefined) return { range: STAGED, patch: "" };
   const patch = await patchOf(range, context);
   if (patch === "") await range.confirmEmpty();
   return { range, patch };

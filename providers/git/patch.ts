@@ -1,4 +1,4 @@
-import { PromptRunError } from "../../lib/errors.ts";
+import { messageOf, PromptRunError } from "../../lib/errors.ts";
 import { formatBytes, LIMITS } from "../../lib/limits.ts";
 import { OutputTooLarge } from "../../lib/process/child.ts";
 import { git, type GitContext } from "../../lib/workspace/git.ts";
@@ -52,11 +52,16 @@ export async function patchOf(
   more: readonly string[] = ["--"],
 ): Promise<string> {
   const sides = [...to === undefined ? ["--cached"] : [], from ?? [], to ?? []].flat();
+  const options = { env: PLAIN_ENVIRONMENT, cwd: context.workspace.gitRoot };
   try {
-    const options = { env: PLAIN_ENVIRONMENT, cwd: context.workspace.gitRoot };
     return (await git(context, [...PLAIN_DIFF, ...sides, ...more], options)).stdout;
   } catch (error) {
-    throw error instanceof OutputTooLarge ? patchTooLarge() : error;
+    if (error instanceof OutputTooLarge) throw patchTooLarge();
+    // In a repository that it refuses, such as another user's, `git diff` only prints its usage.
+    if (messageOf(error).includes("--no-index")) {
+      await git(context, ["rev-parse", "--git-dir"], options);
+    }
+    throw error;
   }
 }
 

@@ -21,6 +21,14 @@ export interface BranchRange extends Range {
   confirmEmpty(): Promise<void>;
 }
 
+/** The fault of a repository in which no branch can be taken for the base. */
+export function noBase(branch: string): NothingToRead {
+  return new NothingToRead(
+    `There is no base branch to compare "${branch}" with`,
+    "Name one with --base_branch, and fetch it if only the remote has it.",
+  );
+}
+
 /** Finds the change since the merge base, or nothing where the repository has no base branch. */
 export async function branchRange(
   choice: BranchChoice,
@@ -41,19 +49,29 @@ export async function branchRange(
   const baseName = named ?? guesses.find((name) => name !== undefined && refs.find(name));
   if (baseName === undefined) {
     if (await refs.isShallow()) throw refs.tooShallow(guesses.find(Boolean) ?? "main");
+    // A job that compares nothing would pass for ever, and nobody reads the log of a green one.
+    if (ci.head !== undefined) throw noBase(branch ?? ci.head);
     return undefined;
   }
   if (refs.head === undefined && choice.base === undefined && other === undefined) return undefined;
 
-  const base = await find(baseName);
+  let base = await find(baseName);
   const tip = choice.base !== undefined && other !== undefined ? await find(other) : undefined;
   const head = tip?.commit ?? refs.head;
-  const from = head === undefined ? undefined : await mergeBase(base.commit, head, context);
+  let from = head === undefined ? undefined : await mergeBase(base.commit, head, context);
   if (from === undefined) {
     if (await refs.isShallow()) throw refs.tooShallow(baseName);
     throw new PromptRunError("context", `This branch has no commit in common with "${base.name}"`, {
       hint: "Name the branch that it came from with --base_branch.",
     });
+  }
+  // A local base that lags behind would bring other people's commits into the change.
+  const remote = named === undefined ? refs.find(`origin/${baseName}`) : undefined;
+  if (head !== undefined && remote !== undefined && remote.commit !== base.commit) {
+    const later = await mergeBase(remote.commit, head, context);
+    if (later !== undefined && later !== from && await mergeBase(from, later, context) === from) {
+      [base, from] = [remote, later];
+    }
   }
   return {
     from,

@@ -18,7 +18,7 @@ function isRevision(name: string): boolean {
 export class Refs {
   /** The branch that is checked out, unless HEAD is detached. */
   current: string | undefined;
-  /** The branch that the remote calls its default. */
+  /** The branch that `origin`, or else another remote, calls its default. */
   remoteDefault: string | undefined;
   readonly #commits = new Map<string, string>();
   readonly #context: GitContext;
@@ -46,9 +46,10 @@ export class Refs {
       if (!commit || !ref) continue;
       refs.#commits.set(ref, commit);
       if (line.startsWith("*")) refs.current = ref.slice("refs/heads/".length);
-      if (ref === "refs/remotes/origin/HEAD" && target) {
-        refs.remoteDefault = target.slice("refs/remotes/origin/".length);
-      }
+      if (!target || !/^refs\/remotes\/.+\/HEAD$/.test(ref)) continue;
+      const name = target.replace(/^refs\/remotes\/(origin\/)?/, "");
+      if (ref === "refs/remotes/origin/HEAD") refs.remoteDefault = name;
+      else refs.remoteDefault ??= name;
     }
     return refs;
   }

@@ -194,3 +194,39 @@ Deno.test("no repository is a blank, but a broken one is an error", async () => 
   broken.write({ ".git/index": "garbage" });
   assertMatch(await failureOf(diffOf(broken)), /^git diff failed: .*index/);
 });
+
+Deno.test("a repository that git refuses is an error in git's own words", async () => {
+  await using project = await branched();
+  const failure = await failureOf(
+    diffOf(project, { env: { GIT_TEST_ASSUME_DIFFERENT_OWNER: "1" } }),
+  );
+  assertStringIncludes(failure, "safe.directory");
+});
+
+Deno.test("having no base is a warning, and in a CI gate an error", async () => {
+  await using project = await branched("trunk");
+  const { warnings } = await provide(project, ["git_diff"], REVIEW);
+  assertMatch(warnings.join(), /No base branch.*--base_branch/);
+  const job = diffOf(project, { ...REVIEW, env: { GITHUB_REF_NAME: "feature" } });
+  assertStringIncludes(await failureOf(job), 'no base branch to compare "feature"');
+});
+
+Deno.test("the remote's default counts whatever the remote is called", async () => {
+  await using project = await branched("trunk");
+  project.git("checkout", "-q", "trunk");
+  const cwd = cloneOf(project, "--origin=upstream");
+  project.git("-C", cwd, "checkout", "-q", "feature");
+  assertEquals(added(await diffOf(project, { ...REVIEW, cwd })), ["mine"]);
+});
+
+Deno.test("a local base that lags or leads brings no other commits into the change", async () => {
+  await using project = await branched();
+  project.git("rebase", "-q", "main");
+  project.git("update-ref", "refs/remotes/origin/main", "main~");
+  assertEquals(added(await diffOf(project, REVIEW)), ["mine"]);
+  project.git("update-ref", "refs/remotes/origin/main", "main");
+  project.git("branch", "-f", "main", "main~");
+  const { values, notes } = await provide(project, ["git_diff"], REVIEW);
+  assertEquals(added(values.diff), ["mine"]);
+  assertStringIncludes(notes, "with origin/main");
+});
