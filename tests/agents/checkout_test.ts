@@ -65,6 +65,7 @@ for (const name of REAL_AGENTS) {
     await using it = await realAgent(name, [readsFile("sub/a"), "Done"], {
       files: { ...files, "sub/a": "CONTENT" },
     });
+    it.project.git("commit", "--quiet", "--allow-empty", "--message=PLANTED");
     await it.ask("Go", {
       checkout: "nothing",
       access: "read",

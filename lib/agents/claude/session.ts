@@ -65,7 +65,10 @@ export class ClaudeSession implements Session {
         ...claudeCommand(options, workspace, scratch.write),
         ...await agentFlags(workspace, options, scratch),
       ];
-      return new ClaudeSession(claudeSpec(command, workspace, scratch), options, scratch);
+      const spec = claudeSpec(command, workspace, scratch);
+      // Its summary of the repository would quote the commit subjects of the change under review.
+      const blind = options.checkout === "nothing" && { CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1" };
+      return new ClaudeSession({ ...spec, env: { ...spec.env, ...blind } }, options, scratch);
     } catch (error) {
       scratch.remove();
       throw error;
