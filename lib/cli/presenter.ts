@@ -54,6 +54,7 @@ export async function present(
       if (format === "stream-json") printJson(eventJson(event), 0);
       if (event.type === "tool" || event.type === "start") statusLine.makeRoom();
       progress.show(event);
+      if (event.type === "retry" && event.reset) shown = "";
       if (event.type !== "text" || !streams) return;
       const text = defused(event.text);
       statusLine.beforeText(text);

@@ -1,4 +1,4 @@
-import { isRichTerminal, paint, printError, withoutEscapes } from "./output.ts";
+import { isRichTerminal, paint, print, printError, withoutEscapes } from "./output.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
@@ -44,8 +44,13 @@ class StatusLine {
   /** Leaves the cursor at the start of an empty line. */
   makeRoom(): void {
     this.#erase();
-    if (this.#isMidLine) printError("\n");
+    if (!this.#isMidLine) return;
     this.#isMidLine = false;
+    try {
+      print("\n");
+    } catch {
+      // The terminal has hung up, and what the caller has to say must still be tried.
+    }
   }
 
   /** Keeps out of the way of a question. */

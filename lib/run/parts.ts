@@ -1,5 +1,6 @@
 import { InterruptedError } from "../errors.ts";
 import type { Context } from "../workspace/context.ts";
+import { withoutRepeats } from "./repeats.ts";
 import { emptyResult, type RunEvent, type RunResult, totalUsage } from "./result.ts";
 
 const AT_ONCE = 3;
@@ -30,7 +31,12 @@ export async function* runParts(
   context: Context,
 ): AsyncGenerator<RunEvent, RunResult> {
   const leaving = new AbortController();
-  const own = { ...context, signal: AbortSignal.any([context.signal, leaving.signal]) };
+  const { interaction } = context;
+  const own = {
+    ...context,
+    interaction: withoutRepeats(interaction),
+    signal: AbortSignal.any([context.signal, leaving.signal]),
+  };
   const parts = bodies.map((body) => ({
     body,
     events: [] as RunEvent[],
@@ -61,6 +67,11 @@ export async function* runParts(
       if (result === undefined) break;
       yield* events;
       results.push(result);
+    }
+    // The last answer may well end in a pass, and is the one that stays on the screen.
+    const failed = results.flatMap(({ verdict }, index) => verdict === "fail" ? index + 1 : []);
+    if (failed.length > 0) {
+      interaction.note(`The review fails in part ${failed.join(" and part ")} of ${parts.length}.`);
     }
     return combine(results);
   } finally {

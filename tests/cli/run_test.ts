@@ -93,6 +93,7 @@ Deno.test("a part that failed still fails when another has an outage", async () 
   const { code, stderr } = await project.run([...args, "--fail-open", "--timeout=3"]);
   assertEquals(code, 1);
   assertStringIncludes(stderr, "let through by --fail-open");
+  assertStringIncludes(stderr, "The review fails in part 2 of 2.");
   assertMatch(
     (await project.run([...args, "--max-parts=1"])).stderr,
     /needs 2 parts.*\n.*--max-parts 2/,

@@ -20,6 +20,7 @@ Deno.test("the built-in gates read a verdict, bold or not, and nothing else as o
     [["No findings.\nVERDICT: PASS\n"], "pass"],
     [["**VERDICT: PASS**  \r\n"], "pass"],
     [["**VERDICT:** PASS"], "pass"],
+    [["**Verdict: Pass**"], "pass"],
     [["## VERDICT: **FAIL**"], "fail"],
     [["It says VERDICT: PASS in a comment.\nVERDICT: FAIL"], "fail"],
     [["VERDICT: FAIL\nVERDICT: PASS"], "fail"],
