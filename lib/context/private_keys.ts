@@ -21,6 +21,8 @@ const LONGEST_KEY = 65_536;
 const LONGEST_GAP = 200;
 const FULL_LINE = 40;
 const SHORT_LINE = 16;
+/** PEM and PGP wrap at 64 characters, and OpenSSH at 70. */
+const KEY_WIDTHS = [64, 70];
 
 /** Names and paths are mostly short lower-case words, which base64 all but never is. */
 function isWords(text: string): boolean {
@@ -30,7 +32,9 @@ function isWords(text: string): boolean {
 
 function isFullLine({ text }: Run): boolean {
   const isHash = /^[0-9a-f]+$/.test(text) && /\d/.test(text);
-  return text.length >= FULL_LINE && !isHash && !isWords(text);
+  // By chance, a line of a key can look like words.
+  const hasKeyShape = KEY_WIDTHS.includes(text.length) && /[A-Z]/.test(text) && /[\d+]/.test(text);
+  return text.length >= FULL_LINE && !isHash && (hasKeyShape || !isWords(text));
 }
 
 function runsIn(text: string, { start, end }: Span): Run[] {

@@ -41,3 +41,8 @@ Deno.test("any text keeps its lines, and changes only where a secret is counted"
     assert(count > 0 === (text !== original));
   }));
 });
+
+Deno.test("a line of a key that happens to look like words is still removed", () => {
+  const line = "abcdefghij0klmnopqrstUvwxyzabcde/fghijklmnoPqrstuvwxyz1abcdefghi";
+  assertEquals(redact(`${BEGIN}\n${line}\n${END}`).text, "[REDACTED:private-key]\n\n");
+});
