@@ -1,4 +1,5 @@
 import { resolve } from "@std/path";
+import { redact } from "../context/redact.ts";
 import { PromptRunError } from "../errors.ts";
 import { runShell } from "../process/shell.ts";
 import { parseDuration } from "../duration.ts";
@@ -14,6 +15,7 @@ type ShellStep = PlacedStep<ActionOf<"shell">>;
 const DEFAULT_TIMEOUT = "3600";
 /** The status that the `timeout` program gives. */
 const TIMED_OUT = 124;
+const TITLE_LENGTH = 200;
 
 /** A step's `timeout` in milliseconds. */
 export function timeoutOf(text: string): number {
@@ -63,10 +65,17 @@ async function runCommand(
   }
 }
 
+/** The command with its values, on one line. It is only for show: no shell gets this text. */
+async function titleOf(track: Track, step: ShellStep): Promise<string> {
+  const filled = await fillText(step.action.command, track.variables, sourceOf(track, step));
+  const line = redact(filled).text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH).toWellFormed()}…` : line;
+}
+
 /** Runs a `Shell` action. Front ends see it as a tool call. */
 export async function performShell(track: Track, step: ShellStep): Promise<Outcome> {
   const { emit } = track.run;
-  const title = step.action.command;
+  const title = await titleOf(track, step);
   const id = crypto.randomUUID();
   const call = { type: "tool", id, name: "Shell", kind: "execute", title } as const;
   await emit({ ...call, status: "started" });

@@ -234,3 +234,20 @@ for (const [signal, code] of [[undefined, 0], ["SIGTERM", 143]] as const) {
     await project.assertNothingLeft();
   });
 }
+
+Deno.test("a workflow's shell step shows with its values, and an abort fails one turn", async () => {
+  await using project = await edited();
+  project.write({ "spec.md": "Add a flag" });
+  await using editor = await startEditor(project);
+  const session = await editor.newSession();
+  await assertRejects(
+    () => session.say("/plan plan_filename=gone.md"),
+    Error,
+    "gone.md is missing",
+  );
+  assertEquals((await session.say("/plan plan_filename=spec.md")).stopReason, "end_turn");
+  assertEquals(
+    session.seen("tool_call").filter(({ kind }) => kind === "execute").map(({ title }) => title),
+    ["test -f gone.md && test -s gone.md", "test -f spec.md && test -s spec.md"],
+  );
+});
