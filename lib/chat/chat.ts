@@ -13,6 +13,7 @@ import { tryFindPrompt } from "../workspace/lookup.ts";
 import { COMMANDS, unknownCommand } from "./commands.ts";
 import { completionsOf } from "./completion.ts";
 import { ChatLog } from "./log.ts";
+import { admitConversation } from "./nesting.ts";
 import { parseSlashCommand, type SlashCommand } from "./slash.ts";
 import { Subject } from "./subject.ts";
 
@@ -56,6 +57,10 @@ export class Chat {
   /** A free conversation. The agent starts with the first message. */
   static async open(setup: ChatSetup, context: Context): Promise<Chat> {
     const { options, turns } = setup;
+    admitConversation(
+      context.workspace,
+      "An agent probably starts a chat itself. Break that loop.",
+    );
     return new Chat(await SharedSession.open(options, context, { turns }), setup);
   }
 
@@ -70,8 +75,9 @@ export class Chat {
         },
       );
     }
-    const session = SharedSession.around(prepared, { turns: setup.turns });
-    return new Chat(session, setup, new Subject(prepared));
+    const subject = new Subject(prepared);
+    const turns = setup.turns && subject.unquoted(setup.turns);
+    return new Chat(SharedSession.around(prepared, { turns }), setup, subject);
   }
 
   /** All that was said, oldest first. */

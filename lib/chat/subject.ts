@@ -2,7 +2,7 @@ import type { PreparedRun } from "../run/prepare.ts";
 import type { RunResult } from "../run/result.ts";
 import { textOf } from "../run/variables.ts";
 import type { Turn } from "../workspace/context.ts";
-import { parseTurns } from "../workspace/transcript_text.ts";
+import { formatTurns, parseTurns } from "../workspace/transcript_text.ts";
 
 /** The prompt that a chat began with, whose sentinels judge the chat as if it were one run. */
 export class Subject {
@@ -47,6 +47,13 @@ export class Subject {
     const texts = ["history", "previous_chat"]
       .map((name) => textOf(this.prepared.variables.get(name)?.value));
     return parseTurns(texts.find((text) => text.trim() !== "") ?? "");
+  }
+
+  /** The turns of a resumed chat, less the last ones if the prompt holds them as its history. */
+  unquoted(turns: readonly Turn[]): readonly Turn[] {
+    const start = Math.max(0, turns.length - this.background.length);
+    const quoted = formatTurns(turns.slice(start));
+    return this.prepared.bodies[0]?.includes(quoted) ? turns.slice(0, start) : turns;
   }
 
   /** Counts an answer, and returns it as it should be shown. */

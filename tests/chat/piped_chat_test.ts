@@ -228,3 +228,20 @@ Deno.test("piped lines may be UTF-16, and split anywhere after the first charact
   const chunks = ReadableStream.from([bytes.subarray(0, 5), bytes.subarray(5)]);
   assertEquals(await Array.fromAsync(pipedLines(chunks)), ["é日", "b"]);
 });
+
+Deno.test("a resumed turn is sent once, also where the prompt holds the history", async () => {
+  await using project = await scratchProject({ files: PROMPTS });
+  await new ChatFile(project.context().workspace).write(said("ant", "bee", "cow", "doe"));
+  const agent = useObedientAgent(project);
+  await project.run(["recap", "--chat", "--resume", "--history-turns", "2"], { stdin: "" });
+  assertEquals(agent.requests()[0]!.match(/\b(ant|bee|cow|doe)\b/g), ["ant", "bee", "cow", "doe"]);
+});
+
+Deno.test("a free chat does not start where runs nest too deep", async () => {
+  await using project = await scratchProject();
+  const agent = useObedientAgent(project);
+  const env = { PROMPT_RUN_DEPTH: "3" };
+  const { code, stderr } = await project.run(["--chat"], { stdin: "hi\n", env });
+  assertEquals([code, agent.requests()], [1, []]);
+  assertStringIncludes(stderr, "runs already nest 3 deep");
+});

@@ -1,9 +1,9 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import { isAbsolute } from "@std/path";
 import type { McpServer } from "../../agents/agent.ts";
+import { admitConversation } from "../../chat/nesting.ts";
 import { parseSlashCommand } from "../../chat/slash.ts";
 import { AgentError, describeError, PromptRunError } from "../../errors.ts";
-import { LIMITS } from "../../limits.ts";
 import type { Environment } from "../../process/which.ts";
 import { summarizePrompts } from "../../prompt/summary.ts";
 import { executeMessage } from "../../run/execute.ts";
@@ -13,7 +13,6 @@ import { paragraphs } from "../../run/runtime_text.ts";
 import { SharedSession } from "../../run/shared_session.ts";
 import { runRequest } from "../../workflows/dispatch.ts";
 import type { Context } from "../../workspace/context.ts";
-import { nestingDepth } from "../../workspace/environment.ts";
 import { isDirectory } from "../../workspace/files.ts";
 import { tryFindPrompt } from "../../workspace/lookup.ts";
 import { openWorkspace, type Workspace } from "../../workspace/workspace.ts";
@@ -40,13 +39,10 @@ function workspaceAt(cwd: string, env: Environment): Workspace {
     });
   }
   const workspace = openWorkspace({ cwd, env });
-  // Without this, an agent that is its own backend would start copies of itself for ever.
-  if (nestingDepth(workspace) >= LIMITS.nestedRuns) {
-    const cause = `runs already nest ${LIMITS.nestedRuns} deep`;
-    throw new PromptRunError("usage", `Cannot start a session: ${cause}`, {
-      hint: 'If "prompt-run --acp" is your default agent, give it another with --agent.',
-    });
-  }
+  admitConversation(
+    workspace,
+    'If "prompt-run --acp" is your default agent, give it another with --agent.',
+  );
   return workspace;
 }
 
