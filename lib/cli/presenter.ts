@@ -10,9 +10,9 @@ import { asLines, print, printJson } from "./output.ts";
 import { Progress } from "./progress.ts";
 import { statusLine } from "./status_line.ts";
 
-/** Writes `--out`. A run with no whole answer leaves the file alone. */
+/** Writes `--out`, where `-` is stdout, which has the answer anyway. A run with no whole answer leaves the file alone. */
 function save(result: RunResult, { options, context }: Invocation): RunResult {
-  if (options.out === undefined || result.text === "") return result;
+  if (options.out === undefined || options.out === "-" || result.text === "") return result;
   try {
     writeAtomically(resolve(context.workspace.cwd, options.out), result.text);
     return result;

@@ -23,13 +23,3 @@ export function oneQuestionAtATime(interaction: Interaction): Interaction {
     waitForUser: queued(interaction.waitForUser),
   };
 }
-
-/** The same interaction, which gives each note and warning only once. */
-export function withoutRepeats(interaction: Interaction): Interaction {
-  const said = new Set<string>();
-  const once = (say: (message: string) => void) => (message: string): void => {
-    if (!said.has(message)) say.call(interaction, message);
-    said.add(message);
-  };
-  return { ...interaction, note: once(interaction.note), warn: once(interaction.warn) };
-}

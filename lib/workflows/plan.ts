@@ -1,8 +1,9 @@
 import { variableKey } from "../prompt/arguments.ts";
+import { withoutRepeats } from "../run/repeats.ts";
 import type { Request } from "../run/request.ts";
 import type { Context } from "../workspace/context.ts";
 import type { PromptLocation } from "../workspace/lookup.ts";
-import { withoutRepeats } from "./interaction.ts";
+
 import { launch } from "./launch.ts";
 import { type Program, programsIn } from "./program.ts";
 import { reachableStates } from "./structure.ts";

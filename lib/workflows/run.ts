@@ -1,4 +1,5 @@
 import { PromptRunError, toPromptRunError } from "../errors.ts";
+import { withoutRepeats } from "../run/repeats.ts";
 import type { Request } from "../run/request.ts";
 import { emptyResult, type RunEvent, type RunResult, totalUsage } from "../run/result.ts";
 import type { SharedSession } from "../run/shared_session.ts";
@@ -7,7 +8,7 @@ import { needsTrust } from "../workspace/layers.ts";
 import type { PromptLocation } from "../workspace/lookup.ts";
 import { Conversation } from "./conversation.ts";
 import { eventsOf } from "./events.ts";
-import { oneQuestionAtATime, withoutRepeats } from "./interaction.ts";
+import { oneQuestionAtATime } from "./interaction.ts";
 import { launch } from "./launch.ts";
 import { walk } from "./machine.ts";
 import { Aborted } from "./simple_steps.ts";

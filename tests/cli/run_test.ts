@@ -211,3 +211,12 @@ Deno.test("help, version and the list", async () => {
   assertMatch(stdout, /^t +Greet +prompts\/commands\/t\.md$/m);
   assertMatch(stdout, /^bad +\(broken\) Cannot read "access"/m);
 });
+
+Deno.test("--out - is stdout", async () => {
+  await using project = await scratchProject({ files: { [T]: "x" } });
+  project.useCommandAgent("echo Hi");
+  assertEquals([(await project.run(["t", "--out", "-"])).stdout, project.exists("-")], [
+    "Hi\n",
+    false,
+  ]);
+});

@@ -105,3 +105,18 @@ Deno.test("a grant for one run does not reach the runs that it starts", async ()
   });
   assertEquals(await renderIn(project), "[]");
 });
+
+Deno.test("no built-in prompt that writes files is open to a model", async () => {
+  await using project = await scratchProject();
+  const writing = Object.entries(EMBEDDED).filter(([path, text]) =>
+    path.startsWith("commands/") && /^access: (edit|all)/m.test(text)
+  );
+  assert(writing.length > 0);
+  for (const [path] of writing) {
+    const name = path.slice("commands/".length, -".md".length);
+    assertStringIncludes(
+      await errorOf(renderIn(project, { name, caller: "model" })),
+      "disable-model-invocation",
+    );
+  }
+});

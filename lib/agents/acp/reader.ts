@@ -70,7 +70,7 @@ export class AcpReader {
       kind,
       title: oneLine(textOf(news.title)) || (known?.title ?? kind),
       status: known?.status ?? "started",
-      input: news.rawInput ?? known?.input ?? news.content,
+      input: news.rawInput ?? known?.input ?? inputFrom(news.content),
     };
     if (known === undefined) this.#countCall();
     this.#calls.set(id, call);
@@ -118,4 +118,18 @@ function usageOf({ inputTokens, outputTokens }: Json): Usage | undefined {
   return input === undefined
     ? undefined
     : { input_tokens: input, output_tokens: numberOf(outputTokens) ?? 0 };
+}
+
+/** Gemini sends no arguments with a call, only what it would show: a diff, or a remark. */
+function inputFrom(content: unknown): Json | undefined {
+  const blocks = recordsOf(content);
+  const [only] = blocks;
+  if (only === undefined) return undefined;
+  if (blocks.length > 1) return { content };
+  if (only.type !== "diff") return { details: textOf(recordOf(only.content).text) || only };
+  return {
+    file_path: only.path,
+    old_string: textOf(only.oldText),
+    new_string: textOf(only.newText),
+  };
 }
