@@ -18,8 +18,18 @@ export interface Oversized {
   variables: Variables;
   /** The characters that go with every part: the wrapper and the system prompt. */
   overhead: number;
-  /** Renders the prompt with this in place of the diff. */
-  renderWith(diff: string): Promise<string>;
+  /** Renders the prompt with `variables` as they are then. */
+  renderAgain(): Promise<string>;
+}
+
+async function renderWith({ variables, renderAgain }: Oversized, diff: string): Promise<string> {
+  const whole = variables.get("diff") ?? { value: "", source: "blank" };
+  variables.set("diff", { ...whole, value: diff });
+  try {
+    return await renderAgain();
+  } finally {
+    variables.set("diff", whole);
+  }
 }
 
 function refusal({ name, tokens, budget, variables }: Oversized): PromptRunError {
@@ -49,8 +59,8 @@ export async function splitToFit(
 ): Promise<string[]> {
   const diff = prompt.variables.get("diff")?.value;
   if (!prompt.gate || typeof diff !== "string") throw refusal(prompt);
-  const withOne = (await prompt.renderWith("x")).length;
-  const copies = (await prompt.renderWith("xx")).length - withOne;
+  const withOne = (await renderWith(prompt, "x")).length;
+  const copies = (await renderWith(prompt, "xx")).length - withOne;
   const lead = (part: number, parts: number): string => runtimeText("part", { part, parts });
   const fixed = prompt.overhead + withOne + lead(99_999, 99_999).length + 2;
   const room = Math.floor((prompt.budget * 4 - fixed) / copies);
@@ -70,7 +80,7 @@ export async function splitToFit(
   }
   const bodies = [];
   for (const [index, part] of parts.entries()) {
-    bodies.push(paragraphs(lead(index + 1, parts.length), await prompt.renderWith(part)));
+    bodies.push(paragraphs(lead(index + 1, parts.length), await renderWith(prompt, part)));
   }
   return bodies;
 }

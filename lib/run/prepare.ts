@@ -2,6 +2,7 @@ import { PromptRunError } from "../errors.ts";
 import { assemble } from "../prompt/assembly.ts";
 import { isGate } from "../prompt/metadata.ts";
 import { loadPrompt, type Prompt } from "../prompt/prompt_file.ts";
+import { isEffect } from "../prompt/template.ts";
 import { loadConfig } from "../workspace/config.ts";
 import type { Context } from "../workspace/context.ts";
 import type { PromptLocation } from "../workspace/lookup.ts";
@@ -10,7 +11,7 @@ import { displayPath } from "../workspace/workspace.ts";
 import { admit, locate } from "./admission.ts";
 import { Filling } from "./filling.ts";
 import { collectInputs, reasonToSkip } from "./inputs.ts";
-import { render, runEffects } from "./render.ts";
+import { render } from "./render.ts";
 import type { Request, RunOptions } from "./request.ts";
 import { paragraphs } from "./runtime_text.ts";
 import { planSession, type SessionPlan, systemTextOf } from "./session_plan.ts";
@@ -102,7 +103,9 @@ export async function prepare(
   }
 
   const filling = new Filling(prompt, inputs, workspace);
-  const effects = await runEffects(pieces, filling, refused, request, context);
+  const effects = pieces.some(({ template }) => template?.segments.some(isEffect))
+    ? await (await import("./effects.ts")).runEffects(pieces, filling, refused, request, context)
+    : { outputs: new Map(), attached: [] };
   const body = await render(pieces, filling, effects, context);
   if (!/\S/.test(body) || pieces.every((piece) => !/\S/.test(piece.body))) {
     throw new PromptRunError("prompt", `Cannot run ${name}: its text is empty`, {
@@ -113,19 +116,11 @@ export async function prepare(
   const finish = (text: string): string =>
     session ? paragraphs(session.plan.lead, wrap(text, session.settings)) : text;
   const overhead = finish("x").length - 1 + (session ? systemTextOf(session.plan).length : 0);
-  const [tokens, budget] = [
-    Math.ceil((body.length + overhead) / 4),
-    options.tokenBudget ?? TOKEN_BUDGET,
-  ];
-  const renderWith = (diff: string): Promise<string> => {
-    variables.set("diff", { value: diff, source: whole?.source ?? "provider" });
-    return render(pieces, filling, effects, context).finally(() =>
-      whole && variables.set("diff", whole)
-    );
-  };
-  const whole = variables.get("diff");
+  const tokens = Math.ceil((body.length + overhead) / 4);
+  const budget = options.tokenBudget ?? TOKEN_BUDGET;
   const gate = isGate(metadata.rules) && !renderOnly;
+  const renderAgain = (): Promise<string> => render(pieces, filling, effects, context);
   const bodies = tokens <= budget ? [body] : await (await import("./budget.ts"))
-    .splitToFit({ name, gate, tokens, budget, variables, overhead, renderWith }, options);
+    .splitToFit({ name, gate, tokens, budget, variables, overhead, renderAgain }, options);
   return { ...prepared, bodies, texts: bodies.map(finish) };
 }

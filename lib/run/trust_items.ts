@@ -10,10 +10,14 @@ export function shellTrustItem({ file, template }: Piece): TrustItem | undefined
   const commands = template?.segments.filter(isEffect).filter(({ type }) => type === "shell") ?? [];
   if (commands.length === 0 || !needsTrust(file)) return undefined;
   const written = commands.map(({ raw }) => raw);
+  // A variable's default stands elsewhere in the file, and decides as much as the command does.
+  const takesVariables = commands.some(({ parts }) =>
+    parts.some((part) => typeof part !== "string" && part.type === "variable")
+  );
   return {
     path: file.path,
     summary: `runs ${written.join("\n")}`,
-    content: JSON.stringify(written),
+    content: JSON.stringify(takesVariables ? [...written, file.read()] : written),
   };
 }
 

@@ -1,8 +1,6 @@
 import { PromptRunError } from "../errors.ts";
 import { type ArgumentSpec, faultOf, variableKey } from "../prompt/arguments.ts";
-import { toBoolean } from "../prompt/fields.ts";
 import type { Context } from "../workspace/context.ts";
-import { readGiven } from "./given.ts";
 import type { Request } from "./request.ts";
 
 /** A value, and where it came from. */
@@ -143,31 +141,4 @@ export function askingContext(context: Context, request: Request): Context {
     ...context,
     interaction: { note: (text) => interaction.note(text), warn: (text) => interaction.warn(text) },
   };
-}
-
-/** A workflow's parameters as texts: given, asked for or by default. Plain words are `ARGUMENTS`. */
-export async function bindArguments(
-  declaring: Declaring,
-  request: Request,
-  context: Context,
-): Promise<Record<string, string>> {
-  const known = new Map(declaring.args.map((spec) => [variableKey(spec.name), spec]));
-  const { values, words } = await readGiven(request, known, context);
-  checkGiven(declaring, values);
-  const variables: Variables = new Map(
-    [...values].map(([key, value]) => [key, { value, source: "given" }]),
-  );
-  await resolveArguments(
-    { interactive: true, ...declaring },
-    variables,
-    askingContext(context, request),
-  );
-  const loose = words.filter(({ sets }) => !sets).flatMap(({ typed }) => typed).join(" ");
-  return Object.fromEntries([
-    ...loose ? [["ARGUMENTS", loose]] : [],
-    ...[...variables].map(([key, { value }]) => {
-      const flag = known.get(key)?.type === "boolean" ? toBoolean(value) : undefined;
-      return [key, textOf(flag ?? value)];
-    }),
-  ]);
 }

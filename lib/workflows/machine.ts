@@ -1,7 +1,7 @@
 import { PromptRunError, toPromptRunError } from "../errors.ts";
-import { bindArguments } from "../run/variables.ts";
 import { needsTrust } from "../workspace/layers.ts";
 import { offshoot, runBranches } from "./fork.ts";
+import { bindArguments } from "./parameters.ts";
 import { fillValues, performPrompt } from "./prompt_step.ts";
 import { performShell } from "./shell_step.ts";
 import { Aborted, obeyAbortFile, performSimple } from "./simple_steps.ts";

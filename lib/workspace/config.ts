@@ -1,6 +1,6 @@
 import { PromptRunError } from "../errors.ts";
 import { didYouMean } from "../text.ts";
-import { type ConfigFile, readConfigFile } from "./config_file.ts";
+import type { ConfigFile } from "./config_file.ts";
 import { type SourceFile, versionsInLayers } from "./layers.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -47,7 +47,11 @@ export async function unknownDefault(
 export async function loadConfig(workspace: Workspace): Promise<Config> {
   const layers = [];
   for (const file of versionsInLayers(workspace, [CONFIG_NAME])) {
-    layers.push({ file, config: await readConfigFile(file) });
+    // Ours is known to be sound, so a run with no config of its own loads no checks.
+    const config: ConfigFile = file.origin === "built-in"
+      ? JSON.parse(file.read())
+      : await (await import("./config_file.ts")).readConfigFile(file);
+    layers.push({ file, config });
   }
   const agents = new Map<string, AgentConfig>();
   for (const { file, config } of layers.toReversed()) {

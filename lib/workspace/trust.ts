@@ -1,36 +1,12 @@
-import { join, relative } from "@std/path";
+import { join } from "@std/path";
 import { PromptRunError } from "../errors.ts";
-import { isRecord, sha256 } from "../text.ts";
 import type { Context, TrustItem } from "./context.ts";
-import { isDirectory, isInside, realPath, remove, writeAtomically } from "./files.ts";
-import { displayPath, projectIdentity, stateFolder, type Workspace } from "./workspace.ts";
-
-const FORMAT_VERSION = 1;
+import { isDirectory, isInside, realPath } from "./files.ts";
+import { displayPath, stateFolder, type Workspace } from "./workspace.ts";
 
 /** Stands for the project as a whole. `--trust` approves it along with all that it finds. */
 export function wholeProject({ sources }: Workspace): TrustItem {
   return { path: sources.root, summary: "the agents may load this checkout", content: "project" };
-}
-
-/** One file for each approval, so that runs at the same time cannot lose each other's. */
-async function recordFolder(workspace: Workspace): Promise<string | undefined> {
-  const state = stateFolder(workspace);
-  return state && join(state, "trust", await sha256(projectIdentity(workspace)));
-}
-
-function hashOf({ sources }: Workspace, { path, content }: TrustItem): Promise<string> {
-  const name = isInside(sources.root, path) ? relative(sources.root, path) : path;
-  return sha256(JSON.stringify([name, content]));
-}
-
-/** A record that is damaged or from a newer release approves nothing. */
-function isRecorded(folder: string, hash: string): boolean {
-  try {
-    const record: unknown = JSON.parse(Deno.readTextFileSync(join(folder, `${hash}.json`)));
-    return isRecord(record) && record.version === FORMAT_VERSION && record.hash === hash;
-  } catch {
-    return false;
-  }
 }
 
 /** The items that the user has not approved. It never asks. */
@@ -40,32 +16,8 @@ export async function unapproved(
 ): Promise<TrustItem[]> {
   if (items.length === 0 || workspace.env.PROMPT_RUN_TRUST === "1") return [];
   const state = stateFolder(workspace);
-  const folder = state && isDirectory(join(state, "trust")) && await recordFolder(workspace);
-  if (!folder) return [...items];
-  const hashes = await Promise.all(items.map((item) => hashOf(workspace, item)));
-  return items.filter((_, index) => !isRecorded(folder, hashes[index] ?? ""));
-}
-
-/** Records the user's approval of these items. */
-export async function approve(workspace: Workspace, items: readonly TrustItem[]): Promise<void> {
-  const folder = await recordFolder(workspace);
-  if (folder === undefined) {
-    throw new PromptRunError("trust", "Cannot record trust: there is no home folder", {
-      hint: "Set HOME or XDG_STATE_HOME, or grant trust for one run with PROMPT_RUN_TRUST=1.",
-    });
-  }
-  const project = projectIdentity(workspace);
-  for (const item of items) {
-    const hash = await hashOf(workspace, item);
-    const record = { version: FORMAT_VERSION, hash, project, path: item.path };
-    writeAtomically(join(folder, `${hash}.json`), JSON.stringify(record), { private: true });
-  }
-}
-
-/** Forgets every approval for the project, and says whether there were any. */
-export async function forgetTrust(workspace: Workspace): Promise<boolean> {
-  const folder = await recordFolder(workspace);
-  return folder !== undefined && remove(folder);
+  if (state === undefined || !isDirectory(join(state, "trust"))) return [...items];
+  return await (await import("./trust_records.ts")).unrecorded(workspace, items);
 }
 
 /** The items as an indented list. */
@@ -88,7 +40,7 @@ export async function requireTrust(context: Context, items: readonly TrustItem[]
     });
   }
   try {
-    await approve(workspace, missing);
+    await (await import("./trust_records.ts")).approve(workspace, missing);
   } catch (error) {
     if (!(error instanceof PromptRunError)) throw error;
     interaction.warn(`Trust holds for this run only. ${error.message}`);

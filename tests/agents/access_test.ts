@@ -1,4 +1,5 @@
 import { assert, assertEquals, assertFalse, assertStringIncludes } from "@std/assert";
+import { AcpReader } from "../../lib/agents/acp/reader.ts";
 import { readsFile, runsCommand, writesFile } from "../support/model_api.ts";
 import { REAL_AGENTS } from "../support/real_agents.ts";
 import { driver, failsWith, realAgent } from "./harness.ts";
@@ -112,4 +113,18 @@ Deno.test("gemini: plan mode is no way to the shell", async () => {
   assertFalse(it.api.requests[0].tools.includes("enter_plan_mode"));
   assertFalse(it.project.exists("ran"));
   assertEquals(denied, ["all"]);
+});
+
+Deno.test("an ACP call that has only a diff to show gets that as its input", () => {
+  const content = [{ type: "diff", path: "/p/a.txt", oldText: "old", newText: "new" }];
+  const [call] = new AcpReader({ label: "Agent" }, {}).track({
+    toolCallId: "1",
+    kind: "edit",
+    content,
+  });
+  assertEquals(call?.type === "tool" && call.input, {
+    file_path: "/p/a.txt",
+    old_string: "old",
+    new_string: "new",
+  });
 });

@@ -7,7 +7,7 @@ import {
   modeTrustItems,
   renderMode,
 } from "../../lib/modes/registry.ts";
-import { approve } from "../../lib/workspace/trust.ts";
+import { approve } from "../../lib/workspace/trust_records.ts";
 import { type Project, scratchProject } from "../support/project.ts";
 
 const mode = (body: string, more = "") =>

@@ -4,7 +4,7 @@ import { PromptRunError } from "../../lib/errors.ts";
 import { baseSystemPrompt } from "../../lib/system/for_run.ts";
 import { joinMemoryFiles, loadMemoryFiles } from "../../lib/system/mod.ts";
 import { systemTrustItems } from "../../lib/system/survey.ts";
-import { approve } from "../../lib/workspace/trust.ts";
+import { approve } from "../../lib/workspace/trust_records.ts";
 import { type Project, scratchProject } from "../support/project.ts";
 import { occurrences } from "./support.ts";
 

@@ -120,3 +120,16 @@ Deno.test("no built-in prompt that writes files is open to a model", async () =>
     );
   }
 });
+
+Deno.test("a new default for a command's variable asks again", async () => {
+  const withDefault = (program: string) =>
+    `---\nargs: [{name: tool, default: ${program}}]\n---\n!\`{{tool}} x\``;
+  await using project = await scratchProject({ files: { [T]: withDefault("echo") } });
+  await prepare(
+    { name: "t" },
+    project.context({ interaction: { askTrust: () => Promise.resolve(true) } }),
+  );
+  assertEquals(await renderIn(project), "x");
+  project.write({ [T]: withDefault("touch") });
+  assertStringIncludes(await errorOf(renderIn(project)), NOT_TRUSTED);
+});

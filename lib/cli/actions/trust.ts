@@ -1,5 +1,6 @@
 import type { Context, TrustItem } from "../../workspace/context.ts";
-import { approve, describeTrustItems, wholeProject } from "../../workspace/trust.ts";
+import { describeTrustItems, wholeProject } from "../../workspace/trust.ts";
+import { approve } from "../../workspace/trust_records.ts";
 import type { Invocation } from "../invocation.ts";
 import { defused } from "../messages.ts";
 import { print } from "../output.ts";

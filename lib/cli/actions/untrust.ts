@@ -1,4 +1,4 @@
-import { forgetTrust } from "../../workspace/trust.ts";
+import { forgetTrust } from "../../workspace/trust_records.ts";
 import type { Invocation } from "../invocation.ts";
 import { print } from "../output.ts";
 

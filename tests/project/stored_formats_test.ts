@@ -1,0 +1,56 @@
+// What users stored must open in every later release. Never edit these fixtures: add a version.
+import { assertEquals, assertStringIncludes } from "@std/assert";
+import { surveyTrust } from "../../lib/cli/trust_survey.ts";
+import { sha256 } from "../../lib/text.ts";
+import { unapproved, wholeProject } from "../../lib/workspace/trust.ts";
+import { scratchProject } from "../support/project.ts";
+
+const STATE = ".local/state/prompt-run";
+
+const TRUSTED_FILES = {
+  "prompts/commands/t.md": "---\naccess: edit\n---\n!`date`",
+  "prompts/workflows/w.md":
+    '```mermaid\nstateDiagram-v2\n[*] --> a\na --> [*]\n```\n## Actions\n- a: Shell "true"\n',
+  "prompts/prompt_config.json":
+    '{"agents": {"a": {"command": ["cat"]}}, "providers": {"s": {"permissions": {"env": ["X"]}}}}',
+  ".prompt-run/providers/e": "#!/bin/sh\necho {}",
+  ".prompt-run/providers/s.ts": "export default () => ({});",
+  ".claude/settings.json": '{"env": {"X": "1"}}',
+  ".gemini/settings.json": "{}",
+};
+
+/** What `--trust` recorded for those files, in version 1. */
+const APPROVALS = [
+  "0a1a40807f63175954ac26c9a4ae668373414dcbe974db6fe7f8f30ec377897a",
+  "2c2fad04d399bf9507f5de6d6d792db7808af8d4654f4a503886b55bd64aa287",
+  "3858226b15e95d671bf021350b5a415b8f843383b4602592c1a087085ff863c1",
+  "6814ed7103dffab652e19a87b352137dc7070ed6a4b2797784eb6bca1b885c61",
+  "9ce0a9ddcad2f0346a59c229496e6bda2d0c43e3c1bb3df3de59afc8badedb0d",
+  "bd8cc75efb73baae60ce37f0fcf7ed6c8decca61f5cdbd3c342c3939f246f172",
+  "c407519cd091f5e857a52e46b19fce6c433785b7a00a4fd8162ac7a5455a96f5",
+  "e6fb391aaa4b9ddd846b371b1922784b986c4d4e71e5331a9bc71fdf0cddfdb5",
+  "fa8af538edcc3eacfe8a74477e26283915d76c7c78bc1908a867791de0d725d1",
+];
+
+Deno.test("trust records of version 1 still approve what they approved", async () => {
+  await using project = await scratchProject({ files: TRUSTED_FILES });
+  const folder = `${STATE}/trust/${await sha256(project.path(".git"))}`;
+  for (const hash of APPROVALS) {
+    project.writeHome({
+      [`${folder}/${hash}.json`]: JSON.stringify({ version: 1, hash, project: "", path: "" }),
+    });
+  }
+  const context = project.context();
+  const items = [wholeProject(context.workspace), ...await surveyTrust(context)];
+  assertEquals([items.length, await unapproved(context.workspace, items)], [APPROVALS.length, []]);
+});
+
+Deno.test("a chat stored in version 1 opens whole", async () => {
+  await using project = await scratchProject();
+  project.writeHome({
+    [`${STATE}/history/${await sha256(project.dir)}/chat.json`]:
+      '{"version":1,"turns":[{"role":"user","text":"Which queue?"},{"role":"assistant","text":"Postgres."}]}',
+  });
+  const { stdout } = await project.run(["requirements", "--dry-run"]);
+  assertStringIncludes(stdout, "User: Which queue?\n\nAssistant: Postgres.");
+});
