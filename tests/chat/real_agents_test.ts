@@ -15,7 +15,7 @@ const agentPids = (project: Project): number[] =>
     .map(({ pid }) => pid);
 
 for (const agent of REAL_AGENTS) {
-  Deno.test(`Sentinel detection, interactive: three turns on ${agent} end with exit 0`, async () => {
+  Deno.test(`acceptance 6: Sentinel detection, interactive: three turns on ${agent} end with exit 0`, async () => {
     await using project = await scratchProject({ files: PROMPTS });
     await using api = startModelApi(["Who needs it?", "By when?", "The plan.\n### END\nChatter"]);
     await useRealAgents(project, api, [agent]);
@@ -38,7 +38,7 @@ for (const agent of REAL_AGENTS) {
     assert(terminal.screen().endsWith("> May\nThe plan.\n### END"), terminal.screen());
   });
 
-  Deno.test(`Sentinel detection, interactive: a failed verdict on ${agent} is exit 1`, async () => {
+  Deno.test(`acceptance 6: Sentinel detection, interactive: a failed verdict on ${agent} is exit 1`, async () => {
     await using project = await scratchProject({ files: PROMPTS });
     await using api = startModelApi(["Show me.", "BAD\n### END"]);
     await useRealAgents(project, api, [agent]);

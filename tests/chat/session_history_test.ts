@@ -15,7 +15,7 @@ async function historyOf(project: Project, input: Partial<ProviderInput>, env = 
   return (await provider({ ...usual, config, historyTurns: 25, ...input }, context)).values.history;
 }
 
-Deno.test("Session history: a chat appears in the next prompt that lists the provider", async () => {
+Deno.test("acceptance 5: Session history: a chat appears in the next prompt that lists the provider", async () => {
   await using project = await scratchProject({ files: PROMPTS });
   const agent = useObedientAgent(project);
   assertEquals(

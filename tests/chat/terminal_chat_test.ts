@@ -5,7 +5,7 @@ import { promptAfter, PROMPTS, useObedientAgent } from "./support.ts";
 
 const lastLine = (text = "") => text.split("\n").at(-1);
 
-Deno.test("Interactive arg gather: asked on a terminal, even while --stdin - is a pipe", async () => {
+Deno.test("acceptance 3: Interactive arg gather: asked on a terminal, even while --stdin - is a pipe", async () => {
   const ask = `---
 interactive: true
 args:

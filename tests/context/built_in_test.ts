@@ -81,3 +81,20 @@ Deno.test("stdin that a provider took in counts as used", async () => {
   const { consumed } = await provide(project, ["session_history"], { stdin: "User: hello" });
   assertEquals(consumed, ["previous_chat"]);
 });
+
+Deno.test("acceptance 4: Context providers inject their variables", async () => {
+  await using project = await scratchProject({
+    files: {
+      "CLAUDE.md": "Remember this",
+      "prompts/commands/t.md": "---\n" +
+        "context_providers: [git_diff, session_history, cwd, clipboard, workspace_memory]\n" +
+        "---\n{{path}}|{{basename}}|{{clip}}|{{memory}}|{{history}}|{{diff}}",
+    },
+  });
+  project.addProgram("pbpaste", "printf Copied");
+  project.git("add", "CLAUDE.md");
+  const { stdout } = await project.run(["t", "transcript=User: Hi", "--dry-run"]);
+  const [head, diff] = stdout.split("diff --git");
+  assertEquals(head, `${project.dir}|project|Copied|Remember this|User: Hi|`);
+  assertEquals(diff?.includes("\n+Remember this"), true);
+});

@@ -33,7 +33,7 @@ async function hosted(host: RealAgent, api: ModelApi, ...options: string[]): Pro
   return project;
 }
 
-Deno.test("Slash-command intercept: /requirements in the Gemini REPL, after two turns", async () => {
+Deno.test("acceptance 7: Slash-command intercept: /requirements in the Gemini REPL, after two turns", async () => {
   await using api = startModelApi(["First reply", "Second reply", "The requirements", "Greetings"]);
   await using project = await hosted("gemini", api);
   using terminal = await open(project, "gemini --model gemini-2.5-pro", { rows: 60 });
@@ -59,7 +59,7 @@ Deno.test("Slash-command intercept: /requirements in the Gemini REPL, after two 
   assertStringIncludes(api.requests[3].userText, "Greet Ada");
 });
 
-Deno.test("Slash-command intercept: /requirements in Claude Code, after two turns", async () => {
+Deno.test("acceptance 7: Slash-command intercept: /requirements in Claude Code, after two turns", async () => {
   await using api = startModelApi(["First reply", "Second reply", "The requirements"]);
   await using project = await hosted("claude", api);
   const say = async (message: string, ...flags: string[]) =>
@@ -96,7 +96,7 @@ const CALLS = [
 
 for (const [host, tool, model, scope] of CALLS) {
   const setup = ["--setup", host, ...scope].join(" ");
-  Deno.test(`MCP tool: after ${setup}, the CLI calls run_prompt and gets the answer`, async () => {
+  Deno.test(`acceptance 8: MCP tool: after ${setup}, the CLI calls run_prompt and gets the answer`, async () => {
     await using api = startModelApi([
       { tool: { name: tool, input: { name: "team:greet", args: { who: "Ada" } } } },
       "Hello from the nested agent",

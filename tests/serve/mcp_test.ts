@@ -62,7 +62,7 @@ async function connect(project: Project, { args = [], env = {}, options = {} } =
 
 const textsOf = ({ content }) => content.map(({ text }) => text.trim());
 
-Deno.test("MCP tool: the official client gets answers, verdicts and tool errors", async (t) => {
+Deno.test("acceptance 8: MCP tool: the official client gets answers, verdicts and tool errors", async (t) => {
   await using project = await served();
   await using client = await connect(project);
 
