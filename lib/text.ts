@@ -64,9 +64,12 @@ export async function sha256(content: string | Uint8Array<ArrayBuffer>): Promise
   return Array.from(digest, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+const UTF_8 = new TextDecoder();
+
 /** Decodes UTF-8 or UTF-16, with or without a byte order mark. Bad bytes become U+FFFD. */
 export function decodeText(bytes: Uint8Array): string {
-  return new TextDecoder(encodingOf(bytes)).decode(bytes);
+  const encoding = encodingOf(bytes);
+  return (encoding === "utf-8" ? UTF_8 : new TextDecoder(encoding)).decode(bytes);
 }
 
 /** The encoding that the first four bytes of a text point to. */

@@ -143,7 +143,7 @@ export class Child {
 
   /** Ends the program and every process that it started, and frees the pipes. */
   end(): Promise<void> {
-    return this.#ending ??= endTree(this.#exited ? undefined : this.#pid, this.#mark)
+    return this.#ending ??= endTree(this.#exited ? undefined : this.#pid, this.#mark, this.status)
       .then(() => this.release());
   }
 

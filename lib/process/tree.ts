@@ -1,4 +1,4 @@
-import { sleep } from "./time.ts";
+import { settlesWithin, sleep } from "./time.ts";
 
 /** Every child inherits a mark in this variable, which finds it even once it is orphaned. */
 export const MARK_VARIABLE = "PROMPT_RUN_PROCESS";
@@ -67,8 +67,12 @@ function signalAll(pids: number[], signal: Deno.Signal): number[] {
   });
 }
 
-/** Ends a child and all that it started: politely first, then by force. */
-export async function endTree(root: number | undefined, mark: string): Promise<void> {
+/** Ends a child and all that it started: politely first, then by force. `exit` is the child's. */
+export async function endTree(
+  root: number | undefined,
+  mark: string,
+  exit?: Promise<unknown>,
+): Promise<void> {
   if (Deno.build.os === "windows") {
     if (root === undefined) return;
     await new Deno.Command("taskkill", { args: ["/PID", String(root), "/T", "/F"] }).output();
@@ -76,6 +80,11 @@ export async function endTree(root: number | undefined, mark: string): Promise<v
   }
   let alive = signalAll(members(root === undefined ? [] : [root], mark), "SIGTERM");
   const giveUpAt = performance.now() + GRACE_MS;
+  // Looking again and again would notice the exit late, and take the processor from it.
+  if (exit && alive.length > 0) {
+    await settlesWithin(exit, GRACE_MS);
+    alive = members(alive, mark);
+  }
   for (let pause = 2; alive.length > 0 && performance.now() < giveUpAt; pause *= 1.5) {
     await sleep(pause);
     alive = members(alive, mark);
