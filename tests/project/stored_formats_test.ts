@@ -1,8 +1,7 @@
 // What users stored must open in every later release. Never edit these fixtures: add a version.
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { surveyTrust } from "../../lib/cli/trust_survey.ts";
 import { sha256 } from "../../lib/text.ts";
-import { unapproved, wholeProject } from "../../lib/workspace/trust.ts";
+import { entriesOf } from "../../lib/workspace/files.ts";
 import { scratchProject } from "../support/project.ts";
 
 const STATE = ".local/state/prompt-run";
@@ -40,9 +39,13 @@ Deno.test("trust records of version 1 still approve what they approved", async (
       [`${folder}/${hash}.json`]: JSON.stringify({ version: 1, hash, project: "", path: "" }),
     });
   }
-  const context = project.context();
-  const items = [wholeProject(context.workspace), ...await surveyTrust(context)];
-  assertEquals([items.length, await unapproved(context.workspace, items)], [APPROVALS.length, []]);
+  assertStringIncludes((await project.run(["--doctor"])).stdout, "8 of 8 items approved");
+  // Approving all once more adds no record, so none of these has changed its hash.
+  await project.run(["--trust"]);
+  const stored = entriesOf(`${project.home}/${folder}`).map(({ name }) =>
+    name.slice(0, -".json".length)
+  );
+  assertEquals(stored, APPROVALS);
 });
 
 Deno.test("a chat stored in version 1 opens whole", async () => {
