@@ -6,7 +6,7 @@ import {
   assertStringIncludes,
 } from "@std/assert";
 import { runsCommand, startModelApi, writesFile } from "../support/model_api.ts";
-import { eventually, type Project, scratchProject } from "../support/project.ts";
+import { eventually, programPath, type Project, scratchProject } from "../support/project.ts";
 import { REAL_AGENTS, useRealAgents } from "../support/real_agents.ts";
 import { startEditor } from "./acp_client.ts";
 
@@ -14,6 +14,9 @@ const MODES = {
   "prompts/modes/pirate.md": "---\nname: Pirate\ndescription: Sails\n---\nPIRATE-PERSONA",
   "prompts/modes/poet.md": "---\nname: Poet\ndescription: Rhymes\n---\nPOET-PERSONA",
 };
+/** Where there is no Node, Deno puts itself on PATH under that name. */
+const HAS_NODE =
+  Deno.realPathSync(programPath("node") ?? Deno.execPath()) !== Deno.realPathSync(Deno.execPath());
 const MODELS = { claude: "haiku", gemini: "gemini-2.5-pro" };
 
 const personasIn = ({ allText }: { allText: string }) => allText.match(/[A-Z]+-PERSONA/g);
@@ -97,6 +100,16 @@ for (const agent of REAL_AGENTS) {
     assertStringIncludes(denied.stdout, '{"id":"poet","name":"Poet","description":"Rhymes"}');
     assertEquals([denied.code, project.exists("denied")], [5, false]);
     assertEquals(personasIn(api.requests[0]), ["PIRATE-PERSONA"]);
+  });
+
+  // acpx keeps a session in a background process, which does not start on Deno.
+  const onNode = { ignore: !HAS_NODE };
+
+  Deno.test(`acpx switches the mode of ${agent}, grants and cancels`, onNode, async () => {
+    await using api = startModelApi("Ahoy");
+    await using project = await scratchProject({ files: MODES });
+    await useRealAgents(project, api, [agent]);
+    const acpx = acpxIn(project, options);
 
     assertEquals((await acpx("sessions", "new")).code, 0);
     assertEquals((await acpx("set-mode", "poet")).code, 0);
