@@ -1,6 +1,7 @@
 import { AgentError, PromptRunError } from "../errors.ts";
 import { isGate } from "../prompt/metadata.ts";
 import { splitLine } from "../prompt/words.ts";
+import { refuseDeepNesting } from "../run/admission.ts";
 import { execute, executeMessage } from "../run/execute.ts";
 import type { PreparedRun } from "../run/prepare.ts";
 import type { Request, RunOptions } from "../run/request.ts";
@@ -13,7 +14,6 @@ import { tryFindPrompt } from "../workspace/lookup.ts";
 import { COMMANDS, unknownCommand } from "./commands.ts";
 import { completionsOf } from "./completion.ts";
 import { ChatLog } from "./log.ts";
-import { admitConversation } from "./nesting.ts";
 import { parseSlashCommand, type SlashCommand } from "./slash.ts";
 import { Subject } from "./subject.ts";
 
@@ -57,8 +57,9 @@ export class Chat {
   /** A free conversation. The agent starts with the first message. */
   static async open(setup: ChatSetup, context: Context): Promise<Chat> {
     const { options, turns } = setup;
-    admitConversation(
+    refuseDeepNesting(
       context.workspace,
+      "start a session",
       "An agent probably starts a chat itself. Break that loop.",
     );
     return new Chat(await SharedSession.open(options, context, { turns }), setup);

@@ -4,7 +4,7 @@ import type { Context, TrustItem } from "../workspace/context.ts";
 import { EMBEDDED } from "../workspace/embedded.ts";
 import { filesBelow } from "../workspace/files.ts";
 import { builtInFile, diskFile, layersOf, type SourceFile } from "../workspace/layers.ts";
-import { outsideItem, requireTrust } from "../workspace/trust.ts";
+import { linkTrustItems, requireTrust } from "../workspace/trust.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { type Mode, readMode } from "./mode.ts";
 import { type SessionFacts, sourceOf, textOfMode } from "./text.ts";
@@ -58,18 +58,12 @@ export async function findMode(workspace: Workspace, id: string): Promise<Mode |
   return file && await loadMode(id, file, workspace);
 }
 
-/** A project's file that is a link to a file elsewhere would send that file to the model. */
-function linkTrustItems({ path, origin }: SourceFile, workspace: Workspace): TrustItem[] {
-  const item = origin === "project" && outsideItem(workspace, path);
-  return item ? [item] : [];
-}
-
 /** What the project's modes need trust for. */
 export async function modeTrustItems(workspace: Workspace): Promise<TrustItem[]> {
   const items: TrustItem[] = [];
   for (const mode of (await listModes(workspace)).modes) {
     if (mode.file.origin !== "project") continue;
-    items.push(...linkTrustItems(await sourceOf(mode, workspace), workspace));
+    items.push(...linkTrustItems(workspace, [await sourceOf(mode, workspace)]));
   }
   return items;
 }
@@ -81,7 +75,7 @@ export async function renderMode(
   context: Context,
 ): Promise<string> {
   const source = await sourceOf(mode, context.workspace);
-  await requireTrust(context, linkTrustItems(source, context.workspace));
+  await requireTrust(context, linkTrustItems(context.workspace, [source]));
   return await textOfMode(mode, source, facts, context.workspace);
 }
 

@@ -1,6 +1,6 @@
 import { PromptRunError } from "../errors.ts";
 import { formatBytes, LIMITS } from "../limits.ts";
-import { lineAt } from "../text.ts";
+import { lineAt, matchAt } from "../text.ts";
 import type { SourceFile } from "../workspace/layers.ts";
 import { type HeaderFields, noFields, type ParseYaml, readFields } from "./header_fields.ts";
 import { GUARD_KEYS, OUR_KEYS, RUN_KEYS } from "./keys.ts";
@@ -32,11 +32,6 @@ const keysOf = ({ lines }: HeaderFields): string[] => Object.keys(lines);
 
 function holdsAny(fields: HeaderFields, keys: readonly string[]): boolean {
   return keysOf(fields).some((key) => keys.includes(key));
-}
-
-function matchAt(pattern: RegExp, text: string, offset: number): RegExpExecArray | null {
-  pattern.lastIndex = offset;
-  return pattern.exec(text);
 }
 
 function fieldsBetween({ text, path, parseYaml }: Source, from: number, to: number): HeaderFields {

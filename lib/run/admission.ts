@@ -9,17 +9,17 @@ import { findPrompt, findPromptOrFile, type PromptLocation } from "../workspace/
 import { displayPath, type Workspace } from "../workspace/workspace.ts";
 import type { Request } from "./request.ts";
 
+/** Throws where runs nest too deep to do `action`. Else one that starts itself would never end. */
+export function refuseDeepNesting(workspace: Workspace, action: string, hint: string): void {
+  if (nestingDepth(workspace) < LIMITS.nestedRuns) return;
+  const cause = `runs already nest ${LIMITS.nestedRuns} deep`;
+  throw new PromptRunError("usage", `Cannot ${action}: ${cause}`, { hint });
+}
+
 /** Finds what a request names, unless runs already nest too deep. */
 export function locate({ name, caller }: Request, workspace: Workspace): PromptLocation {
-  if (nestingDepth(workspace) >= LIMITS.nestedRuns) {
-    throw new PromptRunError(
-      "usage",
-      `Cannot run "${name}": runs already nest ${LIMITS.nestedRuns} deep`,
-      {
-        hint: "A prompt probably calls itself, through a command or a tool. Break that loop.",
-      },
-    );
-  }
+  const hint = "A prompt probably calls itself, through a command or a tool. Break that loop.";
+  refuseDeepNesting(workspace, `run "${name}"`, hint);
   return caller === "model" ? findPrompt(workspace, name) : findPromptOrFile(workspace, name);
 }
 

@@ -2,11 +2,11 @@
 import { type Problem, toProblem } from "../errors.ts";
 import { didYouMean } from "../text.ts";
 import type { TrustItem } from "../workspace/context.ts";
+import { linkTrustItems } from "../workspace/trust.ts";
 import type { Workspace } from "../workspace/workspace.ts";
 import { Catalogue, overridesIn } from "./catalogue.ts";
 import type { SystemConfig } from "./config.ts";
 import { type Folder, FOLDERS } from "./entry.ts";
-import { linkTrustItems } from "./linked_files.ts";
 import { memoryCandidates } from "./memory.ts";
 import { PART_IDS } from "./parts.ts";
 import { fillReminder } from "./reminders.ts";

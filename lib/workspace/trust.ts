@@ -2,6 +2,7 @@ import { join } from "@std/path";
 import { PromptRunError } from "../errors.ts";
 import type { Context, TrustItem } from "./context.ts";
 import { isDirectory, isInside, realPath } from "./files.ts";
+import type { SourceFile } from "./layers.ts";
 import { displayPath, stateFolder, type Workspace } from "./workspace.ts";
 
 /** Stands for the project as a whole. `--trust` approves it along with all that it finds. */
@@ -72,4 +73,10 @@ export async function withheld(
     );
   }
   return missing;
+}
+
+/** What must be approved before these files reach a model. */
+export function linkTrustItems(workspace: Workspace, files: readonly SourceFile[]): TrustItem[] {
+  return files.filter(({ origin }) => origin === "project")
+    .flatMap(({ path }) => outsideItem(workspace, path) ?? []);
 }

@@ -1,3 +1,5 @@
+import { matchAt } from "../../text.ts";
+
 /** What a key asks of the editor. */
 export type Action =
   | "submit"
@@ -70,11 +72,6 @@ const TEXT = /\P{Cc}+/uy;
 const WHOLE_TAIL = /\[[ -?]{0,32}[@-~]|O[@-~]|[ -~\r\n\b\x7f]/y;
 const UNFINISHED_TAIL = /(?:\[[ -?]{0,32}|O)?$/y;
 
-function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
-  pattern.lastIndex = at;
-  return pattern.exec(text)?.[0];
-}
-
 /** Turns a terminal's input into keys, wherever its chunks happen to end. */
 export class KeyDecoder {
   #pending = "";
@@ -103,11 +100,11 @@ export class KeyDecoder {
   }
 
   #readKey(input: string, at: number, keys: Key[]): number {
-    const text = matchAt(TEXT, input, at);
+    const text = matchAt(TEXT, input, at)?.[0];
     let sequence = text ?? input.charAt(at);
     if (sequence === ESC) {
-      if (matchAt(UNFINISHED_TAIL, input, at + 1) !== undefined) return 0;
-      sequence += matchAt(WHOLE_TAIL, input, at + 1) ?? "";
+      if (matchAt(UNFINISHED_TAIL, input, at + 1)?.[0] !== undefined) return 0;
+      sequence += matchAt(WHOLE_TAIL, input, at + 1)?.[0] ?? "";
     }
     const key = text === undefined ? ACTIONS.get(sequence) : { text };
     if (sequence === PASTE_START) this.#pasted = [];

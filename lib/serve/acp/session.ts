@@ -1,11 +1,11 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import { isAbsolute } from "@std/path";
 import type { McpServer } from "../../agents/agent.ts";
-import { admitConversation } from "../../chat/nesting.ts";
 import { parseSlashCommand } from "../../chat/slash.ts";
 import { AgentError, describeError, PromptRunError } from "../../errors.ts";
 import type { Environment } from "../../process/which.ts";
 import { summarizePrompts } from "../../prompt/summary.ts";
+import { refuseDeepNesting } from "../../run/admission.ts";
 import { executeMessage } from "../../run/execute.ts";
 import type { RunOptions } from "../../run/request.ts";
 import type { RunEvent, RunResult } from "../../run/result.ts";
@@ -39,8 +39,9 @@ function workspaceAt(cwd: string, env: Environment): Workspace {
     });
   }
   const workspace = openWorkspace({ cwd, env });
-  admitConversation(
+  refuseDeepNesting(
     workspace,
+    "start a session",
     'If "prompt-run --acp" is your default agent, give it another with --agent.',
   );
   return workspace;
