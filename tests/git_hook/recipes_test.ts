@@ -79,8 +79,10 @@ Deno.test("the entries for pre-commit and lefthook pass and block", async () => 
   const lines = hooks.map(({ entry, args = [] }) => [entry, ...args].join(" "));
   lines.push(recipe("pre-commit:")["pre-commit"].commands.review.run);
   const codes = async () => {
-    const outcomes = await Promise.all(lines.map((line) => project.shell(line)));
-    return outcomes.map(({ code }) => code);
+    // In turn, because the agent keeps its prompt in one file.
+    const found = [];
+    for (const line of lines) found.push((await project.shell(line)).code);
+    return found;
   };
   project.stage({ "a.txt": "fine\n" });
   assertEquals(await codes(), [0, 0, 0]);
