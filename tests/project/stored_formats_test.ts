@@ -57,3 +57,33 @@ Deno.test("a chat stored in version 1 opens whole", async () => {
   const { stdout } = await project.run(["requirements", "--dry-run"]);
   assertStringIncludes(stdout, "User: Which queue?\n\nAssistant: Postgres.");
 });
+
+/** The release number is hashed into a key, so this is the gate's key in 0.1.0. */
+const PASS_KEY = "cfaa4cf751b4230bc42aa83f8776cfb7dfd3780e748c578418dede4ff4a875c2";
+
+Deno.test("a pass stored in version 1 answers its gate, and no agent starts", async () => {
+  await using project = await scratchProject({
+    files: {
+      "prompts/commands/gate.md":
+        "---\npass_sentinel: PASS\ncache: true\naccess: none\n---\nIs the change sound?\n",
+    },
+    homeFiles: {
+      // The command is hashed too, so it is a bare name.
+      ".prompt-run/prompt_config.json":
+        '{"default_agent":"reviewer","agents":{"reviewer":{"command":["reviewer"]}}}',
+      [`.cache/prompt-run/passes/${PASS_KEY}.json`]:
+        `{"version":1,"key":"${PASS_KEY}","text":"a.ts:3: error: Wrong.\\nPASS\\n","agent":"reviewer","model":null}`,
+    },
+  });
+  project.addProgram("reviewer", `touch '${project.path("started")}'; exit 1`);
+  const { code, stdout } = await project.run(["gate", "--json"]);
+  const { result, verdict, agent, cached } = JSON.parse(stdout);
+  assertEquals({ code, result, verdict, agent, cached, started: project.exists("started") }, {
+    code: 0,
+    result: "a.ts:3: error: Wrong.\nPASS\n",
+    verdict: "pass",
+    agent: "reviewer",
+    cached: true,
+    started: false,
+  });
+});
