@@ -8,9 +8,10 @@ import { namesIn, variablesIn } from "../../lib/agents/gemini/env_files.ts";
 import { GEMINI_EVENTS, GeminiReader } from "../../lib/agents/gemini/reader.ts";
 import { keepAccepted } from "../../lib/agents/gemini/verify.ts";
 import { AgentError } from "../../lib/errors.ts";
-import { checkProperty } from "../support/property.ts";
+import { assertReached, checkProperty } from "../support/property.ts";
 
 const SPEAKER = { label: "Agent" };
+const SUCCESS = { claude: { is_error: false }, gemini: { status: "success" } };
 const KEYS = ("subtype message content event delta text id model role status error errors result " +
   "usage stats is_error stop_reason tool_id tool_use_id permission_denials severity _meta kind " +
   "toolCallId attempt name input").split(" ");
@@ -53,15 +54,32 @@ for (const [name, types] of [["claude", CLAUDE_EVENTS], ["gemini", GEMINI_EVENTS
     const event = fc.tuple(fc.constantFrom(...types), fields)
       .map(([type, rest]) => JSON.stringify(Object.assign({ type }, rest, { type })));
     const torn = fc.tuple(event, fc.nat(80)).map(([line, length]) => line.slice(0, length));
-    await checkProperty(
-      fc.property(fc.array(fc.oneof(event, event, event, torn, fc.string())), (lines) => {
-        const messages = orAgentError(() => answerOf(name, lines));
-        if (messages === undefined) return;
-        assert(lines.some((line) => line.includes('"type":"result"')));
-        assert(messages.every((message) => typeof message === "string"));
-      }),
-      { numRuns: 300 },
+    // Random fields almost never spell a success.
+    const success = fields.map((rest) =>
+      JSON.stringify({ ...rest, type: "result", ...SUCCESS[name] })
     );
+    const said = text.map((content) =>
+      JSON.stringify(
+        name === "claude"
+          ? { type: "assistant", message: { id: "1", content: [{ type: "text", text: content }] } }
+          : { type: "message", role: "assistant", content },
+      )
+    );
+    let answers = 0;
+    await checkProperty(
+      fc.property(
+        fc.array(fc.oneof(event, event, event, torn, fc.string(), said, success)),
+        (lines) => {
+          const messages = orAgentError(() => answerOf(name, lines));
+          if (messages === undefined) return;
+          if (messages.length > 0) answers++;
+          assert(lines.some((line) => line.includes('"type":"result"')));
+          assert(messages.every((message) => typeof message === "string"));
+        },
+      ),
+      { numRuns: 400 },
+    );
+    assertReached(answers, 15);
   });
 }
 

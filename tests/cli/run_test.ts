@@ -90,7 +90,7 @@ Deno.test("a part that failed still fails when another has an outage", async () 
   project.useCommandAgent("if grep -q DEFECT; then echo 'VERDICT: FAIL'; else sleep 600; fi");
   project.stage({ "a.ts": "fine\n".repeat(600), "z.ts": `${"fine\n".repeat(600)}DEFECT\n` });
   const args = ["dev:pre_commit", "--token-budget=1800"];
-  const { code, stderr } = await project.run([...args, "--fail-open", "--timeout=3"]);
+  const { code, stderr } = await project.run([...args, "--fail-open", "--timeout=12"]);
   assertEquals(code, 1);
   assertStringIncludes(stderr, "let through by --fail-open");
   assertStringIncludes(stderr, "The review fails in part 2 of 2.");

@@ -8,6 +8,8 @@ import { scratchProject } from "../support/project.ts";
 const ROOT = fromFileUrl(new URL("../..", import.meta.url));
 const PAGES = ["README.md", ...filesBelow(join(ROOT, "docs")).map((name) => `docs/${name}`)];
 const FENCE = /^(`{3,})(.*)\n([^]*?)^\1$/gm;
+/** A command and its output. It exits 0, unless an `echo $?` after it shows another code. */
+const EXAMPLE = /^\$ (.*)\n((?:(?!\$ ).*\n)*)(?:\$ echo \$\?\n(\d+)\n)?/gm;
 const textOf = (page: string) => Deno.readTextFileSync(join(ROOT, page));
 
 /** The exact output, in which a line of `...` stands for anything. */
@@ -25,10 +27,9 @@ for (const page of PAGES.filter((page) => /^```+(console|.* file=)/m.test(textOf
       const path = /\bfile=(\S+)/.exec(info)?.[1];
       if (path) project.write({ [path.replace(/^~/, project.home)]: content });
       if (info !== "console") continue;
-      for (
-        const [, command = "", expected = ""] of content.matchAll(/^\$ (.*)\n((?:(?!\$ ).*\n)*)/gm)
-      ) {
-        const { stdout, stderr } = await project.shell(command);
+      for (const [, command = "", expected = "", status = "0"] of content.matchAll(EXAMPLE)) {
+        const { code, stdout, stderr } = await project.shell(command);
+        assertEquals(code, Number(status), `$ ${command}\n${stdout}${stderr}`);
         assertMatch(stdout, outputPattern(expected), `$ ${command}\n${stdout}${stderr}`);
         assert(expected !== "" || !stderr.includes("error:"), `$ ${command}\n${stderr}`);
       }

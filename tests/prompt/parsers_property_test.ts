@@ -9,7 +9,7 @@ import { readSimpleValue } from "../../lib/prompt/simple_yaml.ts";
 import { parseTemplate } from "../../lib/prompt/template.ts";
 import { readWords, splitLine } from "../../lib/prompt/words.ts";
 import { scratchProject, shellLine } from "../support/project.ts";
-import { checkProperty } from "../support/property.ts";
+import { assertReached, checkProperty } from "../support/property.ts";
 import { promptOf, renderIn } from "./support.ts";
 
 const mix = (...pieces: string[]) =>
@@ -196,5 +196,5 @@ Deno.test("what is read without the YAML library is what the library reads", asy
     ),
     { numRuns: 2000 },
   );
-  assert(simple > 200);
+  assertReached(simple, 201);
 });

@@ -239,7 +239,7 @@ export class Project {
 
   async assertNoProcesses(): Promise<void> {
     const describe = () => `these processes to end: ${JSON.stringify(this.processes())}`;
-    await eventually(() => this.processes().length === 0, describe, 5_000);
+    await eventually(() => this.processes().length === 0, describe);
   }
 
   /** `allowed` matches the names of files in `TMPDIR` that are not the product's. */

@@ -1,3 +1,4 @@
+import { assert } from "@std/assert";
 import * as fc from "fast-check";
 
 /**
@@ -13,4 +14,9 @@ export function checkProperty<T>(
     seed: Number(Deno.env.get("FUZZ_SEED") ?? 1),
     numRuns: (parameters.numRuns ?? 100) * Number(Deno.env.get("FUZZ_FACTOR") ?? 1),
   });
+}
+
+/** Fails when too few generated cases got as far as an assertion that not every case reaches. */
+export function assertReached(cases: number, atLeast: number): void {
+  assert(cases >= atLeast, `Only ${cases} cases reached the assertion, and ${atLeast} must.`);
 }

@@ -7,7 +7,7 @@ import { checkCondition, holds } from "../../lib/workflows/condition.ts";
 import { readWorkflow } from "../../lib/workflows/reader.ts";
 import { fillCommand, fillText, fillValue } from "../../lib/workflows/template.ts";
 import { scratchProject } from "../support/project.ts";
-import { checkProperty } from "../support/property.ts";
+import { assertReached, checkProperty } from "../support/property.ts";
 import { located, workflow } from "./support.ts";
 
 const soup = (pieces: string[], maxLength = 12) =>
@@ -46,19 +46,27 @@ const action = soup([
   ...['"', '"x"', "a=", "env=", "result=", "{", "}", "{{", "}}", "{%", ":", ",", "5", " s", " "],
 ]);
 
-Deno.test("an action is read or refused, whatever its text", () =>
-  checkProperty(
-    fc.property(action, (source) => {
+Deno.test("an action is read or refused, whatever its text", async () => {
+  const nearlySound = fc.tuple(
+    fc.constantFrom('Shell "x"', 'Log "x"', "Wait 5 s"),
+    soup([" with ", "result=", '"x"'], 3),
+  ).map((parts) => parts.join(""));
+  let read = 0;
+  await checkProperty(
+    fc.property(fc.oneof(action, nearlySound), (source) => {
       try {
         assert(parseAction(source).kind);
+        read++;
       } catch (error) {
         assert(error instanceof PromptRunError, String(error));
       }
     }),
-    { numRuns: 500 },
-  ));
+    { numRuns: 1000 },
+  );
+  assertReached(read, 50);
+});
 
-Deno.test("any file gives a workflow with a join for each fork, or errors on its own lines", () => {
+Deno.test("any file gives a workflow with a join for each fork, or errors on its own lines", async () => {
   const name = fc.constantFrom("[*]", "a", "b", "f", "g", "j", "k");
   const line = fc.oneof(
     {
@@ -70,20 +78,39 @@ Deno.test("any file gives a workflow with a join for each fork, or errors on its
     fc.constantFrom("state f <<fork>>", "state g <<fork>>", "state j <<join>>", "state k <<join>>"),
     soup(["note ", "state ", "-->", "%%", ":", "{", "```", "a"], 3),
   );
-  return checkProperty(
-    fc.property(fc.array(line), fc.oneof(action, fc.constant('Log "x"')), async (lines, source) => {
+  // Random lines almost never make a sound fork, so half the diagrams start from one.
+  const fork = [
+    "state f <<fork>>",
+    "state j <<join>>",
+    "a --> f",
+    "f --> b",
+    "f --> c",
+    "b --> j",
+    "c --> j",
+    "j --> [*]",
+  ];
+  const forked = fc.tuple(
+    fc.shuffledSubarray(fork, { minLength: fork.length }),
+    fc.array(line, { maxLength: 2 }),
+  ).map((parts) => parts.flat());
+  const diagram = fc.oneof(fc.array(line), forked);
+  let forks = 0;
+  await checkProperty(
+    fc.property(diagram, fc.oneof(action, fc.constant('Log "x"')), async (lines, source) => {
       const text = workflow(["[*] --> a", ...lines].join("\n"), `a: ${source}`);
       const { workflow: read, problems } = await readWorkflow(located(text));
       assert(problems.every(({ line }) => line >= 1 && line <= text.split(/\r|\n/).length));
       if (problems.some(({ severity }) => severity === "error")) return;
       for (const { name, kind } of read!.states.values()) {
         if (kind === "fork" && read!.joins.has(name)) {
+          forks++;
           assertEquals(read!.states.get(read!.joins.get(name)!)?.kind, "join");
         }
       }
     }),
-    { numRuns: 300 },
+    { numRuns: 600 },
   );
+  assertReached(forks, 20);
 });
 
 Deno.test("names, conditions and strings come out of a file as they went in", () => {
@@ -108,7 +135,7 @@ Deno.test("names, conditions and strings come out of a file as they went in", ()
   }));
 });
 
-Deno.test("a condition is accepted or refused, and gives a boolean or our own error", () => {
+Deno.test("a condition is accepted or refused, and gives a boolean or our own error", async () => {
   const condition = soup([
     ..."().![]\"'<?: ",
     "a",
@@ -122,8 +149,18 @@ Deno.test("a condition is accepted or refused, and gives a boolean or our own er
     "has(",
   ], 6);
   const place = { path: "/w.md", line: 1 };
-  return checkProperty(
-    fc.property(condition, async (text) => {
+  const term = fc.constantFrom(
+    's == "x"',
+    "has(a.b)",
+    "a.b[0] < 1",
+    's.matches("y")',
+    "a.c",
+    "a.b",
+  );
+  const wellFormed = fc.array(term, { minLength: 1, maxLength: 3 }).map((all) => all.join(" && "));
+  let evaluated = 0;
+  await checkProperty(
+    fc.property(fc.oneof(condition, wellFormed), async (text) => {
       try {
         checkCondition(text, new Map([["a", "dyn"], ["s", "string"]]), place);
         const variables = new Map<string, unknown>([["a", { b: [1] }], ["s", "x"]]);
@@ -131,12 +168,14 @@ Deno.test("a condition is accepted or refused, and gives a boolean or our own er
           typeof await holds(text, variables, place, new AbortController().signal),
           "boolean",
         );
+        evaluated++;
       } catch (error) {
         assert(error instanceof PromptRunError, String(error));
       }
     }),
-    { numRuns: 200 },
+    { numRuns: 400 },
   );
+  assertReached(evaluated, 40);
 });
 
 Deno.test("a value goes into a string, and into JSON, once and unchanged", async () => {
