@@ -42,46 +42,92 @@
  *
  * @module
  */
-export { ACCESS_LEVELS } from "./agents/agent.ts";
-export type { Access, AgentEvent, AgentKind, Answer, McpServer, Usage } from "./agents/agent.ts";
-export { type Finding, findingsIn } from "./context/findings.ts";
-export { redact, type Redacted } from "./context/redact.ts";
+export {
+  type Access,
+  ACCESS_LEVELS,
+  type AgentEvent,
+  type AgentKind,
+  type Answer,
+  type McpServer,
+  type Usage,
+} from "./agents/mod.ts";
 export {
   AgentError,
   type AgentFailure,
   describeError,
   type ErrorDetails,
   type ErrorKind,
+  estimateTokens,
   InterruptedError,
   type Problem,
   PromptRunError,
   type SignalName,
-} from "./errors.ts";
-export { findMode, listModes, type Mode, renderMode, type SessionFacts } from "./modes/registry.ts";
-export type { Environment } from "./process/which.ts";
-export type { Pattern } from "./prompt/pattern.ts";
-export type { ArgumentSpec } from "./prompt/arguments.ts";
-export { type PromptSummary, summarizePrompts } from "./prompt/summary.ts";
-export { execute, executeMessage } from "./run/execute.ts";
-export type { AvailableMode } from "./run/modes.ts";
-export { prepare, type PreparedRun } from "./run/prepare.ts";
-export type { Request, RunOptions } from "./run/request.ts";
-export { resultOf, type RunEvent, type RunResult, succeeded } from "./run/result.ts";
-export { type SessionStart, SharedSession } from "./run/shared_session.ts";
-export type { Variable } from "./run/variables.ts";
-export * from "./system/mod.ts";
-export { estimateTokens } from "./text.ts";
-export { VERSION } from "./version.ts";
-export { runRequest } from "./workflows/dispatch.ts";
-export type {
-  ArgumentQuestion,
-  Context,
-  Interaction,
-  PermissionRequest,
-  ToolKind,
-  TrustItem,
-  Turn,
-} from "./workspace/context.ts";
-export type { Origin, SourceFile } from "./workspace/layers.ts";
-export { findPrompt, type PromptLocation } from "./workspace/lookup.ts";
-export { openWorkspace, type Workspace } from "./workspace/workspace.ts";
+  VERSION,
+} from "./base/mod.ts";
+export { runRequest } from "./entry/mod.ts";
+export { redact, type Redacted } from "./gather/mod.ts";
+export { findMode, listModes, type Mode, renderMode, type SessionFacts } from "./modes/mod.ts";
+export type { Environment } from "./process/mod.ts";
+export {
+  type ArgumentSpec,
+  type Pattern,
+  type PromptSummary,
+  summarizePrompts,
+  type Variable,
+} from "./prompt/mod.ts";
+export { type Finding, findingsIn } from "./review/mod.ts";
+export {
+  execute,
+  executeMessage,
+  prepare,
+  type PreparedRun,
+  type Request,
+  resultOf,
+  type RunEvent,
+  type RunOptions,
+  type RunResult,
+  succeeded,
+} from "./run/mod.ts";
+export { type AvailableMode, type SessionStart, SharedSession } from "./session/mod.ts";
+export {
+  assembleSystemPrompt,
+  type CatalogueItem,
+  describeTools,
+  type Dialect,
+  type GitState,
+  interpolate,
+  type Interpolated,
+  joinMemoryFiles,
+  listCatalogue,
+  loadMemoryFiles,
+  type MemoryFile,
+  type ReminderVariables,
+  renderReminder,
+  type SubagentDefinition,
+  type SystemChoice,
+  type SystemConfig,
+  systemConfigFor,
+  type SystemContext,
+  type SystemPart,
+  type SystemPrompt,
+  type SystemTarget,
+  type TemplateFault,
+  type ToolDescription,
+  validate,
+  type Variables,
+} from "./system/mod.ts";
+export {
+  type ArgumentQuestion,
+  type Context,
+  findPrompt,
+  type Interaction,
+  openWorkspace,
+  type Origin,
+  type PermissionRequest,
+  type PromptLocation,
+  type SourceFile,
+  type ToolKind,
+  type TrustItem,
+  type Turn,
+  type Workspace,
+} from "./workspace/mod.ts";

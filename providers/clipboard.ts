@@ -1,9 +1,6 @@
-import { PromptRunError } from "../lib/errors.ts";
-import { LIMITS } from "../lib/limits.ts";
-import { runProcess } from "../lib/process/child.ts";
-import { Deadline } from "../lib/process/time.ts";
-import { type Environment, which } from "../lib/process/which.ts";
-import { NothingToRead, type Provider, timeLimitOf } from "./provider.ts";
+import { Deadline, LIMITS, PromptRunError } from "../lib/base/mod.ts";
+import { type Environment, runProcess, which } from "../lib/process/mod.ts";
+import { NothingToRead, type Provider, timeLimitOf } from "./mod.ts";
 
 const POWERSHELL = [
   "-NoProfile",

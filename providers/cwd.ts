@@ -1,5 +1,5 @@
 import { basename } from "@std/path";
-import type { Provider } from "./provider.ts";
+import type { Provider } from "./mod.ts";
 
 /** Gives `path` and `basename`: the directory of the run. */
 export const provider: Provider = (_input, { workspace: { cwd } }) => ({

@@ -1,10 +1,14 @@
-import { count } from "../lib/text.ts";
-import type { Context, Turn } from "../lib/workspace/context.ts";
-import { isSwitchedOn } from "../lib/workspace/environment.ts";
-import { describeChat, HOUR_MS, lastChat } from "../lib/workspace/history.ts";
-import { formatTurns, lastTurnsOf } from "../lib/workspace/transcript_text.ts";
-import { findClaudeTranscript, readClaudeTranscript } from "../lib/workspace/transcripts.ts";
-import { NothingToRead, type Provided, type ProviderInput } from "./provider.ts";
+import { count } from "../lib/base/mod.ts";
+import { findClaudeTranscript, readClaudeTranscript } from "../lib/hosts/mod.ts";
+import { describeChat, HOUR_MS, lastChat } from "../lib/session/mod.ts";
+import {
+  type Context,
+  formatTurns,
+  isSwitchedOn,
+  lastTurnsOf,
+  type Turn,
+} from "../lib/workspace/mod.ts";
+import { NothingToRead, type Provided, type ProviderInput } from "./mod.ts";
 
 /** A stored chat that is older than this is about something else. */
 const FRESH_MS = 12 * HOUR_MS;

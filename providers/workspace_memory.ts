@@ -1,11 +1,17 @@
 import { join } from "@std/path";
-import { messageOf, PromptRunError } from "../lib/errors.ts";
-import { decodeText } from "../lib/text.ts";
-import type { TrustItem } from "../lib/workspace/context.ts";
-import { ancestors, isFile, isInside, readStart, realPath } from "../lib/workspace/files.ts";
-import { withheld } from "../lib/workspace/trust.ts";
-import { belongsToStranger, type Workspace } from "../lib/workspace/workspace.ts";
-import { NothingToRead, type Provider } from "./provider.ts";
+import {
+  ancestors,
+  decodeText,
+  isFile,
+  isInside,
+  messageOf,
+  PromptRunError,
+  readStart,
+  realPath,
+} from "../lib/base/mod.ts";
+import { withheld } from "../lib/trust/mod.ts";
+import { belongsToStranger, type TrustItem, type Workspace } from "../lib/workspace/mod.ts";
+import { NothingToRead, type Provider } from "./mod.ts";
 
 const MEMORY_BYTES = 8192;
 const NAMES = ["CLAUDE.md", "GEMINI.md"];

@@ -1,6 +1,6 @@
 // Turns the source into chunks, so that a run parses only the code that it uses.
-import { basename, join } from "@std/path";
 import { type OutputChunk, rollup } from "@rollup/wasm-node";
+import { basename, join } from "@std/path";
 import manifest from "../deno.json" with { type: "json" };
 import { quietly } from "./support.ts";
 

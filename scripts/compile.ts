@@ -3,10 +3,9 @@ import type { OutputChunk } from "@rollup/wasm-node";
 import { basename, dirname, join } from "@std/path";
 import { parse } from "acorn";
 import { parseArgs } from "node:util";
-import { messageOf } from "../lib/errors.ts";
-import { remove } from "../lib/workspace/files.ts";
+import { messageOf, remove } from "../lib/base/mod.ts";
 import { bundle } from "./bundle.ts";
-import { appendChunks } from "./offline_loader.ts";
+import { appendChunks } from "./offline/loader.ts";
 import {
   callersPath,
   fromCondaForge,

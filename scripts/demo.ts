@@ -1,8 +1,9 @@
 // deno task demo [--agent=claude|gemini]
 import { parseArgs } from "node:util";
 import { startModelApi } from "../tests/support/model_api.ts";
-import { type Outcome, type Project, scratchProject } from "../tests/support/project.ts";
+import { type Project, scratchProject } from "../tests/support/project.ts";
 import { useRealAgents } from "../tests/support/real_agents.ts";
+import type { Outcome } from "../tests/support/running.ts";
 import { main, say } from "./support.ts";
 
 const UNSAFE = `export function findUser(db, request) {

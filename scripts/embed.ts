@@ -1,6 +1,6 @@
 // Writes the modules that put `prompts/` into the binary.
 import { fromFileUrl, join } from "@std/path";
-import { filesBelow } from "../lib/workspace/files.ts";
+import { filesBelow } from "../lib/base/mod.ts";
 
 const ROOT = fromFileUrl(new URL("..", import.meta.url));
 

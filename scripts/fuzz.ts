@@ -1,6 +1,6 @@
 // deno task fuzz [--time 1m] [--seed N] [PART_OF_A_PATH...]
 import { parseArgs } from "node:util";
-import { parseDuration } from "../lib/duration.ts";
+import { parseDuration } from "../lib/base/mod.ts";
 import { denoTest, summarize, type Tally, testFiles } from "./suite.ts";
 import { main, say } from "./support.ts";
 

@@ -1,6 +1,6 @@
 // The licences of the libraries in the binary, read from the packages that the source imports.
 import { join } from "@std/path";
-import { entriesOf, filesBelow } from "../lib/workspace/files.ts";
+import { entriesOf, filesBelow } from "../lib/base/mod.ts";
 import { quietly, ROOT, withTempFolder } from "./support.ts";
 
 interface Package {

@@ -1,8 +1,8 @@
 // Writes docs/reference.md from the option table and the built-in prompts.
 import { fromFileUrl } from "@std/path";
 import { optionRows } from "../lib/cli/help_text.ts";
-import { summarizePrompts } from "../lib/prompt/summary.ts";
-import { openWorkspace } from "../lib/workspace/workspace.ts";
+import { summarizePrompts } from "../lib/prompt/mod.ts";
+import { openWorkspace } from "../lib/workspace/mod.ts";
 
 /** The page's path. */
 export const REFERENCE_PATH: string = fromFileUrl(new URL("../docs/reference.md", import.meta.url));

@@ -1,8 +1,7 @@
 // deno task release [--offline] [--output DIR]
 import { basename, join } from "@std/path";
 import { parseArgs } from "node:util";
-import { sha256 } from "../lib/text.ts";
-import { VERSION } from "../lib/version.ts";
+import { sha256, VERSION } from "../lib/base/mod.ts";
 import { type Build, compile } from "./compile.ts";
 import { thirdPartyNotices } from "./notices.ts";
 import { callersPath, main, quietly, ROOT, say, withTempFolder } from "./support.ts";

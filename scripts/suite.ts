@@ -1,6 +1,6 @@
 // Finding and running test files, for `deno task test` and `deno task fuzz`.
 import { join } from "@std/path";
-import { filesBelow } from "../lib/workspace/files.ts";
+import { filesBelow } from "../lib/base/mod.ts";
 import { ROOT } from "./support.ts";
 
 /** How a run of tests went. */

@@ -1,8 +1,7 @@
 // What the scripts behind `deno task` share.
 import { fromFileUrl, join, resolve } from "@std/path";
-import { describeError, PromptRunError } from "../lib/errors.ts";
-import { which } from "../lib/process/which.ts";
-import { isFile, remove } from "../lib/workspace/files.ts";
+import { describeError, isFile, PromptRunError, remove } from "../lib/base/mod.ts";
+import { which } from "../lib/process/mod.ts";
 
 /** The top of this repository. */
 export const ROOT: string = resolve(fromFileUrl(new URL("..", import.meta.url)));

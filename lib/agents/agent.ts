@@ -1,4 +1,4 @@
-import type { PermissionRequest, ToolKind, TrustItem } from "../workspace/context.ts";
+import type { PermissionRequest, ToolKind, TrustItem } from "../workspace/mod.ts";
 
 /** The access levels, narrowest first. */
 export const ACCESS_LEVELS = ["none", "read", "edit", "all"] as const;

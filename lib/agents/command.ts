@@ -1,7 +1,6 @@
-import type { Child, ProcessSpec } from "../process/child.ts";
-import { abortable } from "../process/time.ts";
-import type { Turn } from "../workspace/context.ts";
-import { formatTurns } from "../workspace/transcript_text.ts";
+import { abortable } from "../base/mod.ts";
+import type { Child, ProcessSpec } from "../process/mod.ts";
+import { formatTurns, type Turn } from "../workspace/mod.ts";
 import type { AgentEvent, Session, SessionOptions } from "./agent.ts";
 import { Draft } from "./draft.ts";
 import { died, exitOf, type Speaker } from "./failure.ts";

@@ -1,6 +1,5 @@
-import { which } from "../process/which.ts";
-import { agentEnvironment } from "../workspace/environment.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { which } from "../process/mod.ts";
+import { agentEnvironment, type Workspace } from "../workspace/mod.ts";
 import type { Agent } from "./agent.ts";
 
 /** A program named in the config: one that answers its stdin, or one that speaks ACP. */

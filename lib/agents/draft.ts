@@ -1,4 +1,4 @@
-import { LIMITS } from "../limits.ts";
+import { LIMITS } from "../base/mod.ts";
 import { answerTooLong, type Speaker } from "./failure.ts";
 
 /** An answer as it grows: the model's text between tool calls, within the size limit. */

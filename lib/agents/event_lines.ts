@@ -1,9 +1,6 @@
-import { LIMITS } from "../limits.ts";
-import { type Child, OutputTooLarge } from "../process/child.ts";
-import { abortable } from "../process/time.ts";
-import { isRecord } from "../text.ts";
+import { abortable, isRecord, type Json, LIMITS, parseJson, textOf } from "../base/mod.ts";
+import { type Child, OutputTooLarge } from "../process/mod.ts";
 import { answerTooLong, failure, type Speaker } from "./failure.ts";
-import { type Json, parseJson, textOf } from "./json.ts";
 
 /** An event can hold a whole answer or prompt, with its escapes. */
 const LONGEST_LINE = 4 * LIMITS.answerBytes;

@@ -1,8 +1,14 @@
-import { AgentError, type AgentFailure } from "../errors.ts";
-import { formatBytes, LIMITS } from "../limits.ts";
-import type { Child } from "../process/child.ts";
-import { count } from "../text.ts";
-import { numberOf, parseJson, recordOf } from "./json.ts";
+import {
+  AgentError,
+  type AgentFailure,
+  count,
+  formatBytes,
+  LIMITS,
+  numberOf,
+  parseJson,
+  recordOf,
+} from "../base/mod.ts";
+import type { Child } from "../process/mod.ts";
 
 /** An agent as errors name it, with the remedies that are its own. */
 export interface Speaker {

@@ -1,4 +1,4 @@
-import { abortable } from "../process/time.ts";
+import { abortable } from "../base/mod.ts";
 import type { AgentEvent } from "./agent.ts";
 
 /** One turn's events, gathered from several sources for one reader. The first ending counts. */

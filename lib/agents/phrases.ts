@@ -1,4 +1,4 @@
-import { builtInFile } from "../workspace/layers.ts";
+import { builtInFile } from "../workspace/mod.ts";
 
 /** One of the few fixed lines that a backend adds around a user's text. */
 export function phrase(name: "lead-in" | "follow" | "transcript"): string {

@@ -1,14 +1,12 @@
 // Starting an agent's program, and asking it about itself.
-import { PromptRunError } from "../errors.ts";
-import { MIB } from "../limits.ts";
+import { Deadline, MIB, PromptRunError, sleep } from "../base/mod.ts";
 import {
   Child,
   type ProcessOutput,
   type ProcessSpec,
   ProgramNotFound,
   runProcess,
-} from "../process/child.ts";
-import { Deadline, sleep } from "../process/time.ts";
+} from "../process/mod.ts";
 import { failure, type Speaker } from "./failure.ts";
 
 /** How long an agent gets to stop a turn, or to save a conversation, before it is ended. */

@@ -1,7 +1,5 @@
-import { PromptRunError } from "../errors.ts";
-import { didYouMean } from "../text.ts";
-import type { Config } from "../workspace/config.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { didYouMean, PromptRunError } from "../base/mod.ts";
+import type { Config, Workspace } from "../workspace/mod.ts";
 import type { Agent } from "./agent.ts";
 
 /** The agent of this name in the config. Only its own backend is loaded, and nothing starts. */

@@ -1,7 +1,6 @@
 import { isAbsolute, join } from "@std/path";
-import { messageOf, PromptRunError } from "../errors.ts";
-import { isDirectory, remove, writeAtomically } from "../workspace/files.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { isDirectory, messageOf, PromptRunError, remove, writeAtomically } from "../base/mod.ts";
+import type { Workspace } from "../workspace/mod.ts";
 
 export const SCRATCH_PREFIX = "prompt-run-agent-";
 

@@ -1,4 +1,4 @@
-import type { ToolKind } from "../workspace/context.ts";
+import type { ToolKind } from "../workspace/mod.ts";
 import type { Access } from "./agent.ts";
 
 const NAMES: Record<Exclude<ToolKind, "other">, string> = {

@@ -1,16 +1,18 @@
-import { AgentError, PromptRunError } from "../errors.ts";
-import { isGate } from "../prompt/metadata.ts";
-import { splitLine } from "../prompt/words.ts";
-import { refuseDeepNesting } from "../run/admission.ts";
-import { execute, executeMessage } from "../run/execute.ts";
-import type { PreparedRun } from "../run/prepare.ts";
-import type { Request, RunOptions } from "../run/request.ts";
-import type { RunEvent, RunResult } from "../run/result.ts";
-import { paragraphs, runtimeText } from "../run/runtime_text.ts";
-import { SharedSession } from "../run/shared_session.ts";
-import { runRequest } from "../workflows/dispatch.ts";
-import type { Context, Turn } from "../workspace/context.ts";
-import { tryFindPrompt } from "../workspace/lookup.ts";
+import { AgentError, PromptRunError } from "../base/mod.ts";
+import { runRequest } from "../entry/mod.ts";
+import { isGate, splitLine } from "../prompt/mod.ts";
+import {
+  execute,
+  executeMessage,
+  type PreparedRun,
+  refuseDeepNesting,
+  type Request,
+  type RunEvent,
+  type RunOptions,
+  type RunResult,
+} from "../run/mod.ts";
+import { paragraphs, runtimeText, SharedSession } from "../session/mod.ts";
+import { type Context, tryFindPrompt, type Turn } from "../workspace/mod.ts";
 import { COMMANDS, unknownCommand } from "./commands.ts";
 import { completionsOf } from "./completion.ts";
 import { ChatLog } from "./log.ts";

@@ -1,14 +1,24 @@
 // The commands of the chat itself. A prompt of the same name takes the place of each.
 import { join, resolve } from "@std/path";
-import { PromptRunError } from "../errors.ts";
-import { splitLine } from "../prompt/words.ts";
-import type { SharedSession } from "../run/shared_session.ts";
-import { count, decodeText, didYouMean } from "../text.ts";
-import type { Context, Turn } from "../workspace/context.ts";
-import { isFile, readStart, writeAtomically } from "../workspace/files.ts";
-import { listPrompts } from "../workspace/lookup.ts";
-import { formatTurns } from "../workspace/transcript_text.ts";
-import { displayPath, type Workspace } from "../workspace/workspace.ts";
+import {
+  count,
+  decodeText,
+  didYouMean,
+  isFile,
+  PromptRunError,
+  readStart,
+  writeAtomically,
+} from "../base/mod.ts";
+import { splitLine } from "../prompt/mod.ts";
+import type { SharedSession } from "../session/mod.ts";
+import {
+  type Context,
+  displayPath,
+  formatTurns,
+  listPrompts,
+  type Turn,
+  type Workspace,
+} from "../workspace/mod.ts";
 
 /** What a command may see of its chat. */
 export interface ChatParts {

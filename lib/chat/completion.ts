@@ -1,6 +1,5 @@
-import type { SharedSession } from "../run/shared_session.ts";
-import type { Context } from "../workspace/context.ts";
-import { tryFindPrompt } from "../workspace/lookup.ts";
+import type { SharedSession } from "../session/mod.ts";
+import { type Context, tryFindPrompt } from "../workspace/mod.ts";
 import { commandNames } from "./commands.ts";
 import { parseSlashCommand } from "./slash.ts";
 

@@ -1,8 +1,8 @@
-import { redact } from "../context/redact.ts";
-import { describeError } from "../errors.ts";
-import type { RunOptions } from "../run/request.ts";
-import type { Context, Turn } from "../workspace/context.ts";
-import { ChatFile } from "../workspace/history.ts";
+import { describeError } from "../base/mod.ts";
+import { redact } from "../gather/mod.ts";
+import type { RunOptions } from "../run/mod.ts";
+import { ChatFile } from "../session/mod.ts";
+import type { Context, Turn } from "../workspace/mod.ts";
 
 /** All that was said in a chat, answered or not, and its copy in the history store. */
 export class ChatLog {

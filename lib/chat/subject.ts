@@ -1,8 +1,6 @@
-import type { PreparedRun } from "../run/prepare.ts";
-import type { RunResult } from "../run/result.ts";
-import { textOf } from "../run/variables.ts";
-import type { Turn } from "../workspace/context.ts";
-import { formatTurns, parseTurns } from "../workspace/transcript_text.ts";
+import { textOf } from "../prompt/mod.ts";
+import type { PreparedRun, RunResult } from "../run/mod.ts";
+import { formatTurns, parseTurns, type Turn } from "../workspace/mod.ts";
 
 /** The prompt that a chat began with, whose sentinels judge the chat as if it were one run. */
 export class Subject {

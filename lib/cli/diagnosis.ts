@@ -1,21 +1,33 @@
 // What `--doctor` looks at. Nothing here calls a model or runs anything of the project's.
-import { createAgent } from "../agents/registry.ts";
-import { messageOf, PromptRunError, toPromptRunError } from "../errors.ts";
-import { summarizePrompts } from "../prompt/summary.ts";
-import { settle } from "../run/settings.ts";
-import type { RunOptions } from "../run/request.ts";
-import { count } from "../text.ts";
-import { CONFIG_NAME, loadConfig } from "../workspace/config.ts";
-import { inspectConfigFile } from "../workspace/config_file.ts";
-import type { Context } from "../workspace/context.ts";
-import { ancestors, isDirectory, remove } from "../workspace/files.ts";
-import { git } from "../workspace/git.ts";
-import { layersOf, versionsInLayers } from "../workspace/layers.ts";
-import { isSearchable, searchOrder } from "../workspace/prompt_folders.ts";
-import { unapproved } from "../workspace/trust.ts";
-import { displayPath, stateFolder, type Workspace } from "../workspace/workspace.ts";
-import { hookPath, hookText, isActive } from "./git_hook/file.ts";
-import { hasBlock } from "./git_hook/script.ts";
+import { createAgent } from "../agents/mod.ts";
+import {
+  ancestors,
+  count,
+  isDirectory,
+  messageOf,
+  PromptRunError,
+  remove,
+  toPromptRunError,
+} from "../base/mod.ts";
+import { git } from "../git/mod.ts";
+import { summarizePrompts } from "../prompt/mod.ts";
+import type { RunOptions } from "../run/mod.ts";
+import { settle } from "../session/mod.ts";
+import { hasBlock, hookPath, hookText, isActive } from "../setup/mod.ts";
+import { unapproved } from "../trust/mod.ts";
+import {
+  CONFIG_NAME,
+  type Context,
+  displayPath,
+  inspectConfigFile,
+  isSearchable,
+  layersOf,
+  loadConfig,
+  searchOrder,
+  stateFolder,
+  versionsInLayers,
+  type Workspace,
+} from "../workspace/mod.ts";
 import { surveyTrust } from "./trust_survey.ts";
 
 /** One line of the report. An `error` means that a run cannot work. */

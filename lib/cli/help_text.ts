@@ -1,7 +1,6 @@
-import type { ArgumentSpec } from "../prompt/arguments.ts";
-import type { PromptSummary } from "../prompt/summary.ts";
+import type { ArgumentSpec, PromptSummary } from "../prompt/mod.ts";
 import { OPTIONS, type OptionSpec } from "./options.ts";
-import { table } from "./output.ts";
+import { table } from "./output/streams.ts";
 
 const INTRODUCTION =
   `Run a markdown prompt on the Gemini or Claude CLI, and get an exit code to trust.

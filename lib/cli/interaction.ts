@@ -1,7 +1,6 @@
-import type { Interaction } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { say } from "./messages.ts";
-import { statusLine } from "./status_line.ts";
+import type { Interaction, Workspace } from "../workspace/mod.ts";
+import { say } from "./output/messages.ts";
+import { statusLine } from "./output/status_line.ts";
 import type { Questions } from "./terminal/questions.ts";
 
 /** Whether a person is there to ask, even if stdin is a pipe. */

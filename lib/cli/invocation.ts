@@ -1,5 +1,5 @@
-import type { RunOptions } from "../run/request.ts";
-import type { Context } from "../workspace/context.ts";
+import type { RunOptions } from "../run/mod.ts";
+import type { Context } from "../workspace/mod.ts";
 import type { GivenOptions } from "./options.ts";
 
 /** One call of the program, as an action sees it. An action returns the exit code, or throws. */

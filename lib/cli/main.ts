@@ -1,15 +1,14 @@
-import { PromptRunError, toPromptRunError } from "../errors.ts";
-import { interruptSignal } from "../process/signals.ts";
-import { emptyResult } from "../run/result.ts";
-import { currentWorkspace } from "../serve/current_workspace.ts";
-import type { Context } from "../workspace/context.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { PromptRunError, toPromptRunError } from "../base/mod.ts";
+import { interruptSignal } from "../process/mod.ts";
+import { emptyResult } from "../run/mod.ts";
+import { currentWorkspace } from "../serve/mod.ts";
+import type { Context, Workspace } from "../workspace/mod.ts";
 import { run as runPrompt } from "./actions/run.ts";
-import { exitCodeOf } from "./exit_code.ts";
 import { commandLineInteraction } from "./interaction.ts";
 import type { Invocation } from "./invocation.ts";
-import { sayError } from "./messages.ts";
 import type { ActionName, GivenOptions } from "./options.ts";
+import { exitCodeOf } from "./output/exit_code.ts";
+import { sayError } from "./output/messages.ts";
 import { type CommandLine, parseCommandLine } from "./parse.ts";
 import { toRunOptions } from "./run_options.ts";
 
@@ -61,7 +60,7 @@ async function invoke(line: CommandLine, context: Context): Promise<number> {
     invocation.runOptions = toRunOptions(options);
     const ref = action === "setup" ? undefined : options["prompts-from"];
     if (ref !== undefined) {
-      snapshot = await (await import("../context/snapshot.ts")).snapshotOf(ref, context);
+      snapshot = await (await import("../git/check_out.ts")).snapshotOf(ref, context);
     }
     if (snapshot) invocation.context = { ...context, workspace: snapshot.workspace };
     const hasMore = action !== undefined || words.length > 0 || options.chat;
@@ -75,7 +74,7 @@ async function invoke(line: CommandLine, context: Context): Promise<number> {
     });
     // A program that reads a run's JSON gets it even when the run never started.
     if (action === undefined && format !== "text" && result.error?.kind !== "interrupted") {
-      (await import("./presenter.ts")).presentResult(result, invocation);
+      (await import("./output/presenter.ts")).presentResult(result, invocation);
     } else sayError(result.error, invocation.context.workspace);
     return exitCodeOf(result, invocation);
   } finally {

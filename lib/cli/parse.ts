@@ -1,5 +1,4 @@
-import { PromptRunError } from "../errors.ts";
-import { didYouMean } from "../text.ts";
+import { didYouMean, PromptRunError } from "../base/mod.ts";
 import {
   type ActionName,
   type GivenOptions,

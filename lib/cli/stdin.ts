@@ -1,10 +1,14 @@
 import { resolve } from "@std/path";
-import { messageOf, PromptRunError } from "../errors.ts";
-import { formatBytes, LIMITS } from "../limits.ts";
-import { readAll } from "../process/child.ts";
-import { abortable } from "../process/time.ts";
-import { decodeText } from "../text.ts";
-import type { Context } from "../workspace/context.ts";
+import {
+  abortable,
+  decodeText,
+  formatBytes,
+  LIMITS,
+  messageOf,
+  PromptRunError,
+} from "../base/mod.ts";
+import { readAll } from "../process/mod.ts";
+import type { Context } from "../workspace/mod.ts";
 
 /** `Deno.stdin.readable` would close stdin at its end, after which Deno 1 cannot even ask about it. */
 async function* stdinChunks(): AsyncGenerator<Uint8Array> {

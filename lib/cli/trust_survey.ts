@@ -1,26 +1,30 @@
-import { createAgent } from "../agents/registry.ts";
-import { providerTrustItems } from "../context/survey.ts";
-import { describeError, PromptRunError } from "../errors.ts";
-import { modeTrustItems } from "../modes/registry.ts";
-import { assemble } from "../prompt/assembly.ts";
-import { loadPrompt } from "../prompt/prompt_file.ts";
-import { isEffect } from "../prompt/template.ts";
-import { findAttachment } from "../run/attachments.ts";
-import { memoryFiles } from "../run/memory.ts";
-import { accessTrustItem, commandTrustItem, shellTrustItem } from "../run/trust_items.ts";
-import { systemTrustItems } from "../system/survey.ts";
-import { loadConfig } from "../workspace/config.ts";
-import type { Context, TrustItem } from "../workspace/context.ts";
-import { needsTrust } from "../workspace/layers.ts";
-import { listPrompts, type PromptLocation } from "../workspace/lookup.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { createAgent } from "../agents/mod.ts";
+import { describeError, PromptRunError } from "../base/mod.ts";
+import { findAttachment, providerTrustItems } from "../gather/mod.ts";
+import { memoryFiles } from "../hosts/mod.ts";
+import { modeTrustItems } from "../modes/mod.ts";
+import { assemble, isEffect, loadPrompt } from "../prompt/mod.ts";
+import { systemTrustItems } from "../system/mod.ts";
+import { accessTrustItem, commandTrustItem, shellTrustItem } from "../trust/mod.ts";
+import {
+  type Context,
+  listPrompts,
+  loadConfig,
+  needsTrust,
+  type PromptLocation,
+  type TrustItem,
+  type Workspace,
+} from "../workspace/mod.ts";
 
 type Found = (TrustItem | undefined)[];
 
 async function itemsOf(location: PromptLocation, workspace: Workspace): Promise<Found> {
   if (location.kind === "workflow") {
     if (location.origin !== "project") return [];
-    return await (await import("../workflows/check.ts")).workflowTrustItems(location, workspace);
+    return await (await import("../workflows/check/check.ts")).workflowTrustItems(
+      location,
+      workspace,
+    );
   }
   const prompt = await loadPrompt(location);
   const { pieces } = await assemble(prompt, workspace);

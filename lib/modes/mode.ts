@@ -1,7 +1,6 @@
-import { PromptRunError } from "../errors.ts";
-import { Fields } from "../prompt/fields.ts";
-import { readHeader } from "../prompt/header.ts";
-import type { SourceFile } from "../workspace/layers.ts";
+import { PromptRunError } from "../base/mod.ts";
+import { Fields, readHeader } from "../prompt/mod.ts";
+import type { SourceFile } from "../workspace/mod.ts";
 
 /** A persona: text that follows the agent's system prompt. */
 export interface Mode {

@@ -1,11 +1,16 @@
 import { basename, join } from "@std/path";
-import { type Problem, toProblem } from "../errors.ts";
-import type { Context, TrustItem } from "../workspace/context.ts";
-import { EMBEDDED } from "../workspace/embedded.ts";
-import { filesBelow } from "../workspace/files.ts";
-import { builtInFile, diskFile, layersOf, type SourceFile } from "../workspace/layers.ts";
-import { linkTrustItems, requireTrust } from "../workspace/trust.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { filesBelow, type Problem, toProblem } from "../base/mod.ts";
+import { linkTrustItems, requireTrust } from "../trust/mod.ts";
+import {
+  builtInFile,
+  type Context,
+  diskFile,
+  EMBEDDED,
+  layersOf,
+  type SourceFile,
+  type TrustItem,
+  type Workspace,
+} from "../workspace/mod.ts";
 import { type Mode, readMode } from "./mode.ts";
 import { type SessionFacts, sourceOf, textOfMode } from "./text.ts";
 

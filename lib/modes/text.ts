@@ -1,12 +1,13 @@
-import type { Access } from "../agents/agent.ts";
-import { messageOf, PromptRunError } from "../errors.ts";
-import { readArgumentSpecs, variableKey } from "../prompt/arguments.ts";
-import { readDocument } from "../prompt/document.ts";
-import { toBoolean } from "../prompt/fields.ts";
-import { readHeader } from "../prompt/header.ts";
-import type { SourceFile } from "../workspace/layers.ts";
-import { tryFindPrompt } from "../workspace/lookup.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import type { Access } from "../agents/mod.ts";
+import { messageOf, PromptRunError } from "../base/mod.ts";
+import {
+  readArgumentSpecs,
+  readDocument,
+  readHeader,
+  toBoolean,
+  variableKey,
+} from "../prompt/mod.ts";
+import { type SourceFile, tryFindPrompt, type Workspace } from "../workspace/mod.ts";
 import type { Mode } from "./mode.ts";
 
 /** What a mode's prompt may know of its session. */

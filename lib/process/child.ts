@@ -1,6 +1,4 @@
-import { messageOf, PromptRunError } from "../errors.ts";
-import { formatBytes } from "../limits.ts";
-import { abortable, settlesWithin } from "./time.ts";
+import { abortable, formatBytes, messageOf, PromptRunError, settlesWithin } from "../base/mod.ts";
 import { endTree, MARK_VARIABLE } from "./tree.ts";
 import { commandBehindShim, type Environment, which } from "./which.ts";
 

@@ -1,5 +1,4 @@
-import { PromptRunError } from "../errors.ts";
-import { formatBytes, LIMITS } from "../limits.ts";
+import { formatBytes, LIMITS, PromptRunError } from "../base/mod.ts";
 import { type ProcessOutput, runProcess } from "./child.ts";
 import { QuoteTracker } from "./shell_quotes.ts";
 import { type Environment, which } from "./which.ts";

@@ -1,4 +1,4 @@
-import { InterruptedError, SIGNAL_NUMBERS } from "../errors.ts";
+import { InterruptedError, SIGNAL_NUMBERS } from "../base/mod.ts";
 
 /** How long the clean-up after a signal may take. */
 const CLEAN_UP_MS = 10_000;

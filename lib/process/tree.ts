@@ -1,4 +1,4 @@
-import { settlesWithin, sleep } from "./time.ts";
+import { settlesWithin, sleep } from "../base/mod.ts";
 
 /** Every child inherits a mark in this variable, which finds it even once it is orphaned. */
 export const MARK_VARIABLE = "PROMPT_RUN_PROCESS";

@@ -1,5 +1,5 @@
 import { DELIMITER, dirname, isAbsolute, join, resolve } from "@std/path";
-import { PromptRunError } from "../errors.ts";
+import { PromptRunError } from "../base/mod.ts";
 
 /** Environment variables by name. */
 export type Environment = Readonly<Record<string, string>>;

@@ -1,16 +1,12 @@
-import { PromptRunError } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
-import type { TrustItem } from "../workspace/context.ts";
-import { realPath } from "../workspace/files.ts";
-import type { SourceFile } from "../workspace/layers.ts";
-import { outsideItem } from "../workspace/trust.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { NAME_PATTERN, variableKey } from "./arguments.ts";
+import { LIMITS, PromptRunError, realPath } from "../base/mod.ts";
+import { outsideItem } from "../trust/mod.ts";
+import type { SourceFile, TrustItem, Workspace } from "../workspace/mod.ts";
 import { type Document, readDocument } from "./document.ts";
-import { Fields } from "./fields.ts";
-import { isGate } from "./metadata.ts";
-import type { Prompt } from "./prompt_file.ts";
-import { parseTemplate, placeholdersOf, type Template } from "./template.ts";
+import { NAME_PATTERN, variableKey } from "./header/arguments.ts";
+import { Fields } from "./header/fields.ts";
+import { isGate } from "./header/metadata.ts";
+import type { Prompt } from "./prompt.ts";
+import { parseTemplate, placeholdersOf, type Template } from "./template/template.ts";
 
 /** A persona, an include or the prompt's own body. */
 export interface Piece {

@@ -1,7 +1,7 @@
-import { PromptRunError } from "../errors.ts";
-import type { SourceFile } from "../workspace/layers.ts";
-import { type Header, readHeaderWith } from "./header_blocks.ts";
-import { asksForLiquid } from "./metadata.ts";
+import { PromptRunError } from "../base/mod.ts";
+import type { SourceFile } from "../workspace/mod.ts";
+import { type Header, readHeaderWith } from "./header/header_blocks.ts";
+import { asksForLiquid } from "./header/metadata.ts";
 
 /** The language of a body: ours with Claude's, Gemini's, or Liquid. */
 export type Dialect = "markdown" | "toml" | "liquid";
@@ -18,7 +18,7 @@ export interface Document {
 
 const LIQUID_PATH = /\.liquid$|(^built-in:|[\\/])(\.swissarmyhammer|\.system|_partials)[\\/]/i;
 
-let withYaml: typeof import("./header.ts") | undefined;
+let withYaml: typeof import("./header/header.ts") | undefined;
 
 /** Loads the YAML library only for a header that turns out to need it. */
 async function readMarkdown(file: SourceFile): Promise<Header> {
@@ -28,7 +28,7 @@ async function readMarkdown(file: SourceFile): Promise<Header> {
     isSimple = false;
     return {};
   });
-  return isSimple ? header : (withYaml = await import("./header.ts")).readHeader(file);
+  return isSimple ? header : (withYaml = await import("./header/header.ts")).readHeader(file);
 }
 
 /** Reads a file in whichever format its name and place say. */
@@ -40,7 +40,7 @@ export async function readDocument(file: SourceFile): Promise<Document> {
     });
   }
   if (/\.toml$/i.test(file.path)) {
-    return { file, header: (await import("./toml.ts")).readToml(file), dialect: "toml" };
+    return { file, header: (await import("./header/toml.ts")).readToml(file), dialect: "toml" };
   }
   const header = await readMarkdown(file);
   const isLiquid = LIQUID_PATH.test(file.path) || asksForLiquid(header, file.path);

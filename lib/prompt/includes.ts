@@ -1,8 +1,12 @@
 import { dirname, globToRegExp, isAbsolute, join, resolve } from "@std/path";
-import { didYouMean } from "../text.ts";
-import { filesBelow, isFile, isInside } from "../workspace/files.ts";
-import { diskFile, listInLayers, type SourceFile, versionsInLayers } from "../workspace/layers.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { didYouMean, filesBelow, isFile, isInside } from "../base/mod.ts";
+import {
+  diskFile,
+  listInLayers,
+  type SourceFile,
+  versionsInLayers,
+  type Workspace,
+} from "../workspace/mod.ts";
 
 /** The folder of each layer that holds files of that sort. */
 export type IncludeFolder = "personas" | "includes";

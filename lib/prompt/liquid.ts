@@ -1,12 +1,17 @@
-import "../compat.ts";
+import "../base/node_globals.ts";
 import { Liquid, LiquidError } from "liquidjs";
-import { messageOf, PromptRunError } from "../errors.ts";
-import { formatBytes, LIMITS } from "../limits.ts";
-import { isRecord, lineAt } from "../text.ts";
-import { isInside, realPath } from "../workspace/files.ts";
-import { layersOf, type SourceFile, versionsInLayers } from "../workspace/layers.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import { readHeader } from "./header.ts";
+import {
+  formatBytes,
+  isInside,
+  isRecord,
+  LIMITS,
+  lineAt,
+  messageOf,
+  PromptRunError,
+  realPath,
+} from "../base/mod.ts";
+import { layersOf, type SourceFile, versionsInLayers, type Workspace } from "../workspace/mod.ts";
+import { readHeader } from "./header/header.ts";
 
 /** Where a template stands. */
 export interface LiquidSource {

@@ -1,9 +1,7 @@
-import { type PromptRunError, toPromptRunError } from "../errors.ts";
-import type { Origin } from "../workspace/layers.ts";
-import { listPrompts, type PromptLocation } from "../workspace/lookup.ts";
-import type { Workspace } from "../workspace/workspace.ts";
-import type { ArgumentSpec } from "./arguments.ts";
-import { loadPrompt } from "./prompt_file.ts";
+import { type PromptRunError, toPromptRunError } from "../base/mod.ts";
+import { listPrompts, type Origin, type PromptLocation, type Workspace } from "../workspace/mod.ts";
+import type { ArgumentSpec } from "./header/arguments.ts";
+import { loadPrompt } from "./prompt.ts";
 
 /** What a list, a help page or a protocol tells of a prompt or a workflow. */
 export interface PromptSummary {

@@ -1,12 +1,14 @@
-import { PromptRunError } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
-import { misplacedVerdicts, misspeltVerdicts } from "../prompt/lost_verdicts.ts";
-import { isGate } from "../prompt/metadata.ts";
-import type { Prompt } from "../prompt/prompt_file.ts";
-import type { Context } from "../workspace/context.ts";
-import { nestingDepth } from "../workspace/environment.ts";
-import { findPrompt, findPromptOrFile, type PromptLocation } from "../workspace/lookup.ts";
-import { displayPath, type Workspace } from "../workspace/workspace.ts";
+import { LIMITS, PromptRunError } from "../base/mod.ts";
+import { isGate, misplacedVerdicts, misspeltVerdicts, type Prompt } from "../prompt/mod.ts";
+import {
+  type Context,
+  displayPath,
+  findPrompt,
+  findPromptOrFile,
+  nestingDepth,
+  type PromptLocation,
+  type Workspace,
+} from "../workspace/mod.ts";
 import type { Request } from "./request.ts";
 
 /** Throws where runs nest too deep to do `action`. Else one that starts itself would never end. */

@@ -1,9 +1,8 @@
-import { splitDiff } from "../context/split_diff.ts";
-import { PromptRunError } from "../errors.ts";
-import { count, estimateTokens } from "../text.ts";
+import { count, estimateTokens, PromptRunError } from "../base/mod.ts";
+import { textOf, type Variables } from "../prompt/mod.ts";
+import { splitDiff } from "../review/mod.ts";
+import { paragraphs, runtimeText } from "../session/mod.ts";
 import type { RunOptions } from "./request.ts";
-import { paragraphs, runtimeText } from "./runtime_text.ts";
-import { textOf, type Variables } from "./variables.ts";
 
 const MAX_PARTS = 20;
 /** Below this, a part would hold too little of the change to judge. */

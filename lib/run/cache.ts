@@ -1,24 +1,28 @@
 import { join } from "@std/path";
-import type { AgentKind } from "../agents/agent.ts";
-import { PromptRunError } from "../errors.ts";
-import type { VerdictRules } from "../prompt/metadata.ts";
-import { isRecord, sha256 } from "../text.ts";
-import { VERSION } from "../version.ts";
-import type { Context } from "../workspace/context.ts";
+import type { AgentKind } from "../agents/mod.ts";
 import {
   entriesOf,
   isFile,
+  isRecord,
+  PromptRunError,
   readText,
   remove,
+  sha256,
   statOf,
+  VERSION,
   writeAtomically,
-} from "../workspace/files.ts";
-import { userMemoryFiles } from "../workspace/memory_files.ts";
-import { cacheFolder, claudeFolder, geminiFolder, type Workspace } from "../workspace/workspace.ts";
-import { memoryFiles } from "./memory.ts";
+} from "../base/mod.ts";
+import { memoryFiles, userMemoryFiles } from "../hosts/mod.ts";
+import type { VerdictRules } from "../prompt/mod.ts";
+import { type SessionPlan, type Settings, STAND_IN, wrap } from "../session/mod.ts";
+import {
+  cacheFolder,
+  claudeFolder,
+  type Context,
+  geminiFolder,
+  type Workspace,
+} from "../workspace/mod.ts";
 import type { RunResult } from "./result.ts";
-import type { SessionPlan } from "./session_plan.ts";
-import { type Settings, STAND_IN, wrap } from "./settings.ts";
 
 const FORMAT_VERSION = 1;
 const MAX_ENTRIES = 500;

@@ -1,13 +1,11 @@
-import { AgentError, type PromptRunError, toPromptRunError } from "../errors.ts";
-import { isGate } from "../prompt/metadata.ts";
-import type { Context } from "../workspace/context.ts";
+import { AgentError, type PromptRunError, toPromptRunError } from "../base/mod.ts";
+import { isBlank, isGate } from "../prompt/mod.ts";
+import { type SessionStart, type Settings, SharedSession } from "../session/mod.ts";
+import type { Context } from "../workspace/mod.ts";
 import type { PreparedRun } from "./prepare.ts";
 import type { RunOptions } from "./request.ts";
 import { emptyResult, type RunEvent, type RunResult } from "./result.ts";
-import type { Settings } from "./settings.ts";
-import { type SessionStart, SharedSession } from "./shared_session.ts";
 import { takeTurn } from "./turn.ts";
-import { isBlank } from "./variables.ts";
 
 type Run = AsyncGenerator<RunEvent, RunResult>;
 

@@ -1,25 +1,27 @@
-import { HISTORY_TURNS } from "../../providers/provider.ts";
-import { providerInputs } from "../context/built_in.ts";
-import { PromptRunError } from "../errors.ts";
-import { type ArgumentSpec, variableKey } from "../prompt/arguments.ts";
-import { namesIn, type Piece } from "../prompt/assembly.ts";
-import { isGate } from "../prompt/metadata.ts";
-import type { Prompt } from "../prompt/prompt_file.ts";
-import { placeholdersOf } from "../prompt/template.ts";
-import type { Config } from "../workspace/config.ts";
-import type { Context } from "../workspace/context.ts";
-import { type Given, readGiven } from "./given.ts";
-import type { Request } from "./request.ts";
-import { withoutSecrets } from "./secrets.ts";
+import { providerInputs } from "../../providers/built_in.ts";
+import { HISTORY_TURNS } from "../../providers/mod.ts";
+import { PromptRunError } from "../base/mod.ts";
+import { withoutSecrets } from "../gather/mod.ts";
 import {
+  type ArgumentSpec,
   askingContext,
   checkGiven,
+  type Given,
   isBlank,
+  isGate,
+  namesIn,
+  type Piece,
+  placeholdersOf,
+  type Prompt,
+  readGiven,
   resolveArguments,
   type Surroundings,
   textOf,
+  variableKey,
   type Variables,
-} from "./variables.ts";
+} from "../prompt/mod.ts";
+import type { Config, Context } from "../workspace/mod.ts";
+import type { Request } from "./request.ts";
 
 /** All the values of a run. */
 export interface Inputs {
@@ -99,7 +101,7 @@ export async function collectInputs(
     });
   }
   if (request.conversation && known.has("transcript") && !variables.has("transcript")) {
-    const { formatTurns } = await import("../workspace/transcript_text.ts");
+    const { formatTurns } = await import("../workspace/turns.ts");
     const turns = formatTurns(request.conversation.slice(-(options.historyTurns ?? HISTORY_TURNS)));
     const value = await withoutSecrets(turns, "the conversation", options, context);
     variables.set("transcript", { value, source: "conversation" });
@@ -109,7 +111,7 @@ export async function collectInputs(
   const survey = async (): Promise<Surroundings> => {
     const provided = new Map<string, unknown>();
     if (metadata.providers.length > 0) {
-      const { gather } = await import("../context/gather.ts");
+      const { gather } = await import("../gather/gather.ts");
       const supplied = [...variables].filter(([, { source }]) =>
         source === "given" || source === "asked"
       );

@@ -1,6 +1,5 @@
-import { InterruptedError } from "../errors.ts";
-import type { Context } from "../workspace/context.ts";
-import { withoutRepeats } from "./repeats.ts";
+import { InterruptedError } from "../base/mod.ts";
+import { type Context, withoutRepeats } from "../workspace/mod.ts";
 import { emptyResult, type RunEvent, type RunResult, totalUsage } from "./result.ts";
 
 const AT_ONCE = 3;

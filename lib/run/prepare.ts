@@ -1,23 +1,28 @@
-import { PromptRunError } from "../errors.ts";
-import { assemble } from "../prompt/assembly.ts";
-import { isGate } from "../prompt/metadata.ts";
-import { loadPrompt, type Prompt } from "../prompt/prompt_file.ts";
-import { isEffect } from "../prompt/template.ts";
-import { loadConfig } from "../workspace/config.ts";
-import type { Context } from "../workspace/context.ts";
-import type { PromptLocation } from "../workspace/lookup.ts";
-import { withheld } from "../workspace/trust.ts";
-import { displayPath } from "../workspace/workspace.ts";
+import { PromptRunError } from "../base/mod.ts";
+import {
+  assemble,
+  Filling,
+  isEffect,
+  isGate,
+  loadPrompt,
+  type Prompt,
+  render,
+  type Variable,
+} from "../prompt/mod.ts";
+import {
+  paragraphs,
+  planSession,
+  type SessionPlan,
+  type Settings,
+  settle,
+  systemTextOf,
+  wrap,
+} from "../session/mod.ts";
+import { accessTrustItem, commandTrustItem, shellTrustItem, withheld } from "../trust/mod.ts";
+import { type Context, displayPath, loadConfig, type PromptLocation } from "../workspace/mod.ts";
 import { admit, locate } from "./admission.ts";
-import { Filling } from "./filling.ts";
 import { collectInputs, reasonToSkip } from "./inputs.ts";
-import { render } from "./render.ts";
 import type { Request, RunOptions } from "./request.ts";
-import { paragraphs } from "./runtime_text.ts";
-import { planSession, type SessionPlan, systemTextOf } from "./session_plan.ts";
-import { type Settings, settle, wrap } from "./settings.ts";
-import { accessTrustItem, commandTrustItem, shellTrustItem } from "./trust_items.ts";
-import type { Variable } from "./variables.ts";
 
 /** The most tokens in one prompt, unless the run says otherwise. */
 export const TOKEN_BUDGET = 100_000;
@@ -104,7 +109,13 @@ export async function prepare(
 
   const filling = new Filling(prompt, inputs, workspace);
   const effects = pieces.some(({ template }) => template?.segments.some(isEffect))
-    ? await (await import("./effects.ts")).runEffects(pieces, filling, refused, request, context)
+    ? await (await import("../gather/effects.ts")).runEffects(
+      pieces,
+      filling,
+      refused,
+      request,
+      context,
+    )
     : { outputs: new Map(), attached: [] };
   const body = await render(pieces, filling, effects, context);
   if (!/\S/.test(body) || pieces.every((piece) => !/\S/.test(piece.body))) {

@@ -1,7 +1,6 @@
-import type { Access } from "../agents/agent.ts";
-import type { SystemChoice } from "../system/choice.ts";
-import type { Turn } from "../workspace/context.ts";
-import type { SourceFile } from "../workspace/layers.ts";
+import type { Access } from "../agents/mod.ts";
+import type { SystemChoice } from "../system/mod.ts";
+import type { SourceFile, Turn } from "../workspace/mod.ts";
 
 /** The choices of one run. Each is the command-line option of the same name. */
 export interface RunOptions {

@@ -1,5 +1,5 @@
-import type { AgentEvent, Usage } from "../agents/agent.ts";
-import { describeError, type PromptRunError } from "../errors.ts";
+import type { AgentEvent, Usage } from "../agents/mod.ts";
+import { describeError, type PromptRunError } from "../base/mod.ts";
 
 /** How a run ended. It succeeded when it has no `error` and its verdict is not `fail`. */
 export interface RunResult {

@@ -1,10 +1,9 @@
-import type { AgentEvent } from "../agents/agent.ts";
-import { AgentError, toPromptRunError } from "../errors.ts";
-import { isGate, type VerdictRules } from "../prompt/metadata.ts";
-import { matchesCheaply } from "../prompt/matching.ts";
-import type { Context } from "../workspace/context.ts";
+import type { AgentEvent } from "../agents/mod.ts";
+import { AgentError, toPromptRunError } from "../base/mod.ts";
+import { isGate, matchesCheaply, type VerdictRules } from "../prompt/mod.ts";
+import type { SharedSession } from "../session/mod.ts";
+import type { Context } from "../workspace/mod.ts";
 import { emptyResult, type RunEvent, type RunResult } from "./result.ts";
-import type { SharedSession } from "./shared_session.ts";
 import { judge } from "./verdict.ts";
 
 /** Passes streamed text on up to the end of the `sentinel` line. */

@@ -1,9 +1,6 @@
-import type { Answer } from "../agents/agent.ts";
-import { AgentError, PromptRunError } from "../errors.ts";
-import { markFences } from "../prompt/fences.ts";
-import { isGate, type VerdictRules } from "../prompt/metadata.ts";
-import { matchEach } from "../prompt/matching.ts";
-import type { Pattern } from "../prompt/pattern.ts";
+import type { Answer } from "../agents/mod.ts";
+import { AgentError, markFences, PromptRunError } from "../base/mod.ts";
+import { isGate, matchEach, type Pattern, type VerdictRules } from "../prompt/mod.ts";
 import type { RunResult } from "./result.ts";
 
 /** What an answer comes to. */

@@ -1,7 +1,6 @@
-import { PromptRunError } from "../errors.ts";
-import type { Environment } from "../process/which.ts";
-import { isFile } from "../workspace/files.ts";
-import { openWorkspace, type Workspace } from "../workspace/workspace.ts";
+import { isFile, PromptRunError } from "../base/mod.ts";
+import type { Environment } from "../process/mod.ts";
+import { openWorkspace, type Workspace } from "../workspace/mod.ts";
 
 const ENVIRON = "/proc/self/environ";
 

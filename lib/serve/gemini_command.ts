@@ -1,6 +1,6 @@
 // The hook's slow path. `main.ts` has skipped the command line, so this does its few chores.
-import { describeError, InterruptedError, SIGNAL_NUMBERS } from "../errors.ts";
-import { interruptSignal } from "../process/signals.ts";
+import { describeError, InterruptedError, SIGNAL_NUMBERS } from "../base/mod.ts";
+import { interruptSignal } from "../process/mod.ts";
 import { currentWorkspace } from "./current_workspace.ts";
 import { replyToHook } from "./hook.ts";
 

@@ -1,18 +1,24 @@
-import { parseSlashCommand, type SlashCommand } from "../chat/slash.ts";
-import { describeError, PromptRunError } from "../errors.ts";
-import { summarize } from "../prompt/summary.ts";
-import type { RunOptions } from "../run/request.ts";
-import { isRecord } from "../text.ts";
-import type { Context, Turn } from "../workspace/context.ts";
-import { nestingDepth } from "../workspace/environment.ts";
-import { isFile } from "../workspace/files.ts";
-import { tryFindPrompt } from "../workspace/lookup.ts";
-import { readClaudeTranscript, readGeminiTranscript } from "../workspace/transcripts.ts";
-import { openWorkspace } from "../workspace/workspace.ts";
-import { HOOK_EVENTS, type Host, hostText } from "./hosts.ts";
+import { describeError, isFile, isRecord, PromptRunError } from "../base/mod.ts";
+import { parseSlashCommand, type SlashCommand } from "../chat/mod.ts";
+import {
+  HOOK_EVENTS,
+  type Host,
+  hostText,
+  readClaudeTranscript,
+  readGeminiTranscript,
+} from "../hosts/mod.ts";
+import { summarize } from "../prompt/mod.ts";
+import type { RunOptions } from "../run/mod.ts";
+import { isStub } from "../setup/mod.ts";
+import {
+  type Context,
+  nestingDepth,
+  openWorkspace,
+  tryFindPrompt,
+  type Turn,
+} from "../workspace/mod.ts";
 import { Remarks } from "./remarks.ts";
 import { renderForHost } from "./render.ts";
-import { isStub } from "./setup/claude_stubs.ts";
 
 /** What a host tells its hook. */
 interface HookCall {

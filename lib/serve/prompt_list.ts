@@ -1,7 +1,6 @@
-import type { PromptSummary } from "../prompt/summary.ts";
-import { statOf } from "../workspace/files.ts";
-import { listPrompts } from "../workspace/lookup.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { statOf } from "../base/mod.ts";
+import type { PromptSummary } from "../prompt/mod.ts";
+import { listPrompts, type Workspace } from "../workspace/mod.ts";
 
 const POLL_MS = 2000;
 

@@ -1,4 +1,4 @@
-import type { Interaction } from "../workspace/context.ts";
+import type { Interaction } from "../workspace/mod.ts";
 
 /** The interaction of a run that a host asked for. It asks nothing, and keeps what it is told. */
 export class Remarks implements Interaction {

@@ -1,8 +1,6 @@
-import { PromptRunError } from "../errors.ts";
-import { prepare } from "../run/prepare.ts";
-import type { Request } from "../run/request.ts";
-import type { Context } from "../workspace/context.ts";
-import { findPrompt } from "../workspace/lookup.ts";
+import { PromptRunError } from "../base/mod.ts";
+import { prepare, type Request } from "../run/mod.ts";
+import { type Context, findPrompt } from "../workspace/mod.ts";
 
 /** A prompt's text, for a host's own model to answer. The name is never read as a path. */
 export async function renderForHost(request: Request, context: Context): Promise<string> {

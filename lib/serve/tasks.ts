@@ -1,4 +1,4 @@
-import { InterruptedError } from "../errors.ts";
+import { InterruptedError } from "../base/mod.ts";
 
 /** The requests under way. They may overlap, and must all be over before a server exits. */
 export class Tasks {

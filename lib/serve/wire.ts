@@ -1,8 +1,6 @@
 // JSON-RPC, one message a line. Both SDKs bring their own, but those hang up on a large message.
-import { formatBytes, LIMITS } from "../limits.ts";
-import { abortable, settlesWithin } from "../process/time.ts";
-import { isRecord } from "../text.ts";
-import type { Interaction } from "../workspace/context.ts";
+import { abortable, formatBytes, isRecord, LIMITS, settlesWithin } from "../base/mod.ts";
+import type { Interaction } from "../workspace/mod.ts";
 
 /** A JSON-RPC request, response or notification. The SDKs check its fields. */
 export type Message = Record<string, unknown>;

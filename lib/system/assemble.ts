@@ -1,5 +1,4 @@
-import { PromptRunError } from "../errors.ts";
-import { estimateTokens } from "../text.ts";
+import { estimateTokens, PromptRunError } from "../base/mod.ts";
 import { Catalogue } from "./catalogue.ts";
 import type { SubagentDefinition, SystemConfig } from "./config.ts";
 import type { Entry } from "./entry.ts";

@@ -1,16 +1,20 @@
 import { join, resolve } from "@std/path";
-import type { Problem } from "../errors.ts";
-import { LIMITS } from "../limits.ts";
-import { lineAt } from "../text.ts";
-import { builtInFile, listInLayers, type SourceFile } from "../workspace/layers.ts";
-import { displayPath, type Workspace } from "../workspace/workspace.ts";
+import { LIMITS, lineAt, type Problem } from "../base/mod.ts";
+import {
+  builtInFile,
+  displayPath,
+  listInLayers,
+  type SourceFile,
+  type Workspace,
+} from "../workspace/mod.ts";
 import { type SystemConfig, variablesOf } from "./config.ts";
 import { EMBEDDED } from "./embedded.ts";
 import { type Entry, type Folder, readEntry } from "./entry.ts";
 import { admitted, type SystemContext } from "./linked_files.ts";
-import { outsideFolder, outsideNames, readOutsideEntry } from "./outside.ts";
-import { outsideVariables } from "./outside_variables.ts";
-import { interpolate, type Variables } from "./template.ts";
+import { outsideFolder, outsideNames, readOutsideEntry } from "./outside/files.ts";
+import { outsideVariables } from "./outside/variables.ts";
+import type { Variables } from "./template/expression.ts";
+import { interpolate } from "./template/template.ts";
 
 /** Values for one entry, by the names that its expressions use. */
 export type Given = Readonly<Record<string, string>>;

@@ -1,6 +1,6 @@
-import type { Access, AgentKind } from "../agents/agent.ts";
-import type { Variables } from "./template.ts";
-import { VERSION } from "../version.ts";
+import type { Access, AgentKind } from "../agents/mod.ts";
+import { VERSION } from "../base/mod.ts";
+import type { Variables } from "./template/expression.ts";
 import { toolNames } from "./tools.ts";
 
 /** A repository at the start of a session. */

@@ -1,7 +1,6 @@
-import { Fields } from "../prompt/fields.ts";
-import { readHeader } from "../prompt/header.ts";
-import type { SourceFile } from "../workspace/layers.ts";
-import type { Dialect } from "./template.ts";
+import { Fields, readHeader } from "../prompt/mod.ts";
+import type { SourceFile } from "../workspace/mod.ts";
+import type { Dialect } from "./template/template.ts";
 
 /** The folders of the catalogue. */
 export const FOLDERS = ["system", "agents", "reminders", "tools", "skills", "data"] as const;

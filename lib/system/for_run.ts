@@ -1,13 +1,12 @@
 import { basename, resolve } from "@std/path";
-import type { Access, AgentKind } from "../agents/agent.ts";
-import { PromptRunError } from "../errors.ts";
-import { didYouMean } from "../text.ts";
-import type { Context } from "../workspace/context.ts";
-import { historyFolder } from "../workspace/history.ts";
+import type { Access, AgentKind } from "../agents/mod.ts";
+import { didYouMean, PromptRunError } from "../base/mod.ts";
+import { gitStateOf } from "../git/mod.ts";
+import { historyFolder } from "../session/mod.ts";
+import type { Context } from "../workspace/mod.ts";
 import { assembleSystemPrompt } from "./assemble.ts";
 import type { SystemChoice } from "./choice.ts";
 import type { SystemConfig } from "./config.ts";
-import { gitStateOf } from "./git_state.ts";
 import type { SystemContext } from "./linked_files.ts";
 import { loadMemoryFiles } from "./memory.ts";
 import { KNOWN_TOOLS, roleOf } from "./tools.ts";

@@ -1,7 +1,6 @@
 // A link in a cloned project could put any file of the user's into a system prompt.
-import type { Context } from "../workspace/context.ts";
-import type { SourceFile } from "../workspace/layers.ts";
-import { linkTrustItems, withheld } from "../workspace/trust.ts";
+import { linkTrustItems, withheld } from "../trust/mod.ts";
+import type { Context, SourceFile } from "../workspace/mod.ts";
 
 /** The place whose files override the built-in catalogue. */
 export interface SystemContext extends Context {

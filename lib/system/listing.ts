@@ -1,5 +1,5 @@
-import { PromptRunError } from "../errors.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { PromptRunError } from "../base/mod.ts";
+import type { Workspace } from "../workspace/mod.ts";
 import { Catalogue } from "./catalogue.ts";
 import { descriptionOf, type Entry } from "./entry.ts";
 import { PART_IDS } from "./parts.ts";

@@ -1,8 +1,7 @@
 import { dirname, join, relative, resolve } from "@std/path";
-import { ancestors, isFile, readText, realPath } from "../workspace/files.ts";
-import { diskFile, type SourceFile } from "../workspace/layers.ts";
-import { memoryFilesOf, userMemoryFiles } from "../workspace/memory_files.ts";
-import { belongsToStranger, type Workspace } from "../workspace/workspace.ts";
+import { ancestors, isFile, readText, realPath } from "../base/mod.ts";
+import { memoryFilesOf, userMemoryFiles } from "../hosts/mod.ts";
+import { belongsToStranger, diskFile, type SourceFile, type Workspace } from "../workspace/mod.ts";
 import type { MemoryFile, SystemConfig } from "./config.ts";
 import { admitted, type SystemContext } from "./linked_files.ts";
 

@@ -1,4 +1,12 @@
-export { assembleSystemPrompt, type SystemPart, type SystemPrompt, validate } from "./assemble.ts";
+export {
+  assembleSystemPrompt,
+  checkBudget,
+  type SystemPart,
+  type SystemPrompt,
+  validate,
+} from "./assemble.ts";
+export { Catalogue } from "./catalogue.ts";
+export { checkCatalogue, systemTrustItems } from "./check.ts";
 export type { SystemChoice } from "./choice.ts";
 export {
   type GitState,
@@ -7,16 +15,22 @@ export {
   type SubagentDefinition,
   type SystemConfig,
 } from "./config.ts";
-export { systemConfigFor, type SystemTarget } from "./for_run.ts";
+export { configOfChoice, systemConfigFor, type SystemTarget } from "./for_run.ts";
 export type { SystemContext } from "./linked_files.ts";
 export { type CatalogueItem, listCatalogue } from "./listing.ts";
 export { loadMemoryFiles } from "./memory.ts";
-export { type ReminderVariables, renderReminder } from "./reminders.ts";
+export {
+  defaultsOf,
+  fillReminder,
+  type ReminderVariables,
+  renderReminder,
+  templateName,
+} from "./reminders.ts";
+export type { Variables } from "./template/expression.ts";
 export {
   type Dialect,
   interpolate,
   type Interpolated,
   type TemplateFault,
-  type Variables,
-} from "./template.ts";
+} from "./template/template.ts";
 export { describeTools, type ToolDescription } from "./tool_descriptions.ts";

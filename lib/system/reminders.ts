@@ -1,6 +1,6 @@
-import { normalizeKey } from "../prompt/keys.ts";
-import { isRecord } from "../text.ts";
-import type { Workspace } from "../workspace/workspace.ts";
+import { isRecord } from "../base/mod.ts";
+import { normalizeKey } from "../prompt/mod.ts";
+import type { Workspace } from "../workspace/mod.ts";
 import { Catalogue, type Given } from "./catalogue.ts";
 import type { Entry } from "./entry.ts";
 

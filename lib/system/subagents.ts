@@ -1,10 +1,20 @@
 // Finds subagents and their skills, in the catalogue and in Claude Code's own folders.
 import { basename, join } from "@std/path";
-import { PromptRunError } from "../errors.ts";
-import { didYouMean } from "../text.ts";
-import { ancestors, entriesOf, filesBelow, isFile } from "../workspace/files.ts";
-import { diskFile, type Origin, type SourceFile } from "../workspace/layers.ts";
-import { claudeFolder, type Workspace } from "../workspace/workspace.ts";
+import {
+  ancestors,
+  didYouMean,
+  entriesOf,
+  filesBelow,
+  isFile,
+  PromptRunError,
+} from "../base/mod.ts";
+import {
+  claudeFolder,
+  diskFile,
+  type Origin,
+  type SourceFile,
+  type Workspace,
+} from "../workspace/mod.ts";
 import type { Catalogue } from "./catalogue.ts";
 import { type Entry, readEntry } from "./entry.ts";
 import { admitted, type SystemContext } from "./linked_files.ts";

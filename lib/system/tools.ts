@@ -1,4 +1,4 @@
-import type { Access, AgentKind } from "../agents/agent.ts";
+import type { Access, AgentKind } from "../agents/mod.ts";
 
 /** Each tool that the catalogue can mention: its name on Claude, its name on Gemini, older names. */
 const NAMES = {

@@ -1,9 +1,6 @@
 import { type ASTNode, Environment } from "@marcbachmann/cel-js";
-import { messageOf, PromptRunError } from "../errors.ts";
-import { Fields } from "../prompt/fields.ts";
-import { matchEach } from "../prompt/matching.ts";
-import { type Pattern, readPattern } from "../prompt/pattern.ts";
-import { didYouMean, isRecord } from "../text.ts";
+import { didYouMean, isRecord, messageOf, PromptRunError } from "../base/mod.ts";
+import { Fields, matchEach, type Pattern, readPattern } from "../prompt/mod.ts";
 import type { Variables } from "./variables.ts";
 
 /** What is known of a variable before the run. */

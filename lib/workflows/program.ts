@@ -1,16 +1,15 @@
-import { type Problem, toProblem } from "../errors.ts";
-import { isGate } from "../prompt/metadata.ts";
-import { loadPrompt, type Prompt } from "../prompt/prompt_file.ts";
-import { didYouMean } from "../text.ts";
+import { didYouMean, type Problem, toProblem } from "../base/mod.ts";
+import { isGate, loadPrompt, type Prompt } from "../prompt/mod.ts";
 import {
   allPrompts,
+  displayPath,
   listPrompts,
   type PromptLocation,
   tryFindPrompt,
-} from "../workspace/lookup.ts";
-import { displayPath, type Workspace } from "../workspace/workspace.ts";
-import { readWorkflow } from "./reader.ts";
-import { MAX_NESTING } from "./structure.ts";
+  type Workspace,
+} from "../workspace/mod.ts";
+import { readWorkflow } from "./parse/reader.ts";
+import { MAX_NESTING } from "./parse/structure.ts";
 import { Faults, stepsOf, type Workflow } from "./workflow.ts";
 
 /** A workflow with all that it runs, by the names that its actions use. */

@@ -1,6 +1,6 @@
-import { familyOfModel } from "../agents/models.ts";
-import type { Request } from "../run/request.ts";
-import type { Context } from "../workspace/context.ts";
+import { familyOfModel } from "../agents/mod.ts";
+import type { Request } from "../run/mod.ts";
+import type { Context } from "../workspace/mod.ts";
 
 /** A step's own `agent=` and `mode=`, filled in, and the mode of its workflow. */
 export interface StepChoice {

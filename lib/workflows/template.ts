@@ -1,7 +1,7 @@
-import { variableKey } from "../prompt/arguments.ts";
+import { isRecord } from "../base/mod.ts";
+import type { ShellParts } from "../process/mod.ts";
 import type { LiquidSource } from "../prompt/liquid.ts";
-import type { ShellParts } from "../process/shell.ts";
-import { isRecord } from "../text.ts";
+import { variableKey } from "../prompt/mod.ts";
 import { textOf, typed, type Variables } from "./variables.ts";
 import type { Template } from "./workflow.ts";
 

@@ -1,7 +1,5 @@
-import { PromptRunError } from "../errors.ts";
-import { type ArgumentSpec, variableKey } from "../prompt/arguments.ts";
-import { toBoolean } from "../prompt/fields.ts";
-import { isRecord } from "../text.ts";
+import { isRecord, PromptRunError } from "../base/mod.ts";
+import { type ArgumentSpec, toBoolean, variableKey } from "../prompt/mod.ts";
 import type { Action } from "./workflow.ts";
 
 /** A workflow's variables. The values are those of JSON. */

@@ -1,6 +1,6 @@
-import { type Problem, PromptRunError, toPromptRunError } from "../errors.ts";
-import type { ArgumentSpec } from "../prompt/arguments.ts";
-import type { PromptLocation } from "../workspace/lookup.ts";
+import { type Problem, PromptRunError, toPromptRunError } from "../base/mod.ts";
+import type { ArgumentSpec } from "../prompt/mod.ts";
+import type { PromptLocation } from "../workspace/mod.ts";
 
 /** Mermaid's mark for both ends of a diagram. No state can have this name. */
 export const TERMINAL = "[*]";

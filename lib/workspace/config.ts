@@ -1,6 +1,5 @@
-import { PromptRunError } from "../errors.ts";
-import { didYouMean } from "../text.ts";
-import type { ConfigFile } from "./config_file.ts";
+import { didYouMean, PromptRunError } from "../base/mod.ts";
+import type { ConfigFile } from "./config_schema.ts";
 import { type SourceFile, versionsInLayers } from "./layers.ts";
 import type { Workspace } from "./workspace.ts";
 
@@ -38,7 +37,7 @@ export async function unknownDefault(
   if (name === undefined || file === undefined || agents.has(name)) return undefined;
   return new PromptRunError("prompt", `Cannot find the default agent "${name}"`, {
     path: file.path,
-    line: (await import("./jsonc.ts")).lineOfKey(file.read(), ["default_agent"]),
+    line: (await import("../base/jsonc.ts")).lineOfKey(file.read(), ["default_agent"]),
     hint: `${didYouMean(name, agents.keys())}The agents are ${[...agents.keys()].join(", ")}.`,
   });
 }
@@ -50,7 +49,7 @@ export async function loadConfig(workspace: Workspace): Promise<Config> {
     // Ours is known to be sound, so a run with no config of its own loads no checks.
     const config: ConfigFile = file.origin === "built-in"
       ? JSON.parse(file.read())
-      : await (await import("./config_file.ts")).readConfigFile(file);
+      : await (await import("./config_schema.ts")).readConfigFile(file);
     layers.push({ file, config });
   }
   const agents = new Map<string, AgentConfig>();

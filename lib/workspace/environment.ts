@@ -1,4 +1,4 @@
-import type { Environment } from "../process/which.ts";
+import type { Environment } from "../process/mod.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** What git sets for a hook. An agent that inherited these would act on the commit under way. */

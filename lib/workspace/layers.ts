@@ -1,6 +1,6 @@
 import { join } from "@std/path";
+import { ancestors, filesBelow, isDirectory, isFile, readText } from "../base/mod.ts";
 import { EMBEDDED } from "./embedded.ts";
-import { ancestors, filesBelow, isDirectory, isFile, readText } from "./files.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Whose file it is. Only the project's files ever need trust. */

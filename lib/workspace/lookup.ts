@@ -1,8 +1,14 @@
 import { basename, isAbsolute, join, resolve, SEPARATOR } from "@std/path";
-import { PromptRunError } from "../errors.ts";
-import { didYouMean } from "../text.ts";
+import {
+  didYouMean,
+  entriesOf,
+  filesBelow,
+  isFile,
+  isInside,
+  PromptRunError,
+  realPath,
+} from "../base/mod.ts";
 import { EMBEDDED } from "./embedded.ts";
-import { entriesOf, filesBelow, isFile, isInside, realPath } from "./files.ts";
 import { builtInFile, diskFile, type Origin, type SourceFile } from "./layers.ts";
 import {
   ENDINGS,
@@ -10,7 +16,7 @@ import {
   isSearchable,
   type PromptFolder,
   searchOrder,
-} from "./prompt_folders.ts";
+} from "./roots.ts";
 import { displayPath, gitRootOf, type Workspace } from "./workspace.ts";
 
 /** Marks a file that only forwards to prompt-run, and so must not shadow the real prompt. */

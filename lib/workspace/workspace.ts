@@ -1,6 +1,6 @@
 import { isAbsolute, join, relative, resolve, SEPARATOR } from "@std/path";
-import type { Environment } from "../process/which.ts";
-import { ancestors, isDirectory, isFile, isInside, realPath, statOf } from "./files.ts";
+import { ancestors, isDirectory, isFile, isInside, realPath, statOf } from "../base/mod.ts";
+import type { Environment } from "../process/mod.ts";
 
 /** The place where a run happens. One process can serve several. */
 export interface Workspace {

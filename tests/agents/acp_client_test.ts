@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertFalse, assertRejects } from "@std/assert";
 import { fromFileUrl } from "@std/path";
-import { InterruptedError } from "../../lib/errors.ts";
+import { InterruptedError } from "../../lib/base/mod.ts";
 import { denoVariables } from "../support/product.ts";
 import { scratchProject } from "../support/project.ts";
 import { driver, failsWith, send } from "./harness.ts";

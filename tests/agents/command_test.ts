@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
-import { familyOfModel } from "../../lib/agents/models.ts";
-import { InterruptedError, PromptRunError } from "../../lib/errors.ts";
+import { familyOfModel } from "../../lib/agents/mod.ts";
+import { InterruptedError, PromptRunError } from "../../lib/base/mod.ts";
 import { scratchProject } from "../support/project.ts";
 import { driver, failsWith, send } from "./harness.ts";
 

@@ -5,8 +5,9 @@ import {
   assertRejects,
   assertStringIncludes,
 } from "@std/assert";
-import { InterruptedError } from "../../lib/errors.ts";
-import { type ModelRequest, writesFile } from "../support/model_api.ts";
+import { InterruptedError } from "../../lib/base/mod.ts";
+import { writesFile } from "../support/model_api.ts";
+import type { ModelRequest } from "../support/model_api_types.ts";
 import { REAL_AGENTS } from "../support/real_agents.ts";
 import { failsWith, occurrences, realAgent, send } from "./harness.ts";
 

@@ -3,7 +3,7 @@ import { parse } from "@std/toml";
 import { policyFor } from "../../lib/agents/gemini/policy.ts";
 import { acceptedResponses } from "../../lib/agents/gemini/stored_chat.ts";
 import { keepAccepted } from "../../lib/agents/gemini/verify.ts";
-import { AgentError } from "../../lib/errors.ts";
+import { AgentError } from "../../lib/base/mod.ts";
 
 Deno.test("allowed-tools never become a wider rule on Gemini", () => {
   const narrow = ["Edit(docs/**)", "WebFetch(domain:a.example)", "Bash(git * --dry-run)", "Bash()"];

@@ -1,8 +1,13 @@
 import { assertEquals, assertRejects } from "@std/assert";
-import type { AgentEvent, Answer, Session, SessionOptions } from "../../lib/agents/agent.ts";
-import { createAgent } from "../../lib/agents/registry.ts";
-import { AgentError, type AgentFailure } from "../../lib/errors.ts";
-import { loadConfig } from "../../lib/workspace/config.ts";
+import {
+  type AgentEvent,
+  type Answer,
+  createAgent,
+  type Session,
+  type SessionOptions,
+} from "../../lib/agents/mod.ts";
+import { AgentError, type AgentFailure } from "../../lib/base/mod.ts";
+import { loadConfig } from "../../lib/workspace/mod.ts";
 import { type Script, startModelApi } from "../support/model_api.ts";
 import { type Project, type ProjectOptions, scratchProject } from "../support/project.ts";
 import { type RealAgent, useRealAgents } from "../support/real_agents.ts";

@@ -1,4 +1,4 @@
-import { entriesOf } from "../../lib/workspace/files.ts";
+import { entriesOf } from "../../lib/base/mod.ts";
 import type { Files, Project } from "../support/project.ts";
 
 const hook = { type: "command", command: "touch ran-hook" };

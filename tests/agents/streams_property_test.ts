@@ -1,13 +1,13 @@
 import { assert, assertEquals } from "@std/assert";
 import * as fc from "fast-check";
 import { AcpReader } from "../../lib/agents/acp/reader.ts";
-import type { AgentEvent } from "../../lib/agents/agent.ts";
 import { CLAUDE_EVENTS, ClaudeReader } from "../../lib/agents/claude/reader.ts";
 import { EventLines } from "../../lib/agents/event_lines.ts";
 import { namesIn, variablesIn } from "../../lib/agents/gemini/env_files.ts";
 import { GEMINI_EVENTS, GeminiReader } from "../../lib/agents/gemini/reader.ts";
 import { keepAccepted } from "../../lib/agents/gemini/verify.ts";
-import { AgentError } from "../../lib/errors.ts";
+import type { AgentEvent } from "../../lib/agents/mod.ts";
+import { AgentError } from "../../lib/base/mod.ts";
 import { assertReached, checkProperty } from "../support/property.ts";
 
 const SPEAKER = { label: "Agent" };

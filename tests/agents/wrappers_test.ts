@@ -1,6 +1,6 @@
 // Scripts that stand where a CLI should: wrappers, old releases and broken ones.
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { remove } from "../../lib/workspace/files.ts";
+import { remove } from "../../lib/base/mod.ts";
 import { scratchProject } from "../support/project.ts";
 import { REAL_AGENTS } from "../support/real_agents.ts";
 import { driver, failsWith, NEVER, send } from "./harness.ts";

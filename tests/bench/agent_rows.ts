@@ -1,5 +1,5 @@
 // The rows that run a real CLI against the scripted model, which answers at once.
-import { which } from "../../lib/process/which.ts";
+import { which } from "../../lib/process/mod.ts";
 import { type RealAgent, useRealAgents } from "../support/real_agents.ts";
 import { sourceCode } from "./local_rows.ts";
 import {

@@ -1,6 +1,6 @@
+import { isFile } from "../../lib/base/mod.ts";
 import type { ModelApi } from "../support/model_api.ts";
 import type { Project, StartOptions } from "../support/project.ts";
-import { isFile } from "../../lib/workspace/files.ts";
 
 /** What every row is handed. */
 export interface Bench {

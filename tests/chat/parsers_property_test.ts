@@ -1,12 +1,12 @@
 import { assert, assertEquals } from "@std/assert";
 import * as fc from "fast-check";
-import { parseSlashCommand } from "../../lib/chat/slash.ts";
+import { parseSlashCommand } from "../../lib/chat/mod.ts";
 import { printable } from "../../lib/cli/terminal/characters.ts";
 import { Editor } from "../../lib/cli/terminal/editor.ts";
 import { type Key, KeyDecoder } from "../../lib/cli/terminal/keys.ts";
 import { layOut } from "../../lib/cli/terminal/layout.ts";
-import { formatTurns, lastTurnsOf, parseTurns } from "../../lib/workspace/transcript_text.ts";
-import { readClaudeTranscript, readGeminiTranscript } from "../../lib/workspace/transcripts.ts";
+import { readClaudeTranscript, readGeminiTranscript } from "../../lib/hosts/mod.ts";
+import { formatTurns, lastTurnsOf, parseTurns } from "../../lib/workspace/mod.ts";
 import { scratchProject } from "../support/project.ts";
 import { checkProperty } from "../support/property.ts";
 import { jsonLines, said } from "./support.ts";

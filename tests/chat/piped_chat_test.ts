@@ -1,7 +1,8 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { pipedLines } from "../../lib/cli/terminal/piped_lines.ts";
-import { ChatFile, lastChat } from "../../lib/workspace/history.ts";
-import { eventually, scratchProject } from "../support/project.ts";
+import { ChatFile, lastChat } from "../../lib/session/mod.ts";
+import { scratchProject } from "../support/project.ts";
+import { eventually } from "../support/wait.ts";
 import { PROMPTS, said, storedFiles, useObedientAgent } from "./support.ts";
 
 Deno.test("each line of a pipe is a message, and a command agent gets the transcript", async () => {

@@ -1,8 +1,9 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { startModelApi, writesFile } from "../support/model_api.ts";
-import { eventually, type Project, scratchProject } from "../support/project.ts";
+import { type Project, scratchProject } from "../support/project.ts";
 import { REAL_AGENTS, useRealAgents } from "../support/real_agents.ts";
 import { open } from "../support/terminal.ts";
+import { eventually } from "../support/wait.ts";
 import { promptAfter, PROMPTS } from "./support.ts";
 
 const MODES = {

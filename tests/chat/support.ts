@@ -1,6 +1,6 @@
 import { join } from "@std/path";
-import type { Turn } from "../../lib/workspace/context.ts";
-import { filesBelow } from "../../lib/workspace/files.ts";
+import { filesBelow } from "../../lib/base/mod.ts";
+import type { Turn } from "../../lib/workspace/mod.ts";
 import type { Project } from "../support/project.ts";
 import type { Terminal } from "../support/terminal.ts";
 

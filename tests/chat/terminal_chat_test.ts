@@ -1,6 +1,7 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { eventually, scratchProject } from "../support/project.ts";
+import { scratchProject } from "../support/project.ts";
 import { open } from "../support/terminal.ts";
+import { eventually } from "../support/wait.ts";
 import { promptAfter, PROMPTS, useObedientAgent } from "./support.ts";
 
 const lastLine = (text = "") => text.split("\n").at(-1);

@@ -1,5 +1,5 @@
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { VERSION } from "../../lib/version.ts";
+import { VERSION } from "../../lib/base/mod.ts";
 import { scratchProject } from "../support/project.ts";
 
 const T = "prompts/commands/t.md";

@@ -1,5 +1,6 @@
 import { assertEquals, assertMatch } from "@std/assert";
-import { eventually, scratchProject } from "../support/project.ts";
+import { scratchProject } from "../support/project.ts";
+import { eventually } from "../support/wait.ts";
 
 const T = ".prompt-run/commands/t.md";
 /** Ignores a polite signal, and leaves an orphan in a session of its own. */

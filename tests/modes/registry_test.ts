@@ -1,13 +1,13 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
-import { PromptRunError } from "../../lib/errors.ts";
+import { PromptRunError } from "../../lib/base/mod.ts";
 import {
   checkModes,
   findMode,
   listModes,
   modeTrustItems,
   renderMode,
-} from "../../lib/modes/registry.ts";
-import { approve } from "../../lib/workspace/trust_records.ts";
+} from "../../lib/modes/mod.ts";
+import { approve } from "../../lib/trust/mod.ts";
 import { type Project, scratchProject } from "../support/project.ts";
 
 const mode = (body: string, more = "") =>

@@ -1,6 +1,6 @@
 import { assertEquals } from "@std/assert";
 import { dirname, fromFileUrl, join } from "@std/path";
-import { filesBelow } from "../../lib/workspace/files.ts";
+import { filesBelow } from "../../lib/base/mod.ts";
 
 const ROOT = fromFileUrl(new URL("../..", import.meta.url));
 /** Each may import those before it. The files at the top of `lib/` come first. */

@@ -1,8 +1,8 @@
 import { assert, assertEquals, assertMatch } from "@std/assert";
 import { dirname, fromFileUrl, join } from "@std/path";
+import { filesBelow, statOf } from "../../lib/base/mod.ts";
 import { embeddedModules } from "../../scripts/embed.ts";
 import { REFERENCE_PATH, referencePage } from "../../scripts/reference.ts";
-import { filesBelow, statOf } from "../../lib/workspace/files.ts";
 import { scratchProject } from "../support/project.ts";
 
 const ROOT = fromFileUrl(new URL("../..", import.meta.url));

@@ -1,7 +1,6 @@
 // What users stored must open in every later release. Never edit these fixtures: add a version.
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import { sha256 } from "../../lib/text.ts";
-import { entriesOf } from "../../lib/workspace/files.ts";
+import { entriesOf, sha256 } from "../../lib/base/mod.ts";
 import { scratchProject } from "../support/project.ts";
 
 const STATE = ".local/state/prompt-run";

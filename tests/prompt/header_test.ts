@@ -1,5 +1,5 @@
 import { assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { decodeText } from "../../lib/text.ts";
+import { decodeText } from "../../lib/base/mod.ts";
 import { errorOf, promptOf } from "./support.ts";
 
 const KEYS = `description: Check it

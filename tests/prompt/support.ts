@@ -1,7 +1,6 @@
-import { describeError } from "../../lib/errors.ts";
-import { loadPrompt } from "../../lib/prompt/prompt_file.ts";
-import { prepare } from "../../lib/run/prepare.ts";
-import type { Request } from "../../lib/run/request.ts";
+import { describeError } from "../../lib/base/mod.ts";
+import { loadPrompt } from "../../lib/prompt/mod.ts";
+import { prepare, type Request } from "../../lib/run/mod.ts";
 import { type Files, type Project, scratchProject } from "../support/project.ts";
 
 /** A prompt read from this text. */

@@ -1,9 +1,8 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
+import { filesBelow } from "../../lib/base/mod.ts";
+import { runRequest } from "../../lib/entry/mod.ts";
 import { rememberPass } from "../../lib/run/cache.ts";
-import type { RunOptions } from "../../lib/run/request.ts";
-import { resultOf } from "../../lib/run/result.ts";
-import { runRequest } from "../../lib/workflows/dispatch.ts";
-import { filesBelow } from "../../lib/workspace/files.ts";
+import { resultOf, type RunOptions } from "../../lib/run/mod.ts";
 import { startModelApi } from "../support/model_api.ts";
 import { type Project, scratchProject } from "../support/project.ts";
 import { useRealAgents } from "../support/real_agents.ts";

@@ -1,6 +1,6 @@
 import { assertEquals, assertMatch } from "@std/assert";
 import { judge } from "../../lib/run/verdict.ts";
-import { EMBEDDED } from "../../lib/workspace/embedded.ts";
+import { EMBEDDED } from "../../lib/workspace/mod.ts";
 import { promptOf } from "../prompt/support.ts";
 import { scratchProject } from "../support/project.ts";
 

@@ -6,8 +6,9 @@ import {
   assertStringIncludes,
 } from "@std/assert";
 import { runsCommand, startModelApi, writesFile } from "../support/model_api.ts";
-import { eventually, programPath, type Project, scratchProject } from "../support/project.ts";
+import { programPath, type Project, scratchProject } from "../support/project.ts";
 import { REAL_AGENTS, useRealAgents } from "../support/real_agents.ts";
+import { eventually } from "../support/wait.ts";
 import { startEditor } from "./acp_client.ts";
 
 const MODES = {

@@ -6,7 +6,8 @@ import {
   assertStringIncludes,
 } from "@std/assert";
 import { toFileUrl } from "@std/path";
-import { eventually, scratchProject } from "../support/project.ts";
+import { scratchProject } from "../support/project.ts";
+import { eventually } from "../support/wait.ts";
 import { startEditor } from "./acp_client.ts";
 
 const mode = (name: string, text: string) =>

@@ -1,5 +1,6 @@
 import { assertEquals, assertFalse, assertStringIncludes } from "@std/assert";
-import { eventually, type Project, scratchProject } from "../support/project.ts";
+import { type Project, scratchProject } from "../support/project.ts";
+import { eventually } from "../support/wait.ts";
 
 const FILES = {
   "prompts/commands/brief.md": `---

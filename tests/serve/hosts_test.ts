@@ -1,10 +1,11 @@
 // The real CLIs as hosts, set up by `--setup` and nothing else.
 import { assert, assertEquals, assertFalse, assertMatch, assertStringIncludes } from "@std/assert";
-import { settlesWithin } from "../../lib/process/time.ts";
+import { settlesWithin } from "../../lib/base/mod.ts";
 import { type ModelApi, readsFile, startModelApi } from "../support/model_api.ts";
-import { eventually, type Project, scratchProject } from "../support/project.ts";
+import { type Project, scratchProject } from "../support/project.ts";
 import { type RealAgent, useRealAgents } from "../support/real_agents.ts";
 import { open } from "../support/terminal.ts";
+import { eventually } from "../support/wait.ts";
 
 const FILES = {
   "prompts/commands/requirements.md": `---

@@ -7,9 +7,9 @@ import {
   assertRejects,
   assertStringIncludes,
 } from "@std/assert";
-import { settlesWithin } from "../../lib/process/time.ts";
-import { eventually, type Project, scratchProject } from "../support/project.ts";
-import { PATIENCE_MS } from "../support/wait.ts";
+import { settlesWithin } from "../../lib/base/mod.ts";
+import { type Project, scratchProject } from "../support/project.ts";
+import { eventually, PATIENCE_MS } from "../support/wait.ts";
 
 const FILES = {
   "prompts/commands/greet.md": `---

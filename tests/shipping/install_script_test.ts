@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertMatch } from "@std/assert";
-import { sha256 } from "../../lib/text.ts";
+import { sha256 } from "../../lib/base/mod.ts";
 import { REPOSITORY } from "../support/product.ts";
 import { programPath, type Project, scratchProject } from "../support/project.ts";
 

@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertMatch, assertRejects } from "@std/assert";
-import { VERSION } from "../../lib/version.ts";
+import { VERSION } from "../../lib/base/mod.ts";
 import { compile } from "../../scripts/compile.ts";
 import { summarize, tallyOf } from "../../scripts/suite.ts";
 import { quietly } from "../../scripts/support.ts";

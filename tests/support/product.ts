@@ -1,5 +1,5 @@
 import { fromFileUrl, resolve } from "@std/path";
-import { selfCommand } from "../../lib/process/self.ts";
+import { selfCommand } from "../../lib/base/mod.ts";
 
 /** The top of this repository. */
 export const REPOSITORY = resolve(fromFileUrl(new URL("../..", import.meta.url)));

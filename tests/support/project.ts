@@ -1,10 +1,9 @@
 import { assertEquals } from "@std/assert";
 import { dirname, join, resolve } from "@std/path";
+import { entriesOf, isFile, remove, statOf } from "../../lib/base/mod.ts";
+import { which } from "../../lib/process/mod.ts";
 import { endTree } from "../../lib/process/tree.ts";
-import { which } from "../../lib/process/which.ts";
-import type { Context, Interaction } from "../../lib/workspace/context.ts";
-import { entriesOf, isFile, remove, statOf } from "../../lib/workspace/files.ts";
-import { openWorkspace } from "../../lib/workspace/workspace.ts";
+import { type Context, type Interaction, openWorkspace } from "../../lib/workspace/mod.ts";
 import { type ProcessEntry, processesMentioning } from "./processes.ts";
 import { BINARY, denoVariables, PRODUCT_COMMAND } from "./product.ts";
 import { type Outcome, Running } from "./running.ts";

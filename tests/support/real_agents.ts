@@ -1,8 +1,7 @@
 // The pinned releases of the real CLIs, set up to talk to the scripted model and to nothing else.
 import { DELIMITER, dirname, fromFileUrl, join } from "@std/path";
-import { which } from "../../lib/process/which.ts";
-import { sha256 } from "../../lib/text.ts";
-import { isDirectory, isFile, remove, writeAtomically } from "../../lib/workspace/files.ts";
+import { isDirectory, isFile, remove, sha256, writeAtomically } from "../../lib/base/mod.ts";
+import { which } from "../../lib/process/mod.ts";
 
 export type RealAgent = "claude" | "gemini";
 export const REAL_AGENTS: readonly RealAgent[] = ["claude", "gemini"];

@@ -1,4 +1,4 @@
-import { settlesWithin } from "../../lib/process/time.ts";
+import { settlesWithin } from "../../lib/base/mod.ts";
 import { eventually } from "./wait.ts";
 
 /** How a program ended. A signal gives the code 128 plus its number. */

@@ -1,4 +1,4 @@
-import { sleep } from "../../lib/process/time.ts";
+import { sleep } from "../../lib/base/mod.ts";
 
 /** Long enough for a loaded machine. Only a test that is about to fail waits it out. */
 export const PATIENCE_MS = 120_000;

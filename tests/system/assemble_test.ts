@@ -1,6 +1,6 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
-import { ACCESS_LEVELS } from "../../lib/agents/agent.ts";
-import { PromptRunError } from "../../lib/errors.ts";
+import { ACCESS_LEVELS } from "../../lib/agents/mod.ts";
+import { estimateTokens, PromptRunError } from "../../lib/base/mod.ts";
 import { EMBEDDED } from "../../lib/system/embedded.ts";
 import { descriptionOf, readEntry } from "../../lib/system/entry.ts";
 import {
@@ -9,7 +9,6 @@ import {
   type SystemConfig,
   validate,
 } from "../../lib/system/mod.ts";
-import { estimateTokens } from "../../lib/text.ts";
 import { assertFilled, FULL, includedIn, PARTS, SUBAGENTS, TOOLS, toolsIn } from "./support.ts";
 
 const ALWAYS = [...PARTS.slice(0, 7), "parallel-tool-calls"];

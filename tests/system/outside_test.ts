@@ -1,8 +1,12 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
-import { PromptRunError } from "../../lib/errors.ts";
-import { Catalogue } from "../../lib/system/catalogue.ts";
-import { assembleSystemPrompt, listCatalogue } from "../../lib/system/mod.ts";
-import { defaultsOf, fillReminder } from "../../lib/system/reminders.ts";
+import { PromptRunError } from "../../lib/base/mod.ts";
+import {
+  assembleSystemPrompt,
+  Catalogue,
+  defaultsOf,
+  fillReminder,
+  listCatalogue,
+} from "../../lib/system/mod.ts";
 import { scratchProject } from "../support/project.ts";
 import { OUTSIDE, outsideFile } from "./outside_fixture.ts";
 import { FULL, REMINDERS, SUBAGENTS, toolsIn } from "./support.ts";

@@ -1,6 +1,5 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { assembleSystemPrompt } from "../../lib/system/mod.ts";
-import { checkCatalogue } from "../../lib/system/survey.ts";
+import { assembleSystemPrompt, checkCatalogue } from "../../lib/system/mod.ts";
 import { scratchProject } from "../support/project.ts";
 import { includedIn } from "./support.ts";
 

@@ -1,7 +1,11 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { Catalogue } from "../../lib/system/catalogue.ts";
-import { listCatalogue, renderReminder } from "../../lib/system/mod.ts";
-import { defaultsOf, fillReminder } from "../../lib/system/reminders.ts";
+import {
+  Catalogue,
+  defaultsOf,
+  fillReminder,
+  listCatalogue,
+  renderReminder,
+} from "../../lib/system/mod.ts";
 import { scratchProject } from "../support/project.ts";
 import { assertFilled, REMINDERS, toolsIn } from "./support.ts";
 

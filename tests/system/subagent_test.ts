@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
-import { describeError, PromptRunError } from "../../lib/errors.ts";
+import { describeError, PromptRunError } from "../../lib/base/mod.ts";
 import { baseSystemPrompt } from "../../lib/system/for_run.ts";
 import { assembleSystemPrompt, listCatalogue } from "../../lib/system/mod.ts";
 import { scratchProject } from "../support/project.ts";

@@ -1,9 +1,9 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { InterruptedError } from "../../lib/errors.ts";
-import { resultOf } from "../../lib/run/result.ts";
-import { SharedSession } from "../../lib/run/shared_session.ts";
-import { runRequest } from "../../lib/workflows/dispatch.ts";
-import { eventually } from "../support/project.ts";
+import { InterruptedError } from "../../lib/base/mod.ts";
+import { runRequest } from "../../lib/entry/mod.ts";
+import { resultOf } from "../../lib/run/mod.ts";
+import { SharedSession } from "../../lib/session/mod.ts";
+import { eventually } from "../support/wait.ts";
 import { obedientProject, promptsOf, run, sequence, workflow } from "./support.ts";
 
 Deno.test("a prompt's answer is the result, and a later prompt sees the earlier ones", async () => {

@@ -1,8 +1,8 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { checkWorkflow, workflowTrustItems } from "../../lib/workflows/check.ts";
-import { planWorkflow } from "../../lib/workflows/plan.ts";
-import { findPrompt } from "../../lib/workspace/lookup.ts";
-import { approve } from "../../lib/workspace/trust_records.ts";
+import { approve } from "../../lib/trust/mod.ts";
+import { checkWorkflow, workflowTrustItems } from "../../lib/workflows/check/check.ts";
+import { planWorkflow } from "../../lib/workflows/run/plan.ts";
+import { findPrompt } from "../../lib/workspace/mod.ts";
 import type { Project } from "../support/project.ts";
 import { obedientProject, promptsOf, run, sequence, workflow } from "./support.ts";
 

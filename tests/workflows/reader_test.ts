@@ -1,8 +1,8 @@
 import { assert, assertEquals, assertStringIncludes, assertThrows } from "@std/assert";
-import { describeError, PromptRunError } from "../../lib/errors.ts";
-import { parseAction } from "../../lib/workflows/action.ts";
-import { kindOfLabel } from "../../lib/workflows/diagram.ts";
-import { readWorkflow } from "../../lib/workflows/reader.ts";
+import { describeError, PromptRunError } from "../../lib/base/mod.ts";
+import { parseAction } from "../../lib/workflows/parse/action.ts";
+import { kindOfLabel } from "../../lib/workflows/parse/diagram.ts";
+import { readWorkflow } from "../../lib/workflows/parse/reader.ts";
 import { located, workflow } from "./support.ts";
 
 const plain = (value: unknown) =>

@@ -1,7 +1,6 @@
-import { describeError } from "../../lib/errors.ts";
-import type { Request } from "../../lib/run/request.ts";
-import { resultOf, type RunEvent, succeeded } from "../../lib/run/result.ts";
-import { runRequest } from "../../lib/workflows/dispatch.ts";
+import { describeError } from "../../lib/base/mod.ts";
+import { runRequest } from "../../lib/entry/mod.ts";
+import { type Request, resultOf, type RunEvent, succeeded } from "../../lib/run/mod.ts";
 import { type Files, type Project, scratchProject } from "../support/project.ts";
 
 /** A workflow file. With no `header`, the edges start on line 6. */

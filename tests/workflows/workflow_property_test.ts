@@ -1,10 +1,10 @@
 import { assert, assertEquals } from "@std/assert";
 import * as fc from "fast-check";
-import { PromptRunError } from "../../lib/errors.ts";
-import { runShell } from "../../lib/process/shell.ts";
-import { parseAction } from "../../lib/workflows/action.ts";
+import { PromptRunError } from "../../lib/base/mod.ts";
+import { runShell } from "../../lib/process/mod.ts";
 import { checkCondition, holds } from "../../lib/workflows/condition.ts";
-import { readWorkflow } from "../../lib/workflows/reader.ts";
+import { parseAction } from "../../lib/workflows/parse/action.ts";
+import { readWorkflow } from "../../lib/workflows/parse/reader.ts";
 import { fillCommand, fillText, fillValue } from "../../lib/workflows/template.ts";
 import { scratchProject } from "../support/project.ts";
 import { assertReached, checkProperty } from "../support/property.ts";

@@ -1,8 +1,8 @@
 import { assertEquals, assertMatch } from "@std/assert";
+import { prepare } from "../../lib/run/mod.ts";
+import { SHAPE } from "../../lib/workspace/config_schema.ts";
+import { loadConfig } from "../../lib/workspace/mod.ts";
 import schema from "../../prompt_config.schema.json" with { type: "json" };
-import { prepare } from "../../lib/run/prepare.ts";
-import { loadConfig } from "../../lib/workspace/config.ts";
-import { SHAPE } from "../../lib/workspace/config_file.ts";
 import { errorOf } from "../prompt/support.ts";
 import { scratchProject } from "../support/project.ts";
 

@@ -5,7 +5,7 @@ import {
   listPrompts,
   STUB_MARKER,
   tryFindPrompt,
-} from "../../lib/workspace/lookup.ts";
+} from "../../lib/workspace/mod.ts";
 import { scratchProject } from "../support/project.ts";
 
 Deno.test("acceptance 1: Lookup parity", async () => {

@@ -1,10 +1,9 @@
-import "../../compat.ts";
+import "../../base/node_globals.ts";
 import * as acp from "@agentclientprotocol/sdk";
-import type { Child } from "../../process/child.ts";
-import { abortable } from "../../process/time.ts";
+import { abortable, type Json, parseJson, recordOf, textOf } from "../../base/mod.ts";
+import type { Child } from "../../process/mod.ts";
 import { LineSource } from "../event_lines.ts";
 import { apiFailure, died, exitOf, failure, type Speaker, unwrapApiError } from "../failure.ts";
-import { type Json, parseJson, recordOf, textOf } from "../json.ts";
 
 const AUTH_REQUIRED = -32000;
 const NOTICES_KEPT = 4000;

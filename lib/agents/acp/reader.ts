@@ -1,8 +1,8 @@
-import type { ToolKind } from "../../workspace/context.ts";
+import { type Json, numberOf, recordOf, recordsOf, textOf } from "../../base/mod.ts";
+import type { ToolKind } from "../../workspace/mod.ts";
 import type { AgentEvent, SessionOptions, Usage } from "../agent.ts";
 import { Draft } from "../draft.ts";
 import { failure, outOfTurns, type Speaker } from "../failure.ts";
-import { type Json, numberOf, recordOf, recordsOf, textOf } from "../json.ts";
 import { oneLine } from "../tools.ts";
 
 type ToolEvent = Extract<AgentEvent, { type: "tool" }>;

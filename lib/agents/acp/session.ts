@@ -1,10 +1,16 @@
 import type { RequestPermissionResponse } from "@agentclientprotocol/sdk";
-import type { Child, ProcessSpec } from "../../process/child.ts";
-import { abortable, settlesWithin } from "../../process/time.ts";
-import { VERSION } from "../../version.ts";
+import {
+  abortable,
+  type Json,
+  recordOf,
+  recordsOf,
+  settlesWithin,
+  textOf,
+  VERSION,
+} from "../../base/mod.ts";
+import type { Child, ProcessSpec } from "../../process/mod.ts";
 import type { AgentEvent, McpServer, Session, SessionOptions } from "../agent.ts";
 import { failure, type Speaker } from "../failure.ts";
-import { type Json, recordOf, recordsOf, textOf } from "../json.ts";
 import { Mailbox } from "../mailbox.ts";
 import { phrase } from "../phrases.ts";
 import { startProgram, unblockWrapper, WIND_DOWN_MS } from "../program.ts";

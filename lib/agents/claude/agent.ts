@@ -1,10 +1,9 @@
 import { join } from "@std/path";
-import { which } from "../../process/which.ts";
-import type { TrustItem } from "../../workspace/context.ts";
-import { ancestors, filesBelow } from "../../workspace/files.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { ancestors, filesBelow } from "../../base/mod.ts";
+import { checkoutFiles, settingsItem } from "../../hosts/mod.ts";
+import { which } from "../../process/mod.ts";
+import type { TrustItem, Workspace } from "../../workspace/mod.ts";
 import type { Agent } from "../agent.ts";
-import { checkoutFiles, settingsItem } from "../checkout.ts";
 import { claudeCommand } from "./command_line.ts";
 
 function projectSettings(workspace: Workspace): TrustItem[] {

@@ -1,4 +1,4 @@
-import type { Workspace } from "../../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/mod.ts";
 import type { Access, SessionOptions } from "../agent.ts";
 import { isSealed, parseToolRule } from "../tools.ts";
 

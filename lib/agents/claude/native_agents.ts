@@ -1,11 +1,18 @@
 import { join } from "@std/path";
-import { PromptRunError } from "../../errors.ts";
-import { readHeader } from "../../prompt/header.ts";
-import { ancestors, filesBelow, isInside, realPath } from "../../workspace/files.ts";
-import { diskFile } from "../../workspace/layers.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import {
+  ancestors,
+  filesBelow,
+  isInside,
+  parseJson,
+  PromptRunError,
+  realPath,
+  recordOf,
+  recordsOf,
+  textOf,
+} from "../../base/mod.ts";
+import { readHeader } from "../../prompt/mod.ts";
+import { diskFile, type Workspace } from "../../workspace/mod.ts";
 import type { SessionOptions } from "../agent.ts";
-import { parseJson, recordOf, recordsOf, textOf } from "../json.ts";
 import { askProgram } from "../program.ts";
 import { Scratch } from "../scratch.ts";
 import { checkoutFlags, STREAM_FLAGS } from "./command_line.ts";

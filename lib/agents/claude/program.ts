@@ -1,9 +1,8 @@
-import type { ProcessSpec } from "../../process/child.ts";
-import { agentEnvironment } from "../../workspace/environment.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { parseJson, recordOf } from "../../base/mod.ts";
+import type { ProcessSpec } from "../../process/mod.ts";
+import { agentEnvironment, type Workspace } from "../../workspace/mod.ts";
 import type { AgentStatus } from "../agent.ts";
 import type { Speaker } from "../failure.ts";
-import { parseJson, recordOf } from "../json.ts";
 import { askProgram, isOlder, versionOf } from "../program.ts";
 import { Scratch } from "../scratch.ts";
 

@@ -1,8 +1,14 @@
-import type { AgentError } from "../../errors.ts";
+import {
+  type AgentError,
+  type Json,
+  numberOf,
+  recordOf,
+  recordsOf,
+  textOf,
+} from "../../base/mod.ts";
 import type { AgentEvent, SessionOptions, Usage } from "../agent.ts";
 import { Draft } from "../draft.ts";
 import { classify, failure, outOfTurns, ownWords } from "../failure.ts";
-import { type Json, numberOf, recordOf, recordsOf, textOf } from "../json.ts";
 import { accessNeeded, kindOfTool, titleOfCall } from "../tools.ts";
 import { CLAUDE } from "./program.ts";
 

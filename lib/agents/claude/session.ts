@@ -1,12 +1,19 @@
-import { AgentError } from "../../errors.ts";
-import type { Child, ProcessSpec } from "../../process/child.ts";
-import { abortable, Deadline, settlesWithin } from "../../process/time.ts";
-import type { PermissionRequest } from "../../workspace/context.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import {
+  abortable,
+  AgentError,
+  Deadline,
+  type Json,
+  numberOf,
+  parseJson,
+  recordOf,
+  settlesWithin,
+  textOf,
+} from "../../base/mod.ts";
+import type { Child, ProcessSpec } from "../../process/mod.ts";
+import type { PermissionRequest, Workspace } from "../../workspace/mod.ts";
 import type { AgentEvent, Session, SessionOptions } from "../agent.ts";
 import { EventLines, LineSource } from "../event_lines.ts";
 import { died, exitOf, failure } from "../failure.ts";
-import { type Json, numberOf, parseJson, recordOf, textOf } from "../json.ts";
 import { startProgram, unblockWrapper, WIND_DOWN_MS } from "../program.ts";
 import { Scratch } from "../scratch.ts";
 import { isSealed, kindOfTool, titleOfCall } from "../tools.ts";

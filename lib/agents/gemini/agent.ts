@@ -1,9 +1,8 @@
 import { join } from "@std/path";
-import { which } from "../../process/which.ts";
-import type { TrustItem } from "../../workspace/context.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { checkoutFiles, settingsItem } from "../../hosts/mod.ts";
+import { which } from "../../process/mod.ts";
+import type { TrustItem, Workspace } from "../../workspace/mod.ts";
 import type { Agent } from "../agent.ts";
-import { checkoutFiles, settingsItem } from "../checkout.ts";
 import { geminiCommand } from "./command_line.ts";
 import { ENV_FILES, hasOwnSettings, loadsMemory, routeFor, SETTINGS_FILE } from "./placement.ts";
 

@@ -1,5 +1,5 @@
 import { relative } from "@std/path";
-import type { Workspace } from "../../workspace/workspace.ts";
+import type { Workspace } from "../../workspace/mod.ts";
 import type { SessionOptions } from "../agent.ts";
 import { isSealed } from "../tools.ts";
 import type { Route } from "./placement.ts";

@@ -1,12 +1,10 @@
 // Gemini loads the nearest `.env` even from a checkout whose settings it skips, and no flag stops
 // it. It never overrides a variable that is set, though, so we set them all first.
 import { basename, dirname, join } from "@std/path";
-import { PromptRunError } from "../../errors.ts";
-import type { Environment } from "../../process/which.ts";
-import { ancestors, isFile } from "../../workspace/files.ts";
-import { belongsToStranger, geminiFolder, type Workspace } from "../../workspace/workspace.ts";
-import { checkoutFiles, readSettingsText } from "../checkout.ts";
-import { type Json, recordOf } from "../json.ts";
+import { ancestors, isFile, type Json, PromptRunError, recordOf } from "../../base/mod.ts";
+import { checkoutFiles, readSettingsText } from "../../hosts/mod.ts";
+import type { Environment } from "../../process/mod.ts";
+import { belongsToStranger, geminiFolder, type Workspace } from "../../workspace/mod.ts";
 import { ENV_FILES } from "./placement.ts";
 
 /** At least every name that Gemini's own parser would find. */

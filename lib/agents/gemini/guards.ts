@@ -1,9 +1,7 @@
 // The cases in which Gemini cannot be kept from a checkout, and so must not start.
 import { basename } from "@std/path";
-import { AgentError } from "../../errors.ts";
-import { filesBelow } from "../../workspace/files.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
-import { recordOf, textOf } from "../json.ts";
+import { AgentError, filesBelow, recordOf, textOf } from "../../base/mod.ts";
+import type { Workspace } from "../../workspace/mod.ts";
 import { isOlder, versionOf } from "../program.ts";
 import type { Launch } from "./launch.ts";
 import { hasOwnSettings } from "./placement.ts";

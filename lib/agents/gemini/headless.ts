@@ -1,9 +1,8 @@
-import type { Child } from "../../process/child.ts";
-import { abortable, settlesWithin } from "../../process/time.ts";
+import { abortable, recordsOf, settlesWithin, textOf } from "../../base/mod.ts";
+import type { Child } from "../../process/mod.ts";
 import type { AgentEvent, Answer, SessionOptions } from "../agent.ts";
 import { EventLines, LineSource } from "../event_lines.ts";
 import { died, type Exit, exitOf, failure } from "../failure.ts";
-import { recordsOf, textOf } from "../json.ts";
 import type { Mailbox } from "../mailbox.ts";
 import { phrase } from "../phrases.ts";
 import { startProgram, WIND_DOWN_MS } from "../program.ts";

@@ -1,10 +1,8 @@
 import { isAbsolute, join } from "@std/path";
-import type { ProcessSpec } from "../../process/child.ts";
-import type { Environment } from "../../process/which.ts";
-import { agentEnvironment } from "../../workspace/environment.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { recordOf } from "../../base/mod.ts";
+import type { Environment, ProcessSpec } from "../../process/mod.ts";
+import { agentEnvironment, type Workspace } from "../../workspace/mod.ts";
 import type { SessionOptions } from "../agent.ts";
-import { recordOf } from "../json.ts";
 import { type Scratch, SCRATCH_PREFIX } from "../scratch.ts";
 import { isSealed } from "../tools.ts";
 import { geminiCommand } from "./command_line.ts";

@@ -1,7 +1,7 @@
 import { join } from "@std/path";
-import type { Environment } from "../../process/which.ts";
-import { isFile } from "../../workspace/files.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { isFile } from "../../base/mod.ts";
+import type { Environment } from "../../process/mod.ts";
+import type { Workspace } from "../../workspace/mod.ts";
 import type { SessionOptions } from "../agent.ts";
 import { isSealed } from "../tools.ts";
 

@@ -1,5 +1,4 @@
-import { agentEnvironment } from "../../workspace/environment.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { agentEnvironment, type Workspace } from "../../workspace/mod.ts";
 import type { AgentStatus } from "../agent.ts";
 import type { Speaker } from "../failure.ts";
 import { isOlder, versionOf } from "../program.ts";

@@ -1,9 +1,15 @@
-import type { AgentError } from "../../errors.ts";
-import { isRecord } from "../../text.ts";
+import {
+  type AgentError,
+  isRecord,
+  type Json,
+  numberOf,
+  parseJson,
+  recordOf,
+  textOf,
+} from "../../base/mod.ts";
 import type { AgentEvent, SessionOptions } from "../agent.ts";
 import { Draft } from "../draft.ts";
 import { apiFailure, failure, outOfTurns } from "../failure.ts";
-import { type Json, numberOf, parseJson, recordOf, textOf } from "../json.ts";
 import { accessNeeded, kindOfTool, titleOfCall } from "../tools.ts";
 import { GEMINI } from "./program.ts";
 

@@ -1,10 +1,16 @@
-import { AgentError } from "../../errors.ts";
-import { formatBytes, MIB } from "../../limits.ts";
-import { remove } from "../../workspace/files.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import {
+  AgentError,
+  formatBytes,
+  type Json,
+  MIB,
+  recordOf,
+  recordsOf,
+  remove,
+  textOf,
+} from "../../base/mod.ts";
+import type { Workspace } from "../../workspace/mod.ts";
 import type { AgentEvent, Answer, Session, SessionOptions } from "../agent.ts";
 import { failure } from "../failure.ts";
-import { type Json, recordOf, recordsOf, textOf } from "../json.ts";
 import { Mailbox } from "../mailbox.ts";
 import { Scratch } from "../scratch.ts";
 import { accessNeeded, kindOfTool, titleOfCall } from "../tools.ts";

@@ -1,8 +1,7 @@
 import { join } from "@std/path";
-import { entriesOf } from "../../workspace/files.ts";
-import { geminiFolder, type Workspace } from "../../workspace/workspace.ts";
-import { readSettingsText } from "../checkout.ts";
-import { type Json, parseJson, recordOf, recordsOf, textOf } from "../json.ts";
+import { entriesOf, type Json, parseJson, recordOf, recordsOf, textOf } from "../../base/mod.ts";
+import { readSettingsText } from "../../hosts/mod.ts";
+import { geminiFolder, type Workspace } from "../../workspace/mod.ts";
 
 /** The file in which a Gemini that ran in `cwd` keeps this session. */
 export function findStoredChat(workspace: Workspace, cwd: string, id: string): string | undefined {

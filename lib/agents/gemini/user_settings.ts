@@ -1,10 +1,8 @@
 import { join } from "@std/path";
-import { PromptRunError } from "../../errors.ts";
-import type { Environment } from "../../process/which.ts";
-import { isFile } from "../../workspace/files.ts";
-import { geminiFolder, type Workspace } from "../../workspace/workspace.ts";
-import { readSettingsText } from "../checkout.ts";
-import { type Json, parseJson, recordOf, textOf } from "../json.ts";
+import { isFile, type Json, parseJson, PromptRunError, recordOf, textOf } from "../../base/mod.ts";
+import { readSettingsText } from "../../hosts/mod.ts";
+import type { Environment } from "../../process/mod.ts";
+import { geminiFolder, type Workspace } from "../../workspace/mod.ts";
 
 /** The user's settings for Gemini. If they cannot be read, Gemini will say so itself. */
 export async function readUserSettings(workspace: Workspace): Promise<Json> {
@@ -12,7 +10,7 @@ export async function readUserSettings(workspace: Workspace): Promise<Json> {
   const text = (folder && readSettingsText(join(folder, "settings.json"))) || "{}";
   try {
     return recordOf(
-      parseJson(text) ?? (await import("../../workspace/jsonc.ts")).parseJsonc(text, ""),
+      parseJson(text) ?? (await import("../../base/jsonc.ts")).parseJsonc(text, ""),
     );
   } catch (error) {
     if (error instanceof PromptRunError) return {};

@@ -1,8 +1,8 @@
 // Gemini's events neither mark the text that a retry replaced, nor say why an answer ended. Its
 // logs do, so an answer is held against them before it counts.
+import { type Json, numberOf, parseJson, recordOf, recordsOf, textOf } from "../../base/mod.ts";
 import type { Answer } from "../agent.ts";
 import { failure } from "../failure.ts";
-import { type Json, numberOf, parseJson, recordOf, recordsOf, textOf } from "../json.ts";
 import { GEMINI } from "./program.ts";
 
 /** The models stop within a few tokens of 65,536, thoughts included. */

@@ -1,5 +1,5 @@
 import { serveAcp } from "../../serve/acp/agent.ts";
-import { stdioWire } from "../../serve/wire.ts";
+import { stdioWire } from "../../serve/mod.ts";
 import type { Invocation } from "../invocation.ts";
 
 /** `--acp`. */

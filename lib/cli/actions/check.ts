@@ -1,25 +1,38 @@
 import { extname, join, resolve } from "@std/path";
-import { checkProviders, providerNames } from "../../context/survey.ts";
-import { type Problem, PromptRunError, toProblem } from "../../errors.ts";
-import { checkModes, listModes } from "../../modes/registry.ts";
-import { lintPrompt, type LintScope } from "../../run/lint.ts";
-import { checkCatalogue } from "../../system/survey.ts";
-import { count } from "../../text.ts";
-import { CONFIG_NAME, loadConfig, unknownDefault } from "../../workspace/config.ts";
-import { inspectConfigFile } from "../../workspace/config_file.ts";
-import { filesBelow, isDirectory, isInside, realPath, statOf } from "../../workspace/files.ts";
-import { diskFile, layersOf, type SourceFile, versionsInLayers } from "../../workspace/layers.ts";
+import {
+  count,
+  filesBelow,
+  isDirectory,
+  isInside,
+  type Problem,
+  PromptRunError,
+  realPath,
+  statOf,
+  toProblem,
+} from "../../base/mod.ts";
+import { checkProviders, providerNames } from "../../gather/mod.ts";
+import { checkModes, listModes } from "../../modes/mod.ts";
+import { lintPrompt, type LintScope, shadowingProblems } from "../../prompt/mod.ts";
+import { checkCatalogue } from "../../system/mod.ts";
 import {
   allPrompts,
+  CONFIG_NAME,
+  diskFile,
+  displayPath,
+  inspectConfigFile,
+  layersOf,
+  loadConfig,
   promptAt,
   type PromptLocation,
+  type SourceFile,
   tryFindPrompt,
-} from "../../workspace/lookup.ts";
-import { shadowingProblems } from "../../workspace/shadowing.ts";
-import { displayPath, type Workspace } from "../../workspace/workspace.ts";
+  unknownDefault,
+  versionsInLayers,
+  type Workspace,
+} from "../../workspace/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { defused, say } from "../messages.ts";
-import { print, printJson } from "../output.ts";
+import { defused, say } from "../output/messages.ts";
+import { print, printJson } from "../output/streams.ts";
 
 const PROMPT_FILE = /(?<!(^|[\\/])readme)\.(md|markdown|liquid|toml)$/i;
 /** Folders of a prompt tree whose files are no prompts of their own. */
@@ -30,7 +43,7 @@ async function checkConfig(file: SourceFile): Promise<Problem[]> {
   try {
     const { faults } = await inspectConfigFile(file);
     if (faults.length === 0) return [];
-    const { lineOfKey } = await import("../../workspace/jsonc.ts");
+    const { lineOfKey } = await import("../../base/jsonc.ts");
     return faults.map(({ keys, message, hint, unknown }) => ({
       path: file.path,
       line: lineOfKey(file.read(), keys),
@@ -104,7 +117,7 @@ async function checkAll(
     problems.push(
       ...location.kind === "command"
         ? await lintPrompt(location, scope)
-        : await (await import("../../workflows/check.ts")).checkWorkflow(location, workspace),
+        : await (await import("../../workflows/check/check.ts")).checkWorkflow(location, workspace),
     );
   }
   const unknown = config && await unknownDefault(config);

@@ -1,5 +1,5 @@
-import { count } from "../../text.ts";
-import { clearHistory } from "../../workspace/history.ts";
+import { count } from "../../base/mod.ts";
+import { clearHistory } from "../../session/mod.ts";
 import type { Invocation } from "../invocation.ts";
 
 /** `--clear-history`: deletes this project's stored chats. */

@@ -1,6 +1,6 @@
 import { SCRIPTS } from "../completion/shells.ts";
 import type { Invocation } from "../invocation.ts";
-import { print, withoutEscapes } from "../output.ts";
+import { print, withoutEscapes } from "../output/streams.ts";
 
 /** `--completions SHELL` prints the script. The script calls back with the line to complete. */
 export async function run({ options, words, context }: Invocation): Promise<number> {

@@ -1,8 +1,8 @@
-import { VERSION } from "../../version.ts";
+import { VERSION } from "../../base/mod.ts";
 import { diagnose } from "../diagnosis.ts";
 import type { Invocation } from "../invocation.ts";
-import { defused } from "../messages.ts";
-import { paint, print, printJson } from "../output.ts";
+import { defused } from "../output/messages.ts";
+import { paint, print, printJson } from "../output/streams.ts";
 
 const STYLES = { ok: "green", warning: "yellow", error: "red" } as const;
 

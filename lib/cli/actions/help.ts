@@ -1,10 +1,9 @@
-import { summarize } from "../../prompt/summary.ts";
-import { findPromptOrFile } from "../../workspace/lookup.ts";
-import { displayPath } from "../../workspace/workspace.ts";
+import { summarize } from "../../prompt/mod.ts";
+import { displayPath, findPromptOrFile } from "../../workspace/mod.ts";
 import { generalHelp, promptHelp } from "../help_text.ts";
 import type { Invocation } from "../invocation.ts";
-import { defused } from "../messages.ts";
-import { print } from "../output.ts";
+import { defused } from "../output/messages.ts";
+import { print } from "../output/streams.ts";
 
 /** Shows the program's help or, after a name, that prompt's. */
 export async function run({ words: [name], context: { workspace } }: Invocation): Promise<number> {

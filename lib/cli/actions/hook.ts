@@ -1,6 +1,6 @@
-import { replyToHook } from "../../serve/hook.ts";
+import { replyToHook } from "../../serve/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { print } from "../output.ts";
+import { print } from "../output/streams.ts";
 import { readInput } from "../stdin.ts";
 
 /** `--hook HOST`. A bare `--hook gemini` never comes this way: `main.ts` has a faster one. */

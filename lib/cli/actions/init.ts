@@ -1,9 +1,8 @@
 import { dirname, join } from "@std/path";
-import { messageOf, PromptRunError } from "../../errors.ts";
-import { EMBEDDED } from "../../workspace/embedded.ts";
-import { displayPath } from "../../workspace/workspace.ts";
+import { messageOf, PromptRunError } from "../../base/mod.ts";
+import { displayPath, EMBEDDED } from "../../workspace/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { print } from "../output.ts";
+import { print } from "../output/streams.ts";
 
 /** The built-in folder that is copied. */
 const STARTER = ".starter/";

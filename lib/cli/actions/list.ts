@@ -1,9 +1,8 @@
-import { summarizePrompts } from "../../prompt/summary.ts";
-import { BUILT_IN_PREFIX } from "../../workspace/layers.ts";
-import { displayPath } from "../../workspace/workspace.ts";
+import { summarizePrompts } from "../../prompt/mod.ts";
+import { BUILT_IN_PREFIX, displayPath } from "../../workspace/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { defused } from "../messages.ts";
-import { print, printJson, table } from "../output.ts";
+import { defused } from "../output/messages.ts";
+import { print, printJson, table } from "../output/streams.ts";
 
 interface Entry {
   name: string;
@@ -15,7 +14,7 @@ interface Entry {
 const DESCRIPTION_WIDTH = 72;
 
 async function listModes({ runOptions, context }: Invocation): Promise<Entry[]> {
-  const { SharedSession } = await import("../../run/shared_session.ts");
+  const { SharedSession } = await import("../../session/shared_session.ts");
   const session = await SharedSession.open(
     { agent: runOptions.agent, model: runOptions.model },
     context,

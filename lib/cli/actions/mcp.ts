@@ -1,5 +1,5 @@
 import { serveMcp } from "../../serve/mcp/server.ts";
-import { stdioWire } from "../../serve/wire.ts";
+import { stdioWire } from "../../serve/mod.ts";
 import type { Invocation } from "../invocation.ts";
 
 /** `--mcp`. */

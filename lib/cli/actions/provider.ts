@@ -1,10 +1,10 @@
-import { HISTORY_TURNS } from "../../../providers/provider.ts";
-import { gather } from "../../context/gather.ts";
-import { PromptRunError } from "../../errors.ts";
-import { readWords } from "../../prompt/words.ts";
-import { loadConfig } from "../../workspace/config.ts";
+import { HISTORY_TURNS } from "../../../providers/mod.ts";
+import { PromptRunError } from "../../base/mod.ts";
+import { gather } from "../../gather/mod.ts";
+import { readWords } from "../../prompt/mod.ts";
+import { loadConfig } from "../../workspace/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { printJson } from "../output.ts";
+import { printJson } from "../output/streams.ts";
 import { readInput } from "../stdin.ts";
 
 function argumentsOf(words: readonly string[]): Record<string, string> {

@@ -1,12 +1,15 @@
-import { PromptRunError } from "../../errors.ts";
-import { settle } from "../../run/settings.ts";
-import { Catalogue } from "../../system/catalogue.ts";
-import { configOfChoice } from "../../system/for_run.ts";
-import { defaultsOf, fillReminder, templateName } from "../../system/reminders.ts";
-import { didYouMean, estimateTokens } from "../../text.ts";
-import { loadConfig } from "../../workspace/config.ts";
+import { didYouMean, estimateTokens, PromptRunError } from "../../base/mod.ts";
+import { settle } from "../../session/mod.ts";
+import {
+  Catalogue,
+  configOfChoice,
+  defaultsOf,
+  fillReminder,
+  templateName,
+} from "../../system/mod.ts";
+import { loadConfig } from "../../workspace/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { print, printJson } from "../output.ts";
+import { print, printJson } from "../output/streams.ts";
 
 function variablesIn(words: readonly string[]): Record<string, string> {
   return Object.fromEntries(words.map((word) => {

@@ -1,12 +1,9 @@
-import { PromptRunError } from "../../errors.ts";
-import { locate } from "../../run/admission.ts";
-import { prepare } from "../../run/prepare.ts";
-import type { Request } from "../../run/request.ts";
-import type { RunEvent } from "../../run/result.ts";
-import { printDryRun, printPlan } from "../dry_run.ts";
-import { exitCodeOf } from "../exit_code.ts";
+import { PromptRunError } from "../../base/mod.ts";
+import { locate, prepare, type Request, type RunEvent } from "../../run/mod.ts";
 import { hasTerminal } from "../interaction.ts";
 import type { Invocation } from "../invocation.ts";
+import { printDryRun, printPlan } from "../output/dry_run.ts";
+import { exitCodeOf } from "../output/exit_code.ts";
 import { RUN_OPTION_NAMES } from "../parse.ts";
 
 async function requestOf(
@@ -31,7 +28,7 @@ async function requestOf(
 }
 
 async function finish(events: AsyncIterable<RunEvent>, invocation: Invocation): Promise<number> {
-  const { present } = await import("../presenter.ts");
+  const { present } = await import("../output/presenter.ts");
   return exitCodeOf(await present(events, invocation), invocation);
 }
 
@@ -44,11 +41,11 @@ export async function run(invocation: Invocation): Promise<number> {
     if (!options["dry-run"]) {
       if (options.chat) return await (await import("./chat.ts")).chatAfter(request, invocation);
       return await finish(
-        (await import("../../workflows/dispatch.ts")).runRequest(request, context),
+        (await import("../../entry/request.ts")).runRequest(request, context),
         invocation,
       );
     }
-    const { planWorkflow } = await import("../../workflows/plan.ts");
+    const { planWorkflow } = await import("../../workflows/run/plan.ts");
     return printPlan(await planWorkflow(location, request, context), invocation);
   }
   const prepared = await prepare(request, context, location);

@@ -1,7 +1,6 @@
-import { CLAUDE_SETUP } from "../../serve/setup/claude.ts";
-import { setUp } from "../../serve/setup/setup.ts";
+import { CLAUDE_SETUP, setUp } from "../../setup/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { print } from "../output.ts";
+import { print } from "../output/streams.ts";
 
 /** `--setup claude`. */
 export async function run({ options, context }: Invocation): Promise<number> {

@@ -1,7 +1,6 @@
-import { GEMINI_SETUP } from "../../serve/setup/gemini.ts";
-import { setUp } from "../../serve/setup/setup.ts";
+import { GEMINI_SETUP, setUp } from "../../setup/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { print } from "../output.ts";
+import { print } from "../output/streams.ts";
 
 /** `--setup gemini`. */
 export async function run({ options, context }: Invocation): Promise<number> {

@@ -1,20 +1,32 @@
 import { basename, dirname, isAbsolute, relative } from "@std/path";
-import { createAgent } from "../../agents/registry.ts";
-import { PromptRunError } from "../../errors.ts";
-import { selfCommand } from "../../process/self.ts";
-import { which } from "../../process/which.ts";
-import { loadPrompt } from "../../prompt/prompt_file.ts";
-import { admit } from "../../run/admission.ts";
-import { loadConfig } from "../../workspace/config.ts";
-import type { Context } from "../../workspace/context.ts";
-import { isInside } from "../../workspace/files.ts";
-import { findPromptOrFile, tryFindPrompt } from "../../workspace/lookup.ts";
-import { displayPath, projectIdentity, type Workspace } from "../../workspace/workspace.ts";
-import { hookPath, installHook, managerOf, removeHook } from "../git_hook/file.ts";
-import { type HookCall, NEW_HOOK, quoteWords, SET_ASIDE, withBlock } from "../git_hook/script.ts";
+import { createAgent } from "../../agents/mod.ts";
+import { isInside, PromptRunError, selfCommand } from "../../base/mod.ts";
+import { which } from "../../process/mod.ts";
+import { loadPrompt } from "../../prompt/mod.ts";
+import { admit } from "../../run/mod.ts";
+import {
+  type HookCall,
+  hookPath,
+  installHook,
+  managerOf,
+  NEW_HOOK,
+  quoteWords,
+  removeHook,
+  SET_ASIDE,
+  withBlock,
+} from "../../setup/mod.ts";
+import {
+  type Context,
+  displayPath,
+  findPromptOrFile,
+  loadConfig,
+  projectIdentity,
+  tryFindPrompt,
+  type Workspace,
+} from "../../workspace/mod.ts";
 import type { Invocation } from "../invocation.ts";
 import type { GivenOptions } from "../options.ts";
-import { print } from "../output.ts";
+import { print } from "../output/streams.ts";
 
 const DEFAULT_PROMPT = "dev:pre_commit";
 

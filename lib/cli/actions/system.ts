@@ -1,11 +1,14 @@
-import { PromptRunError } from "../../errors.ts";
-import { resolveMode } from "../../run/modes.ts";
-import { settle } from "../../run/settings.ts";
-import { assembleSystemPrompt, checkBudget, type SystemPrompt } from "../../system/assemble.ts";
-import { systemConfigFor } from "../../system/for_run.ts";
-import { loadConfig } from "../../workspace/config.ts";
+import { PromptRunError } from "../../base/mod.ts";
+import { resolveMode, settle } from "../../session/mod.ts";
+import {
+  assembleSystemPrompt,
+  checkBudget,
+  systemConfigFor,
+  type SystemPrompt,
+} from "../../system/mod.ts";
+import { loadConfig } from "../../workspace/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { paint, print, printJson, withoutEscapes } from "../output.ts";
+import { paint, print, printJson, withoutEscapes } from "../output/streams.ts";
 
 const BAR_WIDTH = 20;
 

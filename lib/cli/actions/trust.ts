@@ -1,9 +1,8 @@
-import type { Context, TrustItem } from "../../workspace/context.ts";
-import { describeTrustItems, wholeProject } from "../../workspace/trust.ts";
-import { approve } from "../../workspace/trust_records.ts";
+import { approve, describeTrustItems, wholeProject } from "../../trust/mod.ts";
+import type { Context, TrustItem } from "../../workspace/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { defused } from "../messages.ts";
-import { print } from "../output.ts";
+import { defused } from "../output/messages.ts";
+import { print } from "../output/streams.ts";
 import { surveyTrust } from "../trust_survey.ts";
 
 /** Approves what the project holds now, and returns it. */

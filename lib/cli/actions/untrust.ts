@@ -1,6 +1,6 @@
-import { forgetTrust } from "../../workspace/trust_records.ts";
+import { forgetTrust } from "../../trust/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { print } from "../output.ts";
+import { print } from "../output/streams.ts";
 
 /** Forgets all that was approved for the project. */
 export async function run({ context: { workspace } }: Invocation): Promise<number> {

@@ -1,5 +1,5 @@
-import { VERSION } from "../../version.ts";
-import { print } from "../output.ts";
+import { VERSION } from "../../base/mod.ts";
+import { print } from "../output/streams.ts";
 
 /** Prints the version. */
 export function run(): Promise<number> {

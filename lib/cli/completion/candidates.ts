@@ -1,12 +1,8 @@
-import { providerNames } from "../../context/survey.ts";
-import { listModes } from "../../modes/registry.ts";
-import { type ArgumentSpec, variableKey } from "../../prompt/arguments.ts";
-import { summarize } from "../../prompt/summary.ts";
-import { splitLine } from "../../prompt/words.ts";
-import { listCatalogue } from "../../system/listing.ts";
-import { loadConfig } from "../../workspace/config.ts";
-import { listPrompts, tryFindPrompt } from "../../workspace/lookup.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { providerNames } from "../../gather/mod.ts";
+import { listModes } from "../../modes/mod.ts";
+import { type ArgumentSpec, splitLine, summarize, variableKey } from "../../prompt/mod.ts";
+import { listCatalogue } from "../../system/mod.ts";
+import { listPrompts, loadConfig, tryFindPrompt, type Workspace } from "../../workspace/mod.ts";
 import { OPTIONS, type OptionSpec } from "../options.ts";
 import { type CommandLine, parseCommandLine, RUN_OPTION_NAMES } from "../parse.ts";
 

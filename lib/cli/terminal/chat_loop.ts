@@ -1,13 +1,12 @@
 // The two ways in which the command line holds a chat. Each returns what sets the exit code.
-import type { Chat } from "../../chat/chat.ts";
-import { InterruptedError, toPromptRunError } from "../../errors.ts";
-import { abortable } from "../../process/time.ts";
-import { emptyResult, type RunEvent, type RunResult, succeeded } from "../../run/result.ts";
-import type { Context } from "../../workspace/context.ts";
+import { abortable, InterruptedError, toPromptRunError } from "../../base/mod.ts";
+import type { Chat } from "../../chat/mod.ts";
+import { emptyResult, type RunEvent, type RunResult, succeeded } from "../../run/mod.ts";
+import type { Context } from "../../workspace/mod.ts";
 import type { Invocation } from "../invocation.ts";
-import { defused, say, sayError } from "../messages.ts";
-import { asLines, printError } from "../output.ts";
-import { present } from "../presenter.ts";
+import { defused, say, sayError } from "../output/messages.ts";
+import { present } from "../output/presenter.ts";
+import { asLines, printError } from "../output/streams.ts";
 import { pipedLines } from "./piped_lines.ts";
 import type { Terminal } from "./terminal.ts";
 

@@ -1,5 +1,4 @@
-import { InterruptedError } from "../../errors.ts";
-import { abortable, settlesWithin } from "../../process/time.ts";
+import { abortable, InterruptedError, settlesWithin } from "../../base/mod.ts";
 import type { Device } from "./device.ts";
 import { type Key, KeyDecoder } from "./keys.ts";
 

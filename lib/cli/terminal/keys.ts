@@ -1,4 +1,4 @@
-import { matchAt } from "../../text.ts";
+import { matchAt } from "../../base/mod.ts";
 
 /** What a key asks of the editor. */
 export type Action =

@@ -1,6 +1,4 @@
-import { PromptRunError } from "../../errors.ts";
-import { formatBytes, LIMITS } from "../../limits.ts";
-import { encodingOf } from "../../text.ts";
+import { encodingOf, formatBytes, LIMITS, PromptRunError } from "../../base/mod.ts";
 
 /** A pipe's lines as they come, without their ends. */
 export async function* pipedLines(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {

@@ -1,8 +1,11 @@
-import { InterruptedError, PromptRunError } from "../../errors.ts";
-import { count, isRecord } from "../../text.ts";
-import type { ArgumentQuestion, Interaction, PermissionRequest } from "../../workspace/context.ts";
-import { describeTrustItems } from "../../workspace/trust.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { count, InterruptedError, isRecord, PromptRunError } from "../../base/mod.ts";
+import { describeTrustItems } from "../../trust/mod.ts";
+import type {
+  ArgumentQuestion,
+  Interaction,
+  PermissionRequest,
+  Workspace,
+} from "../../workspace/mod.ts";
 import { printable } from "./characters.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
 

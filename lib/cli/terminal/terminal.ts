@@ -1,6 +1,5 @@
-import { InterruptedError } from "../../errors.ts";
-import { abortable } from "../../process/time.ts";
-import type { Environment } from "../../process/which.ts";
+import { abortable, InterruptedError } from "../../base/mod.ts";
+import type { Environment } from "../../process/mod.ts";
 import { type Device, openDevice } from "./device.ts";
 import { Editor } from "./editor.ts";
 import { Keyboard } from "./keyboard.ts";

@@ -5,11 +5,11 @@ import {
   messageOf,
   PromptRunError,
   toPromptRunError,
-} from "../../errors.ts";
-import type { RunOptions } from "../../run/request.ts";
-import { VERSION } from "../../version.ts";
-import type { Context } from "../../workspace/context.ts";
-import { SERVER_NAME } from "../hosts.ts";
+  VERSION,
+} from "../../base/mod.ts";
+import { SERVER_NAME } from "../../hosts/mod.ts";
+import type { RunOptions } from "../../run/mod.ts";
+import type { Context } from "../../workspace/mod.ts";
 import type { Wire } from "../wire.ts";
 import { MODE_OPTION } from "./modes.ts";
 import { EditorSession } from "./session.ts";

@@ -1,6 +1,6 @@
 import type { ContentBlock } from "@agentclientprotocol/sdk";
 import { fromFileUrl } from "@std/path";
-import { PromptRunError } from "../../errors.ts";
+import { PromptRunError } from "../../base/mod.ts";
 
 /** An editor's message, as text. */
 export interface EditorMessage {

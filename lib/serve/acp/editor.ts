@@ -4,10 +4,9 @@ import type {
   ToolCallContent,
   ToolCallUpdate,
 } from "@agentclientprotocol/sdk";
-import { abortable } from "../../process/time.ts";
-import type { Interaction } from "../../workspace/context.ts";
-import { describeTrustItems } from "../../workspace/trust.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { abortable } from "../../base/mod.ts";
+import { describeTrustItems } from "../../trust/mod.ts";
+import type { Interaction, Workspace } from "../../workspace/mod.ts";
 import { describeCall, textContent } from "./tool_calls.ts";
 
 /** The connection to an editor. */

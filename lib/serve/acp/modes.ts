@@ -1,9 +1,7 @@
 import type { SessionConfigOption, SessionModeState } from "@agentclientprotocol/sdk";
-import { describeError, PromptRunError } from "../../errors.ts";
-import type { AvailableMode } from "../../run/modes.ts";
-import type { SharedSession } from "../../run/shared_session.ts";
-import { didYouMean } from "../../text.ts";
-import type { Context } from "../../workspace/context.ts";
+import { describeError, didYouMean, PromptRunError } from "../../base/mod.ts";
+import type { AvailableMode, SharedSession } from "../../session/mod.ts";
+import type { Context } from "../../workspace/mod.ts";
 
 /** The id of the config option that holds the mode. */
 export const MODE_OPTION = "mode";

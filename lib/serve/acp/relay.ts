@@ -1,7 +1,7 @@
 import type { ToolCall } from "@agentclientprotocol/sdk";
-import { MIB } from "../../limits.ts";
-import { resultOf, type RunEvent, type RunResult } from "../../run/result.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { MIB } from "../../base/mod.ts";
+import { resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
+import type { Workspace } from "../../workspace/mod.ts";
 import type { Editor } from "./editor.ts";
 import { describeCall, textContent } from "./tool_calls.ts";
 

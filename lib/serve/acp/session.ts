@@ -1,22 +1,21 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import { isAbsolute } from "@std/path";
-import type { McpServer } from "../../agents/agent.ts";
-import { parseSlashCommand } from "../../chat/slash.ts";
-import { AgentError, describeError, PromptRunError } from "../../errors.ts";
-import type { Environment } from "../../process/which.ts";
-import { summarizePrompts } from "../../prompt/summary.ts";
-import { refuseDeepNesting } from "../../run/admission.ts";
-import { executeMessage } from "../../run/execute.ts";
-import type { RunOptions } from "../../run/request.ts";
-import type { RunEvent, RunResult } from "../../run/result.ts";
-import { paragraphs } from "../../run/runtime_text.ts";
-import { SharedSession } from "../../run/shared_session.ts";
-import { runRequest } from "../../workflows/dispatch.ts";
-import type { Context } from "../../workspace/context.ts";
-import { isDirectory } from "../../workspace/files.ts";
-import { tryFindPrompt } from "../../workspace/lookup.ts";
-import { openWorkspace, type Workspace } from "../../workspace/workspace.ts";
-import { SERVER_NAME } from "../hosts.ts";
+import type { McpServer } from "../../agents/mod.ts";
+import { AgentError, describeError, isDirectory, PromptRunError } from "../../base/mod.ts";
+import { parseSlashCommand } from "../../chat/mod.ts";
+import { runRequest } from "../../entry/mod.ts";
+import { SERVER_NAME } from "../../hosts/mod.ts";
+import type { Environment } from "../../process/mod.ts";
+import { summarizePrompts } from "../../prompt/mod.ts";
+import {
+  executeMessage,
+  refuseDeepNesting,
+  type RunEvent,
+  type RunOptions,
+  type RunResult,
+} from "../../run/mod.ts";
+import { paragraphs, SharedSession } from "../../session/mod.ts";
+import { type Context, openWorkspace, tryFindPrompt, type Workspace } from "../../workspace/mod.ts";
 import { argumentHintOf, watchPrompts } from "../prompt_list.ts";
 import { Tasks } from "../tasks.ts";
 import { type EditorMessage, readEditorMessage } from "./content.ts";

@@ -1,8 +1,7 @@
 import type { ToolCall, ToolCallContent } from "@agentclientprotocol/sdk";
 import { resolve } from "@std/path";
-import { isRecord } from "../../text.ts";
-import type { PermissionRequest } from "../../workspace/context.ts";
-import type { Workspace } from "../../workspace/workspace.ts";
+import { isRecord } from "../../base/mod.ts";
+import type { PermissionRequest, Workspace } from "../../workspace/mod.ts";
 
 /** What is shown of a tool's input or output, so that an update stays within a message's limit. */
 const SHOWN_CHARACTERS = 256 * 1024;

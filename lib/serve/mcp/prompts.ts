@@ -4,8 +4,8 @@ import {
   ProtocolError,
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
-import { describeError } from "../../errors.ts";
-import { type PromptSummary, summarizePrompts } from "../../prompt/summary.ts";
+import { describeError } from "../../base/mod.ts";
+import { type PromptSummary, summarizePrompts } from "../../prompt/mod.ts";
 import { watchPrompts } from "../prompt_list.ts";
 import { renderForHost } from "../render.ts";
 import type { Service } from "./service.ts";

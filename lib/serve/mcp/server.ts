@@ -1,11 +1,10 @@
-import "../../compat.ts";
+import "../../base/node_globals.ts";
 import { type JSONRPCMessage, McpServer, type Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { messageOf } from "../../errors.ts";
-import type { RunOptions } from "../../run/request.ts";
-import { VERSION } from "../../version.ts";
-import type { Context } from "../../workspace/context.ts";
-import { hostText, PROMPTS_SWITCH, SERVER_NAME } from "../hosts.ts";
+import { messageOf, VERSION } from "../../base/mod.ts";
+import { hostText, PROMPTS_SWITCH, SERVER_NAME } from "../../hosts/mod.ts";
+import type { RunOptions } from "../../run/mod.ts";
+import type { Context } from "../../workspace/mod.ts";
 import type { Wire } from "../wire.ts";
 import { offerPrompts } from "./prompts.ts";
 import { Service } from "./service.ts";

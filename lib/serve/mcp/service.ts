@@ -1,5 +1,5 @@
-import type { RunOptions } from "../../run/request.ts";
-import type { Context } from "../../workspace/context.ts";
+import type { RunOptions } from "../../run/mod.ts";
+import type { Context } from "../../workspace/mod.ts";
 import { Remarks } from "../remarks.ts";
 import { Tasks } from "../tasks.ts";
 

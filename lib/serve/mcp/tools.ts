@@ -4,11 +4,11 @@ import {
   type McpServer,
   type ServerContext,
 } from "@modelcontextprotocol/server";
-import { describeError } from "../../errors.ts";
-import { summarizePrompts } from "../../prompt/summary.ts";
-import { resultJson, resultOf, type RunEvent, type RunResult } from "../../run/result.ts";
-import { runRequest } from "../../workflows/dispatch.ts";
-import { hostText } from "../hosts.ts";
+import { describeError } from "../../base/mod.ts";
+import { runRequest } from "../../entry/mod.ts";
+import { hostText } from "../../hosts/mod.ts";
+import { summarizePrompts } from "../../prompt/mod.ts";
+import { resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
 import type { CallContext, Service } from "./service.ts";
 
 interface RunInput {

@@ -1,0 +1,148 @@
+// The few file helpers in use. The npm build of the standard library has no `fs`.
+import { basename, dirname, isAbsolute, join, relative, SEPARATOR } from "@std/path";
+import { messageOf, PromptRunError } from "./errors.ts";
+import { formatBytes, LIMITS } from "./limits.ts";
+import { decodeText } from "./text.ts";
+
+/** Follows links. Anything that cannot be reached is `undefined`. */
+export function statOf(path: string): Deno.FileInfo | undefined {
+  try {
+    return Deno.statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isFile(path: string): boolean {
+  return statOf(path)?.isFile ?? false;
+}
+
+export function isDirectory(path: string): boolean {
+  return statOf(path)?.isDirectory ?? false;
+}
+
+/** The path with links resolved, or the path itself where it does not exist. */
+export function realPath(path: string): string {
+  try {
+    return Deno.realPathSync(path);
+  } catch {
+    return path;
+  }
+}
+
+/** Whether `path` is `folder` or lies below it, by name alone. */
+export function isInside(folder: string, path: string): boolean {
+  if (path.startsWith(folder + SEPARATOR) && !path.includes("..")) return true;
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${SEPARATOR}`) && !isAbsolute(way);
+}
+
+/** `folder` and each of its parents, nearest first, ending at `top` if it is one of them. */
+export function ancestors(folder: string, top?: string): string[] {
+  const parent = dirname(folder);
+  return folder === top || parent === folder ? [folder] : [folder, ...ancestors(parent, top)];
+}
+
+/** Reads a text file in any encoding that editors save, up to `maxBytes`. */
+export function readText(path: string, maxBytes: number = LIMITS.promptFileBytes): string {
+  let problem: string;
+  let hint: string;
+  try {
+    const { size, isFile } = Deno.statSync(path);
+    if (isFile && size <= maxBytes) return decodeText(Deno.readFileSync(path));
+    problem = isFile ? `it is larger than ${formatBytes(maxBytes)}` : "it is not a regular file";
+    hint = isFile ? "Make it smaller, or split it." : "Name a text file.";
+  } catch (error) {
+    problem = messageOf(error);
+    hint = "Check the path and the file's permissions.";
+  }
+  throw new PromptRunError("prompt", `Cannot read the file: ${problem}`, { path, hint });
+}
+
+/** At most `length` bytes of a file, from `offset` on. */
+export function readStart(path: string, length: number, offset = 0): Uint8Array {
+  const file = Deno.openSync(path);
+  try {
+    if (offset > 0) file.seekSync(offset, Deno.SeekMode.Start);
+    const bytes = new Uint8Array(length);
+    let filled = 0;
+    while (filled < length) {
+      const read = file.readSync(bytes.subarray(filled));
+      if (read === null) break;
+      filled += read;
+    }
+    return bytes.subarray(0, filled);
+  } finally {
+    file.close();
+  }
+}
+
+/** A folder's entries by name, or none if it cannot be read. */
+export function entriesOf(folder: string): Deno.DirEntry[] {
+  try {
+    return [...Deno.readDirSync(folder)].sort((a, b) => a.name < b.name ? -1 : 1);
+  } catch {
+    return [];
+  }
+}
+
+/** Every file below `folder`, as paths relative to it with `/`. Follows links, but not in loops. */
+export function filesBelow(folder: string): string[] {
+  const found: string[] = [];
+  const visit = (path: string, prefix: string, above: string[]): void => {
+    const real = realPath(path);
+    // A link to any folder above this one would lead back here.
+    if (above.some((outer) => isInside(real, outer))) return;
+    for (const entry of entriesOf(path)) {
+      const child = path + SEPARATOR + entry.name;
+      const info = entry.isSymlink ? statOf(child) : entry;
+      if (info?.isFile) found.push(prefix + entry.name);
+      else if (info?.isDirectory && entry.name !== ".git" && entry.name !== "node_modules") {
+        visit(child, `${prefix}${entry.name}/`, [...above, real]);
+      }
+    }
+  };
+  if (isDirectory(folder)) visit(folder, "", []);
+  return found;
+}
+
+/**
+ * Replaces a file whole or not at all, and creates its folders. A link is written through, and an
+ * existing file keeps its mode. `private` keeps new files and folders from other users.
+ */
+export function writeAtomically(
+  path: string,
+  text: string,
+  options: { private?: boolean; mode?: number } = {},
+): void {
+  const target = realPath(path);
+  const draft = join(
+    dirname(target),
+    `.${basename(target).slice(0, 64)}.${crypto.randomUUID()}.tmp`,
+  );
+  try {
+    const existing = statOf(target);
+    // A device or a pipe, such as /dev/null, must not be replaced.
+    if (existing && !existing.isFile) return Deno.writeTextFileSync(target, text);
+    Deno.mkdirSync(dirname(target), { recursive: true, mode: options.private ? 0o700 : 0o777 });
+    const kept = existing?.mode ? existing.mode & 0o777 : undefined;
+    Deno.writeTextFileSync(draft, text, { mode: options.mode ?? (options.private ? 0o600 : kept) });
+    Deno.renameSync(draft, target);
+  } catch (error) {
+    remove(draft);
+    throw new PromptRunError("context", `Cannot write the file: ${messageOf(error)}`, {
+      path,
+      hint: "Check the folder's permissions and the free space.",
+    });
+  }
+}
+
+/** Removes a file or a folder with all it holds, and says whether it did. */
+export function remove(path: string): boolean {
+  try {
+    Deno.removeSync(path, { recursive: true });
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,49 @@
+export { parseDuration } from "./duration.ts";
+export {
+  AgentError,
+  type AgentFailure,
+  describeError,
+  type ErrorDetails,
+  type ErrorKind,
+  InterruptedError,
+  messageOf,
+  type Problem,
+  PromptRunError,
+  SIGNAL_NUMBERS,
+  type SignalName,
+  toProblem,
+  toPromptRunError,
+} from "./errors.ts";
+export {
+  ancestors,
+  entriesOf,
+  filesBelow,
+  isDirectory,
+  isFile,
+  isInside,
+  readStart,
+  readText,
+  realPath,
+  remove,
+  statOf,
+  writeAtomically,
+} from "./files.ts";
+export { anyGlob, fileGlob, foldersAbove, type PathTest } from "./globs.ts";
+export { type Json, numberOf, parseJson, recordOf, recordsOf, textOf } from "./json.ts";
+export { formatBytes, LIMITS, MIB } from "./limits.ts";
+export { markFences } from "./markdown.ts";
+export { IS_COMPILED, selfCommand } from "./runtime.ts";
+export {
+  count,
+  decodeText,
+  didYouMean,
+  encodingOf,
+  estimateTokens,
+  isRecord,
+  lineAt,
+  matchAt,
+  nearest,
+  sha256,
+} from "./text.ts";
+export { abortable, Deadline, formatDuration, settlesWithin, sleep } from "./time.ts";
+export { VERSION } from "./version.ts";

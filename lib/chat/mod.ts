@@ -1,0 +1,2 @@
+export { Chat, type ChatSetup } from "./chat.ts";
+export { parseSlashCommand, type SlashCommand } from "./slash.ts";

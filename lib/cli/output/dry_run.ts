@@ -1,0 +1,53 @@
+import { estimateTokens } from "../../base/mod.ts";
+import type { PreparedRun } from "../../run/mod.ts";
+import { systemTextOf } from "../../session/mod.ts";
+import type { Invocation } from "../invocation.ts";
+import { defused } from "./messages.ts";
+import { asLines, print, printJson } from "./streams.ts";
+
+/** Prints what a dry run found, as text or as JSON, and returns the exit code. */
+export function printPlan(
+  { text, json }: { text: string; json: unknown },
+  { format }: Invocation,
+): number {
+  if (format === "json") printJson(json);
+  else if (format === "stream-json") printJson(json, 0);
+  // A file or a pipe gets the prompt byte for byte.
+  else {print(
+      asLines(Deno.stdout.isTerminal() || Deno.env.get("GITHUB_ACTIONS") ? defused(text) : text),
+    );}
+  return 0;
+}
+
+function dryRunJson({ prompt, texts, variables, session }: PreparedRun, text: string): object {
+  const system = session ? systemTextOf(session.plan) : "";
+  const shown = [...variables].filter(([key, { source }]) =>
+    key !== "previous_chat" || source !== "blank"
+  );
+  return {
+    name: prompt.name,
+    path: prompt.file.path,
+    agent: session?.settings.agent.name,
+    model: session?.settings.model ?? null,
+    prompt: text,
+    system: system || null,
+    variables: Object.fromEntries(shown),
+    tokens: texts.reduce((sum, part) => sum + estimateTokens(part) + estimateTokens(system), 0),
+    command: session?.settings.agent.commandLine(session.plan.options),
+    ...texts.length > 1 && { parts: texts },
+  };
+}
+
+/** Prints the final prompt, or each part of a split one, and returns the exit code. */
+export function printDryRun(prepared: PreparedRun, invocation: Invocation): number {
+  const { texts } = prepared;
+  if (invocation.format.endsWith("json")) {
+    return printPlan({ text: "", json: dryRunJson(prepared, texts.join("\n\n")) }, invocation);
+  }
+  // Part by part, as a big diff would otherwise be held once more.
+  for (const [index, text] of texts.entries()) {
+    if (index > 0) print("\n");
+    printPlan({ text, json: null }, invocation);
+  }
+  return 0;
+}

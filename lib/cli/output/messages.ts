@@ -1,0 +1,39 @@
+import {
+  describeError,
+  InterruptedError,
+  PromptRunError,
+  toPromptRunError,
+} from "../../base/mod.ts";
+import { displayPath, type Workspace } from "../../workspace/mod.ts";
+import { statusLine } from "./status_line.ts";
+import { paint, printError, type Style, withoutEscapes } from "./streams.ts";
+import { withoutWorkflowCommands } from "./workflow_commands.ts";
+
+/** Foreign text that neither a terminal nor, where one reads along, GitHub's runner will obey. */
+export function defused(text: string): string {
+  const plain = withoutEscapes(text);
+  return Deno.env.get("GITHUB_ACTIONS") ? withoutWorkflowCommands(plain) : plain;
+}
+
+const LABEL_STYLES = { note: "cyan", warning: "yellow", error: "red" } as const satisfies Record<
+  string,
+  Style
+>;
+
+/** One message on stderr. */
+export function say(label: keyof typeof LABEL_STYLES, message: string): void {
+  statusLine.makeRoom();
+  printError(`${paint(LABEL_STYLES[label], `${label}:`, "stderr")} ${defused(message)}\n`);
+}
+
+/** The one place where an error becomes text for a person. */
+export function sayError(thrown: unknown, workspace?: Workspace): void {
+  const error = toPromptRunError(thrown);
+  if (error instanceof InterruptedError && error.signal === "SIGPIPE") return;
+  const { kind, message, details, cause } = error;
+  const path = workspace && details.path ? displayPath(workspace, details.path) : details.path;
+  say("error", describeError(new PromptRunError(kind, message, { ...details, path })));
+  if (Deno.env.get("PROMPT_RUN_DEBUG")) {
+    printError(`${(cause instanceof Error ? cause : error).stack}\n`);
+  }
+}

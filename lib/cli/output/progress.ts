@@ -1,0 +1,70 @@
+import { count, formatDuration } from "../../base/mod.ts";
+import type { RunEvent } from "../../run/mod.ts";
+import type { Invocation } from "../invocation.ts";
+import { defused, say } from "./messages.ts";
+import { statusLine } from "./status_line.ts";
+import { paint, printError } from "./streams.ts";
+
+function aside(text: string): void {
+  statusLine.makeRoom();
+  printError(`${paint("dim", defused(text), "stderr")}\n`);
+}
+
+/** Tells on stderr how a run is going. */
+export class Progress {
+  readonly #verbose: boolean;
+  readonly #denied = new Set<string>();
+  #waiting = "";
+
+  constructor({ options }: Invocation) {
+    this.#verbose = options.verbose ?? false;
+  }
+
+  show(event: RunEvent): void {
+    const isWatched = this.#verbose || Deno.stderr.isTerminal();
+    switch (event.type) {
+      case "start":
+        this.#waiting = `Asking ${event.agent}${
+          event.parts > 1 ? `, part ${event.part} of ${event.parts}` : ""
+        }`;
+        if (event.parts > 1 && event.part === 1) {
+          say("note", `The change is reviewed in ${event.parts} parts.`);
+        }
+        return statusLine.show(this.#waiting);
+      case "retry":
+        if (isWatched) {
+          aside(`Retrying: ${event.message}${event.reset ? " (the answer starts again)" : ""}`);
+        }
+        return;
+      case "tool":
+        if (this.#verbose && event.status !== "completed") {
+          aside(`${event.status === "failed" ? "Failed" : "Tool"}: ${event.title}`);
+        }
+        return statusLine.show(event.status === "started" ? event.title : this.#waiting);
+      case "permission":
+        if (event.granted || this.#denied.has(event.title)) return;
+        this.#denied.add(event.title);
+        return say("warning", `Denied: ${event.title}. --access ${event.needs} would allow it.`);
+      case "usage":
+        if (this.#verbose) {
+          aside(
+            `Used ${count(event.usage.input_tokens, "input token")} and ${
+              count(event.usage.output_tokens, "output token")
+            }`,
+          );
+        }
+        return;
+      case "warning":
+        return say("warning", event.message);
+      case "state":
+        if (event.status === "started") return statusLine.show(this.#waiting = event.name);
+        if (isWatched) {
+          aside(
+            `${event.status === "failed" ? "✗" : "✓"} ${event.name} ${
+              formatDuration(event.durationMs ?? 0)
+            }`,
+          );
+        }
+    }
+  }
+}

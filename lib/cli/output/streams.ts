@@ -1,0 +1,96 @@
+import { InterruptedError, messageOf, PromptRunError } from "../../base/mod.ts";
+
+const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
+
+export type Style = keyof typeof STYLES;
+
+const ESCAPES =
+  // deno-lint-ignore no-control-regex
+  /\x1b\[[0-?]{0,64}[ -/]?[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)/g;
+
+/** Text from a model or a file, with nothing left in it that a terminal would obey. */
+export function withoutEscapes(text: string): string {
+  return text.replace(ESCAPES, "");
+}
+
+/** Whether a stream is a terminal that understands escapes. */
+export function isRichTerminal(stream: "stdout" | "stderr"): boolean {
+  return Deno[stream].isTerminal() && Deno.env.get("TERM") !== "dumb";
+}
+
+/** Styled text where `stream` is a terminal and `NO_COLOR` is not set. */
+export function paint(style: Style, text: string, stream: "stdout" | "stderr" = "stdout"): string {
+  return isRichTerminal(stream) && !Deno.env.get("NO_COLOR")
+    ? `\x1b[${STYLES[style]}m${text}\x1b[0m`
+    : text;
+}
+
+type Stream = { writeSync(bytes: Uint8Array): number };
+
+/** Encodes a buffer's worth at a time, so that a big text is not held twice. */
+function writeAll(stream: Stream, text: string): void {
+  const buffer = new Uint8Array(Math.min(text.length * 3, 65_536));
+  for (let done = 0; done < text.length;) {
+    const { read, written } = new TextEncoder().encodeInto(
+      text.slice(done, done + buffer.length + 1),
+      buffer,
+    );
+    writeBytes(stream, buffer.subarray(0, written));
+    done += read;
+  }
+}
+
+function writeBytes(stream: Stream, bytes: Uint8Array): void {
+  while (bytes.length > 0) {
+    try {
+      bytes = bytes.subarray(stream.writeSync(bytes));
+    } catch (error) {
+      // The parent may have left the pipe non-blocking.
+      if (!/os error (11|35)\b/.test(String(error))) throw error;
+      Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
+    }
+  }
+}
+
+/** Writes to stdout, as it is. A reader that has gone ends the run as SIGPIPE would. */
+export function print(text: string): void {
+  try {
+    writeAll(Deno.stdout, text);
+  } catch (error) {
+    if (error instanceof Deno.errors.BrokenPipe) throw new InterruptedError("SIGPIPE");
+    throw new PromptRunError("context", `Cannot write to stdout: ${messageOf(error)}`);
+  }
+}
+
+/** Writes to stderr, as it is. There is nowhere to report that this failed. */
+export function printError(text: string): void {
+  try {
+    writeAll(Deno.stderr, text);
+  } catch {
+    // The exit code still tells.
+  }
+}
+
+/** Prints one JSON value and a newline, with nothing in it that a terminal or a CI runner would obey. */
+export function printJson(value: unknown, indent: number = Deno.stdout.isTerminal() ? 2 : 0): void {
+  const escape = (char: string): string => `\\u${char.charCodeAt(0).toString(16).padStart(4, "0")}`;
+  print(
+    `${JSON.stringify(value, null, indent).replace(/[\x7f-\x9f\u2028\u2029]|#(?=#\[)/g, escape)}\n`,
+  );
+}
+
+/** The text, ending in a newline unless it is empty. */
+export function asLines(text: string): string {
+  return text === "" || text.endsWith("\n") ? text : `${text}\n`;
+}
+
+/** Rows of cells in aligned columns. The last cell of a row may be any length. */
+export function table(rows: readonly (readonly string[])[], indent = ""): string {
+  const widths: number[] = [];
+  for (const row of rows) {
+    row.forEach((cell, index) => widths[index] = Math.max(widths[index] ?? 0, cell.length));
+  }
+  return rows.map((row) =>
+    `${indent}${row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join("  ").trimEnd()}\n`
+  ).join("");
+}

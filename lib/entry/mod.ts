@@ -1,0 +1,1 @@
+export { runRequest } from "./request.ts";

@@ -1,0 +1,97 @@
+import { BUILT_IN } from "../../providers/built_in.ts";
+import { memoryTrustItems } from "../../providers/workspace_memory.ts";
+import { didYouMean, type Problem, toProblem } from "../base/mod.ts";
+import { variableKey } from "../prompt/mod.ts";
+import { type Config, displayPath, type TrustItem, type Workspace } from "../workspace/mod.ts";
+import { fileNamed, type ProviderFile, providerFiles, takesBuiltInName } from "./custom_files.ts";
+
+const NEVER = new AbortController().signal;
+
+/** The names that `context_providers` may list here. */
+export function providerNames(workspace: Workspace): string[] {
+  return [...new Set([...BUILT_IN.keys(), ...providerFiles(workspace).map(({ name }) => name)])];
+}
+
+/** Whether `context_providers` may list this name, however it is spelt. */
+export function isProvider(workspace: Workspace, name: string): boolean {
+  return BUILT_IN.has(variableKey(name)) || fileNamed(providerFiles(workspace), name) !== undefined;
+}
+
+/** The variables of a built-in provider. Those of a custom one are known only once it has run. */
+export function providerVariables(name: string): string[] | undefined {
+  return BUILT_IN.get(variableKey(name))?.variables;
+}
+
+/** What all providers here, or those in `names`, need approved. One that cannot run needs nothing. */
+export async function providerTrustItems(
+  workspace: Workspace,
+  config: Config,
+  signal: AbortSignal = NEVER,
+  names: readonly string[] = providerNames(workspace),
+): Promise<TrustItem[]> {
+  const files = providerFiles(workspace);
+  const items = names.map(variableKey).includes("workspace_memory")
+    ? memoryTrustItems(workspace)
+    : [];
+  for (const file of new Set(names.flatMap((name) => fileNamed(files, name) ?? []))) {
+    if (takesBuiltInName(file)) continue;
+    const { planProvider } = await import("./custom.ts");
+    const plan = await planProvider(file, config, { workspace, signal }).catch(() => undefined);
+    signal.throwIfAborted();
+    items.push(...plan?.items ?? []);
+  }
+  return [...new Map(items.map((item) => [`${item.path}\0${item.content}`, item])).values()];
+}
+
+/** Why a config's `permissions` for `name` have no effect, if they have none. */
+function idleGrants(name: string, origin: string, files: ProviderFile[]): string | undefined {
+  const named = files.filter((file) => file.name === name);
+  if (BUILT_IN.has(name)) return "it is built in";
+  if (named.length === 0) {
+    const guess = didYouMean(name, files.map((file) => file.name)).trim();
+    return `there is no such provider${guess && `. ${guess}`}`;
+  }
+  if (!named.some(({ sandboxed }) => sandboxed)) return "an executable has no sandbox";
+  const reaches = origin === "project" || named.some((file) => file.origin === origin);
+  return reaches ? undefined : "your own config grants nothing to a project's provider";
+}
+
+/** Lints the custom providers and their settings. It runs none of them. */
+export async function checkProviders(
+  workspace: Workspace,
+  config: Config,
+  signal: AbortSignal = NEVER,
+): Promise<Problem[]> {
+  const files = providerFiles(workspace);
+  const problems: Problem[] = [];
+  const warn = (path: string, message: string, line = 1): void =>
+    void problems.push({ path, line, severity: "warning", message });
+  for (const file of files) {
+    const winner = fileNamed(files, file.name) ?? file;
+    if (takesBuiltInName(file)) {
+      warn(file.path, `This file is ignored: "${file.name}" is built in. Rename it.`);
+    } else if (winner !== file) {
+      warn(file.path, `This provider is shadowed by ${displayPath(workspace, winner.path)}`);
+    } else {
+      try {
+        if (file.sandboxed) {
+          const { readSandboxed } = await import("./sandbox/plan.ts");
+          await readSandboxed(file, config, { workspace, signal });
+        } else (await import("./custom.ts")).assertExecutable(file);
+      } catch (error) {
+        signal.throwIfAborted();
+        problems.push(toProblem(error, file.path));
+      }
+    }
+  }
+  for (const { file, config: { providers = {} } } of config.layers) {
+    for (const [name, { permissions }] of Object.entries(providers)) {
+      const cause = permissions && idleGrants(name, file.origin, files);
+      if (cause === undefined) continue;
+      const { lineOfKey } = await import("../base/jsonc.ts");
+      const line = lineOfKey(file.read(), ["providers", name]);
+      warn(file.path, `The permissions of "${name}" have no effect: ${cause}`, line);
+    }
+  }
+  return problems;
+}

@@ -1,0 +1,69 @@
+import { type Effect, type Filling, isEffect, isGate, type Piece } from "../prompt/mod.ts";
+import type { Request } from "../run/mod.ts";
+import { shellTrustItem, withheld } from "../trust/mod.ts";
+import { type Context, needsTrust, type TrustItem } from "../workspace/mod.ts";
+import { type Attachment, findAttachment, hasWrittenPath } from "./attachments.ts";
+
+/** What a prompt's commands printed and its files held. They run once, however often it is rendered. */
+export interface Effects {
+  outputs: Map<Effect, string>;
+  attached: string[];
+}
+
+function pathOf({ parts }: Effect, filling: Filling): string {
+  return parts.map((part) => typeof part === "string" ? part : filling.valueOf(part) ?? part.raw)
+    .join("").trim();
+}
+
+/** Runs the inline commands in order, then reads the attached files. `refused` is left as written. */
+export async function runEffects(
+  pieces: readonly Piece[],
+  filling: Filling,
+  refused: readonly TrustItem[],
+  request: Request,
+  context: Context,
+): Promise<Effects> {
+  const { options = {}, caller, via } = request;
+  const outputs = new Map<Effect, string>();
+  const found = new Map<string, Attachment>();
+  for (const piece of pieces) {
+    const shell = shellTrustItem(piece);
+    const mayRun = !refused.some(({ path, content }) =>
+      path === shell?.path && content === shell.content
+    );
+    for (const effect of piece.template?.segments.filter(isEffect) ?? []) {
+      if (effect.type === "shell") {
+        if (!mayRun) continue;
+        const { runInlineShell } = await import("./inline_shell.ts");
+        outputs.set(effect, await runInlineShell(effect, piece, filling, options, context));
+        continue;
+      }
+      const spots = effect.parts.filter((part) => typeof part !== "string");
+      const isTyped = spots.every((spot) => caller !== "model" && !via && filling.isTyped(spot));
+      const chosenByUser = isTyped &&
+        (!needsTrust(piece.file) || (spots.length > 0 && !hasWrittenPath(effect)));
+      const path = pathOf(effect, filling);
+      const attachment = findAttachment(path, piece, chosenByUser, context.workspace);
+      if (attachment) found.set(attachment.path, attachment);
+      else if (piece.template?.isToml) {
+        context.interaction.warn(`Cannot find "${path}" to attach`);
+      }
+    }
+  }
+  const attachments = [...found.values()];
+  const closed = await withheld(
+    context,
+    attachments.flatMap(({ outside }) => outside ?? []),
+    options.dryRun,
+  );
+  const attached = [];
+  for (
+    const attachment of attachments.filter(({ outside }) => !outside || !closed.includes(outside))
+  ) {
+    const { attachmentText } = await import("./attachment_text.ts");
+    attached.push(
+      await attachmentText(attachment, isGate(filling.prompt.metadata.rules), options, context),
+    );
+  }
+  return { outputs, attached };
+}

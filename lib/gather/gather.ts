@@ -1,0 +1,139 @@
+import { BUILT_IN } from "../../providers/built_in.ts";
+import {
+  NothingToRead,
+  type Provided,
+  type Provider,
+  type ProviderInput,
+} from "../../providers/mod.ts";
+import { didYouMean, isRecord, PromptRunError } from "../base/mod.ts";
+import { variableKey } from "../prompt/mod.ts";
+import { type Context, displayPath } from "../workspace/mod.ts";
+import {
+  fileNamed,
+  type ProviderFile,
+  providerFiles,
+  PROVIDERS_FOLDER,
+  takesBuiltInName,
+} from "./custom_files.ts";
+import { redact, redactionNote } from "./redact.ts";
+
+/** The providers that a prompt lists, and where it lists them. */
+export interface ProviderRequests {
+  names: readonly string[];
+  path?: string;
+  line?: number;
+}
+
+/** What the providers found. */
+export interface Gathered {
+  /** Each variable, with secrets redacted, and the provider that gave it. */
+  values: Map<string, { value: unknown; provider: string }>;
+  /** The given names that a provider used. */
+  consumed: string[];
+}
+
+/** Finds each name. The built-in ones come first, so that no custom one can replace their values. */
+function resolve(
+  { names, path, line }: ProviderRequests,
+  { workspace, interaction }: Context,
+): { builtIn: string[]; custom: ProviderFile[] } {
+  const files = providerFiles(workspace);
+  const builtIn = new Set<string>();
+  const custom = new Set<ProviderFile>();
+  for (const name of names) {
+    const file = fileNamed(files, name);
+    if (BUILT_IN.has(variableKey(name))) {
+      builtIn.add(variableKey(name));
+      const shown = file && displayPath(workspace, file.path);
+      if (shown) interaction.warn(`${shown} is ignored: "${name}" is built in. Rename the file.`);
+    } else if (file !== undefined && !takesBuiltInName(file)) custom.add(file);
+    else {
+      const known = [...new Set([...BUILT_IN.keys(), ...files.map((file) => file.name)])];
+      const hint = `${didYouMean(name, known)}The providers here are ${known.join(", ")}. ` +
+        `Your own go in ${PROVIDERS_FOLDER}/.`;
+      throw new PromptRunError("prompt", `Cannot find provider "${name}"`, { path, line, hint });
+    }
+  }
+  return { builtIn: [...builtIn], custom: [...custom] };
+}
+
+function builtInProvider(name: string): Provider {
+  return async (input, context) => {
+    const { variables, load } = BUILT_IN.get(name)!;
+    if (variables.every((variable) => Object.hasOwn(input.args, variable))) return { values: {} };
+    try {
+      return await (await load()).provider(input, context);
+    } catch (error) {
+      if (input.gate || !(error instanceof NothingToRead)) throw error;
+      const blank = variables.map((variable) => `{{${variable}}}`).join(" and ");
+      context.interaction.note(`${error.message}, so ${blank} is blank`);
+      return { values: Object.fromEntries(variables.map((variable) => [variable, ""])) };
+    }
+  };
+}
+
+/** Runs them all at once. The first failure ends the others, and is thrown once they are gone. */
+async function sideBySide(
+  providers: readonly Provider[],
+  input: ProviderInput,
+  context: Context,
+): Promise<Provided[]> {
+  const failure = new AbortController();
+  const signal = AbortSignal.any([context.signal, failure.signal]);
+  const found = await Promise.all(providers.map(async (provider) => {
+    try {
+      return await provider(input, { ...context, signal });
+    } catch (error) {
+      failure.abort(error);
+      return { values: {} };
+    }
+  }));
+  signal.throwIfAborted();
+  return found;
+}
+
+function redactDeeply(value: unknown, tally: { count: number }): unknown {
+  if (Array.isArray(value)) return value.map((member) => redactDeeply(member, tally));
+  if (isRecord(value)) return Object.fromEntries(redactDeeply(Object.entries(value), tally) as []);
+  if (typeof value !== "string") return value;
+  const { text, count } = redact(value);
+  tally.count += count;
+  return text;
+}
+
+/** Runs the providers side by side. A built-in one whose variables are all given does not run. */
+export async function gather(
+  requests: ProviderRequests,
+  input: ProviderInput,
+  context: Context,
+): Promise<Gathered> {
+  const gathered: Gathered = { values: new Map(), consumed: [] };
+  if (requests.names.length === 0) return gathered;
+  const { builtIn, custom } = resolve(requests, context);
+  const providers = builtIn.map(builtInProvider);
+  if (custom.length > 0) {
+    providers.push(...await (await import("./custom.ts")).customProviders(custom, input, context));
+  }
+  const names = [...builtIn, ...custom.map(({ name }) => name)];
+  const found = await sideBySide(providers, input, context);
+  const isGiven = (name: string): boolean =>
+    Object.hasOwn(input.args, name) || name === "previous_chat" && input.stdin !== undefined;
+  const givers = new Map<string, string>();
+  found.forEach(({ values, consumed = [] }, index) => {
+    const provider = names[index] ?? "";
+    const tally = { count: 0 };
+    for (const [key, value] of Object.entries(values)) {
+      const earlier = givers.get(variableKey(key));
+      if (earlier === undefined) {
+        const kept = input.redact ? redactDeeply(value, tally) : value;
+        givers.set(variableKey(key), provider);
+        gathered.values.set(key, { value: kept, provider });
+      } else {
+        context.interaction.warn(`"${key}" from ${provider} is ignored: ${earlier} gives it too`);
+      }
+    }
+    if (tally.count > 0) context.interaction.note(redactionNote(tally.count, provider));
+    gathered.consumed.push(...consumed.filter(isGiven));
+  });
+  return gathered;
+}

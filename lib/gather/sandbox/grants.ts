@@ -1,0 +1,81 @@
+import { join, resolve } from "@std/path";
+import { isInside } from "../../base/mod.ts";
+import {
+  type Config,
+  CONFIG_NAME,
+  PERMISSION_NAMES,
+  type Permissions,
+  type Workspace,
+} from "../../workspace/mod.ts";
+import type { ProviderFile } from "../custom_files.ts";
+
+/** What a sandboxed provider may do. */
+export interface Grants {
+  /** In Deno's terms, with full paths. */
+  permissions: Required<Permissions>;
+  /** What the project's config grants beyond reading the project, as written. It needs trust. */
+  fromProject: Permissions;
+}
+
+/** A path of the config, which counts from the project's root or from `~`. */
+function fullPath({ root, home }: Workspace, path: string): string {
+  return home !== undefined && /^~(\/|$)/.test(path)
+    ? join(home, path.slice(1))
+    : resolve(root, path);
+}
+
+/** The folders that a provider reads with no grant. */
+export function projectFolders({ root, sources }: Workspace): string[] {
+  return [...new Set([root, sources.root])];
+}
+
+/** Merges a provider's grants key by key. The user's never reach a provider of the project's. */
+export function grantsOf(file: ProviderFile, { layers }: Config, workspace: Workspace): Grants {
+  const permissions: Grants["permissions"] = {
+    read: false,
+    write: false,
+    net: false,
+    env: false,
+    run: false,
+  };
+  const fromProject: Permissions = {};
+  const sources = layers.filter((layer) =>
+    layer.file.origin === "project" || file.origin === "user"
+  );
+  for (const name of PERMISSION_NAMES) {
+    const grantIn = ({ config }: Config["layers"][number]) =>
+      config.providers?.[file.name]?.permissions?.[name];
+    const layer = sources.find((candidate) => grantIn(candidate) !== undefined);
+    const grant = layer && grantIn(layer);
+    // To Deno an empty list means everything.
+    if (!grant || grant !== true && grant.length === 0) continue;
+    const isPaths = grant !== true && (name === "read" || name === "write");
+    const full = isPaths ? grant.map((path) => fullPath(workspace, path)) : grant;
+    permissions[name] = full;
+    const isFree = name === "read" && full !== true &&
+      full.every((path) => isInside(workspace.root, path));
+    if (layer.file.origin === "project" && !isFree) fromProject[name] = grant;
+  }
+  if (permissions.read !== true) {
+    permissions.read = [...projectFolders(workspace), ...permissions.read || []];
+  }
+  return { permissions, fromProject };
+}
+
+/** Grants in words: `net (api.example.com), env (all)`. */
+export function describeGrants(grants: Permissions): string {
+  return Object.entries(grants)
+    .map(([name, grant]) => `${name} (${Array.isArray(grant) ? grant.join(", ") : "all"})`)
+    .join(", ");
+}
+
+/** The remedy for a denial: the line of config that grants it. */
+export function grantAdvice(file: ProviderFile, permission: string, target?: string): string {
+  if (!(PERMISSION_NAMES as readonly string[]).includes(permission)) {
+    return "The sandbox cannot grant that. Write the provider as an executable instead.";
+  }
+  const grant = target === undefined ? "true" : `[${JSON.stringify(target)}]`;
+  const line = `"providers": { "${file.name}": { "permissions": { "${permission}": ${grant} } } }`;
+  const config = `${file.origin === "user" ? "~/.prompt-run" : "prompts"}/${CONFIG_NAME}`;
+  return `To grant it, put this in ${config}:\n  ${line}`;
+}

@@ -1,0 +1,153 @@
+import { dirname, join } from "@std/path";
+import {
+  formatBytes,
+  IS_COMPILED,
+  isInside,
+  isRecord,
+  LIMITS,
+  type PromptRunError,
+  realPath,
+  selfCommand,
+} from "../../base/mod.ts";
+import {
+  type Config,
+  type Context,
+  displayPath,
+  type TrustItem,
+  type Workspace,
+} from "../../workspace/mod.ts";
+import type { ProviderFile } from "../custom_files.ts";
+import {
+  FLOODED,
+  providerFailure,
+  type ProviderPlan,
+  runProvider,
+  valuesFrom,
+} from "../custom_process.ts";
+import { describeGrants, grantAdvice, type Grants, grantsOf } from "./grants.ts";
+import { linkTrustItems } from "./links.ts";
+import { type Job, LENGTH_DIGITS, type Outcome, SANDBOX_MEMORY_BYTES } from "./protocol.ts";
+
+type Place = Pick<Context, "workspace" | "signal">;
+
+const DENIAL = /Requires (\w+) access(?: to (?:"(.*)"|<?\w+>?))?/;
+
+function hostCommand(): string[] {
+  const command = [...selfCommand(), "--internal-sandbox"];
+  // From source, Deno would download a package for an `eval` of an import, with no permission.
+  return IS_COMPILED ? command : command.toSpliced(2, 0, "--cached-only");
+}
+
+function failureOf(file: ProviderFile, outcome: Outcome, stderr: string): PromptRunError {
+  const failure = (what: string) => providerFailure(file, what, { stderr });
+  switch (outcome.type) {
+    case "exit":
+      return failure(`exited with status ${Number(outcome.code)}`);
+    case "flood":
+      return failure(FLOODED);
+    case "memory":
+      return failure(`ran out of memory, at ${formatBytes(SANDBOX_MEMORY_BYTES)}`);
+    case "changed":
+      return failure("changed after it was approved");
+    case "fault": {
+      const { path, line, outside } = outcome;
+      const message = String(outcome.message);
+      const [, permission, target] = outside ? ["", "read", outside] : DENIAL.exec(message) ?? [];
+      if (permission === undefined) {
+        return providerFailure(file, `failed: ${message}`, { stderr, path, line });
+      }
+      const what = `was denied ${permission} access${target ? ` to "${target}"` : ""}`;
+      const hint = grantAdvice(file, permission, target);
+      return providerFailure(file, what, { stderr, path, line, hint });
+    }
+    default:
+      return failure("gave no result");
+  }
+}
+
+/** Has the sandbox's process do a job, and throws unless it ends as `expected`. */
+async function perform<Type extends Outcome["type"]>(
+  job: Job,
+  expected: Type,
+  { file, config }: { file: ProviderFile; config: Config },
+  place: Place,
+): Promise<Extract<Outcome, { type: Type }> & { stderr: string }> {
+  const text = JSON.stringify(job);
+  const length = String(new TextEncoder().encode(text).length).padStart(LENGTH_DIGITS, "0");
+  const process = {
+    command: hostCommand(),
+    input: `${length}${text}${JSON.stringify(job.run?.call ?? {})}\n`,
+    // The output travels inside JSON, where it grows.
+    maxOutputBytes: 4 * LIMITS.providerOutputBytes,
+  };
+  const { stdout, stderr } = await runProvider(file, process, config, place);
+  const lastLine = stdout.lastIndexOf("\n") + 1;
+  let outcome: unknown;
+  try {
+    outcome = JSON.parse(stdout.slice(lastLine));
+  } catch {
+    outcome = undefined;
+  }
+  if (!isRecord(outcome)) throw providerFailure(file, "gave no result", { stderr });
+  if (outcome.type !== expected) throw failureOf(file, outcome as Outcome, stderr);
+  // A write to the file descriptor itself goes past the worker.
+  outcome.text ||= stdout.slice(0, lastLine);
+  return { ...outcome as Extract<Outcome, { type: Type }>, stderr };
+}
+
+/** A provider imports from its own tree, and from what it may read outside the project. */
+function jobFor(file: ProviderFile, { permissions: { read } }: Grants, workspace: Workspace): Job {
+  const own = file.origin === "project"
+    ? [workspace.sources.root]
+    : [realPath(join(file.path, "../..")), dirname(realPath(file.path))];
+  if (read === true) return { entry: file.path, importRoots: true };
+  const granted = (read || []).filter((path) => !isInside(workspace.root, path)).map(realPath);
+  return { entry: file.path, importRoots: [...own, ...granted] };
+}
+
+/** Reads and checks a provider's code without running it, and gives its hash and its imports. */
+export function readSandboxed(
+  file: ProviderFile,
+  config: Config,
+  place: Place,
+): Promise<{ digest: string; imports: string[] }> {
+  const job = jobFor(file, grantsOf(file, config, place.workspace), place.workspace);
+  return perform(job, "read", { file, config }, place);
+}
+
+/** Plans the run of a TypeScript or JavaScript provider. */
+export async function planSandboxed(
+  file: ProviderFile,
+  config: Config,
+  place: Place,
+): Promise<ProviderPlan> {
+  const { workspace } = place;
+  const grants = grantsOf(file, config, workspace);
+  const { permissions, fromProject } = grants;
+  const items: TrustItem[] = [];
+  let digest: string | undefined;
+  if (Object.keys(fromProject).length > 0) {
+    const code = await readSandboxed(file, config, place);
+    const imports = code.imports.map((path) => displayPath(workspace, path)).join(", ");
+    digest = code.digest;
+    items.push({
+      path: file.path,
+      summary: `runs with ${describeGrants(fromProject)}${imports && `\nand imports ${imports}`}`,
+      content: JSON.stringify([digest, fromProject]),
+    });
+  }
+  if (permissions.read !== true) {
+    items.push(...await linkTrustItems(workspace, permissions.read || []));
+  }
+  return {
+    items,
+    async run(call, context) {
+      const job = { ...jobFor(file, grants, workspace), run: { permissions, call, digest } };
+      const { text, consumed, stderr } = await perform(job, "output", { file, config }, context);
+      return {
+        values: valuesFrom(file, String(text), stderr),
+        consumed: Array.isArray(consumed) ? consumed : [],
+      };
+    },
+  };
+}

@@ -1,0 +1,56 @@
+import type { Permissions } from "../../workspace/mod.ts";
+
+/** What the sandbox's process is asked to do. */
+export interface Job {
+  /** The provider's file. */
+  entry: string;
+  /** The folders that it may import from, or `true` for any. */
+  importRoots: string[] | true;
+  /** Without this the code is only read, checked and hashed. */
+  run?: {
+    permissions: Required<Permissions>;
+    call: { cwd: string; args: Readonly<Record<string, string>> };
+    /** The hash that was approved, which the code must still have. */
+    digest?: string;
+  };
+}
+
+/** How the job ended. It is the last line of the process's stdout. */
+export type Outcome =
+  | { type: "read"; digest: string; imports: string[] }
+  | { type: "output"; text: string; consumed: string[] }
+  | { type: "exit"; code: number }
+  | { type: "flood" }
+  | { type: "memory" }
+  | { type: "changed" }
+  | Fault;
+
+/** The code could not be read, or it threw. */
+export interface Fault {
+  type: "fault";
+  message: string;
+  path?: string;
+  line?: number;
+  /** The file that it tried to import from outside its folders. */
+  outside?: string;
+}
+
+/** A file of the provider, compiled to the body of a function. */
+export interface Module {
+  path: string;
+  url: string;
+  code: string;
+  /** What each of its specifiers stands for: a module's path, or why it cannot be had. */
+  imports: Record<string, string | Fault>;
+  /** The specifiers to load before it runs. */
+  first: string[];
+}
+
+/** The most memory that the sandbox's process may take. */
+export const SANDBOX_MEMORY_BYTES = 1024 * 1024 * 1024;
+
+/** The job's length leads it in this many digits, so that the rest of stdin is the provider's. */
+export const LENGTH_DIGITS = 10;
+
+/** Whether this is the offline build's older runtime. */
+export const IS_DENO_1: boolean = Deno.version.deno.startsWith("1.");

@@ -1,0 +1,86 @@
+// A worker that runs out of memory takes its process with it, so the sandbox has one of its own:
+// prompt-run started again. This file is that process's whole program, and owns its stdio.
+import { LIMITS } from "../base/mod.ts";
+import { readProgram } from "./sandbox/modules.ts";
+import {
+  IS_DENO_1,
+  type Job,
+  LENGTH_DIGITS,
+  type Module,
+  type Outcome,
+  SANDBOX_MEMORY_BYTES,
+} from "./sandbox/protocol.ts";
+import { type Assignment, workerMain } from "./sandbox/worker.ts";
+
+const WATCH_MS = 20;
+
+function readInput(length: number): string {
+  const bytes = new Uint8Array(length);
+  for (let filled = 0; filled < length;) {
+    const read = Deno.stdin.readSync(bytes.subarray(filled));
+    if (read === null) throw new Error("The sandbox got no job");
+    filled += read;
+  }
+  return new TextDecoder().decode(bytes);
+}
+
+function isGone(parent: number): boolean {
+  if (!IS_DENO_1) return Deno.ppid !== parent;
+  // Deno 1 reads the parent's id only once, so it is asked with a signal that has no effect.
+  try {
+    Deno.kill(parent, "SIGURG");
+    return false;
+  } catch {
+    return true;
+  }
+}
+
+async function runWorker(modules: Module[], run: NonNullable<Job["run"]>): Promise<Outcome> {
+  const program = `data:text/javascript,${encodeURIComponent(`(${workerMain})()`)}`;
+  const worker = new Worker(program, {
+    type: "module",
+    deno: { permissions: { ...run.permissions, sys: false, ffi: false, import: false } },
+  } as WorkerOptions);
+  const { promise: outcome, resolve } = Promise.withResolvers<Outcome>();
+  worker.onmessage = ({ data }) => resolve(data);
+  worker.onerror = (event) => {
+    event.preventDefault();
+    resolve({ type: "fault", message: event.message });
+  };
+  const parent = Deno.ppid;
+  const watch = setInterval(() => {
+    if (Deno.memoryUsage().rss > SANDBOX_MEMORY_BYTES) resolve({ type: "memory" });
+    // A parent that was killed outright cannot end an endless loop.
+    if (isGone(parent)) Deno.exit(1);
+  }, WATCH_MS);
+  const maxOutputChars = LIMITS.providerOutputBytes;
+  worker.postMessage({ modules, call: run.call, maxOutputChars } satisfies Assignment);
+  try {
+    return await outcome;
+  } finally {
+    clearInterval(watch);
+    worker.terminate();
+  }
+}
+
+async function perform(job: Job): Promise<Outcome> {
+  const program = await readProgram(job);
+  if ("type" in program) return program;
+  const { modules, digest } = program;
+  if (job.run === undefined) {
+    return { type: "read", digest, imports: modules.slice(1).map(({ path }) => path) };
+  }
+  if ((job.run.digest ?? digest) !== digest) return { type: "changed" };
+  return await runWorker(modules, job.run).catch((error) => ({
+    type: "fault",
+    message: `its permissions cannot be set up: ${error.message}`,
+  }));
+}
+
+/** Does the job on stdin, prints its outcome, and returns the exit code. */
+export async function runSandboxHost(): Promise<number> {
+  const job: Job = JSON.parse(readInput(Number(readInput(LENGTH_DIGITS))));
+  const line = new TextEncoder().encode(`\n${JSON.stringify(await perform(job))}`);
+  for (let sent = 0; sent < line.length;) sent += Deno.stdout.writeSync(line.subarray(sent));
+  return 0;
+}

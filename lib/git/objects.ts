@@ -1,0 +1,80 @@
+import { abortable, PromptRunError } from "../base/mod.ts";
+import { Child } from "../process/mod.ts";
+import { type GitContext, gitSpec } from "./git.ts";
+
+/** An object by any name that git knows, such as `HEAD:path`, and how much of it to keep. */
+export interface BlobRequest {
+  name: string;
+  maxBytes: number;
+}
+
+const NEWLINE = 10;
+
+/**
+ * Streams files out of git, all by one process, and holds only the start of each. `onBlob` is not
+ * called for a name that is missing, or that is no file.
+ */
+export async function readBlobs<Request extends BlobRequest>(
+  requests: readonly Request[],
+  context: GitContext,
+  onBlob: (request: Request, bytes: Uint8Array) => void,
+): Promise<void> {
+  // Git reads one name a line.
+  const asked = requests.filter(({ name }) => !/[\n\r]/.test(name));
+  if (asked.length === 0) return;
+  const { workspace, signal } = context;
+  const child = new Child(gitSpec(workspace, ["cat-file", "--batch"], { cwd: workspace.gitRoot }));
+  try {
+    child.write(asked.map(({ name }) => `${name}\n`).join("")).then(() => child.closeInput());
+    const answered = await abortable(readAnswers(child.chunks(), asked, onBlob), signal);
+    const { code } = await abortable(child.status, signal);
+    if (code !== 0 || answered < asked.length) {
+      const cause = (await child.stderr()).trim() || `exit status ${code}`;
+      throw new PromptRunError("context", `git cat-file failed: ${cause}`);
+    }
+  } finally {
+    await (child.exited ? child.release() : child.end());
+  }
+}
+
+/** Each answer is a line `<id> <type> <size>` with that many bytes and a newline, or another line. */
+async function readAnswers<Request extends BlobRequest>(
+  chunks: AsyncIterable<Uint8Array>,
+  asked: readonly Request[],
+  onBlob: (request: Request, bytes: Uint8Array) => void,
+): Promise<number> {
+  const decoder = new TextDecoder();
+  let answered = 0;
+  let line = "";
+  let body: { kept: Uint8Array; seen: number; size: number; isBlob: boolean } | undefined;
+  for await (let chunk of chunks) {
+    while (chunk.length > 0) {
+      const request = asked[answered];
+      if (request === undefined) return answered;
+      if (body === undefined) {
+        const end = chunk.indexOf(NEWLINE);
+        line += decoder.decode(end === -1 ? chunk : chunk.subarray(0, end));
+        if (end === -1) break;
+        chunk = chunk.subarray(end + 1);
+        const [, type, size] = /^[0-9a-f]+ (\w+) (\d+)$/.exec(line) ?? [];
+        line = "";
+        if (size === undefined) answered++;
+        else {
+          const kept = new Uint8Array(Math.min(Number(size), request.maxBytes));
+          body = { kept, seen: 0, size: Number(size), isBlob: type === "blob" };
+        }
+        continue;
+      }
+      const piece = chunk.subarray(0, body.size + 1 - body.seen);
+      const room = body.kept.length - body.seen;
+      if (room > 0) body.kept.set(piece.subarray(0, room), body.seen);
+      body.seen += piece.length;
+      chunk = chunk.subarray(piece.length);
+      if (body.seen <= body.size) continue;
+      if (body.isBlob) onBlob(request, body.kept);
+      body = undefined;
+      answered++;
+    }
+  }
+  return answered;
+}

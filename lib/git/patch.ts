@@ -1,0 +1,155 @@
+import { formatBytes, LIMITS, messageOf, PromptRunError } from "../base/mod.ts";
+import { OutputTooLarge } from "../process/mod.ts";
+import { git, type GitContext } from "./git.ts";
+
+/** The two sides of a change. */
+export interface Range {
+  /** The old commit. Without it that is HEAD, if there is one yet. */
+  from?: string;
+  /** The new commit. Without it that is the index. */
+  to?: string;
+  /** How a note names it. */
+  description: string;
+}
+
+/** One file's part of a patch. */
+export interface FilePatch {
+  path: string;
+  /** Differs from `path` after a rename. */
+  oldPath: string;
+  /** False for a link or a submodule. */
+  regular: boolean;
+  /** Git gave no lines for it, or lines that hold a NUL. */
+  opaque: boolean;
+  text: string;
+}
+
+// Every setting that could restyle the patch, or keep something out of it, is overruled.
+// deno-fmt-ignore
+const PLAIN_DIFF = [
+  "-c", "core.quotePath=false", "-c", "diff.relative=false", "-c", "diff.suppressBlankEmpty=false",
+  // Git only names a larger file, so that a huge one which is to be left out is never read.
+  "-c", "core.bigFileThreshold=32m",
+  "diff", "--no-color", "--no-ext-diff", "--no-textconv", "--unified=3", "--inter-hunk-context=0",
+  "--src-prefix=a/", "--dst-prefix=b/", "--find-renames", "--submodule=short",
+  "--ignore-submodules=none",
+];
+const PLAIN_ENVIRONMENT = {
+  GIT_DIFF_OPTS: "",
+  GIT_LITERAL_PATHSPECS: "0",
+  GIT_GLOB_PATHSPECS: "0",
+  GIT_NOGLOB_PATHSPECS: "0",
+  GIT_ICASE_PATHSPECS: "0",
+};
+/** Well inside the shortest command line, which is Windows's. */
+const PATHSPEC_CHARS = 24_000;
+
+/** The patch of a range, with `more` options and paths. */
+export async function patchOf(
+  { from, to }: Range,
+  context: GitContext,
+  more: readonly string[] = ["--"],
+): Promise<string> {
+  const sides = [...to === undefined ? ["--cached"] : [], from ?? [], to ?? []].flat();
+  const options = { env: PLAIN_ENVIRONMENT, cwd: context.workspace.gitRoot };
+  try {
+    return (await git(context, [...PLAIN_DIFF, ...sides, ...more], options)).stdout;
+  } catch (error) {
+    if (error instanceof OutputTooLarge) throw patchTooLarge();
+    // In a repository that it refuses, such as another user's, `git diff` only prints its usage.
+    if (messageOf(error).includes("--no-index")) {
+      await git(context, ["rev-parse", "--git-dir"], options);
+    }
+    throw error;
+  }
+}
+
+function patchTooLarge(): PromptRunError {
+  return new PromptRunError("context", `The diff is larger than ${formatBytes(LIMITS.diffBytes)}`, {
+    hint: "Split the change into smaller ones.",
+  });
+}
+
+/** The patches of groups of paths as text, whatever git takes them for. A group may be a rename. */
+export async function textPatchesOf(
+  groups: readonly (readonly string[])[],
+  range: Range,
+  context: GitContext,
+): Promise<FilePatch[]> {
+  const batches: string[][] = [];
+  let room = 0;
+  for (const group of groups) {
+    // A name that is not UTF-8 cannot be an argument, so a wildcard stands for its bad bytes.
+    const specs = group.map((path) =>
+      path.includes("\uFFFD")
+        ? `:(top)${path.replace(/[\\*?[]/g, "\\$&").replace(/\uFFFD+/g, "*")}`
+        : `:(top,literal)${path}`
+    );
+    room -= specs.join(" ").length + 1;
+    if (room < 0) [room, batches[batches.length]] = [PATHSPEC_CHARS, []];
+    batches.at(-1)?.push(...specs);
+  }
+  const patches: string[] = [];
+  let size = 0;
+  for (const specs of batches) {
+    const patch = await patchOf(range, context, ["--text", "--", ...specs]);
+    size += patch.length;
+    if (size > LIMITS.diffBytes) throw patchTooLarge();
+    patches.push(patch);
+  }
+  return patches.flatMap((patch) => filesOf(patch).files);
+}
+
+const FILE_START = "diff --git ";
+
+/** Cuts git's patch into files. `lead` is what comes before the first, as in a conflict. */
+export function filesOf(patch: string): { lead: string; files: FilePatch[] } {
+  const starts = patch.startsWith(FILE_START) ? [0] : [];
+  const mark = `\n${FILE_START}`;
+  for (let at = patch.indexOf(mark); at !== -1; at = patch.indexOf(mark, at + 1)) {
+    starts.push(at + 1);
+  }
+  return {
+    lead: patch.slice(0, starts[0]),
+    files: starts.map((start, index) => readFilePatch(patch.slice(start, starts[index + 1]))),
+  };
+}
+
+function readFilePatch(text: string): FilePatch {
+  const hunks = text.indexOf("\n@@ ");
+  const [first = "", ...header] = (hunks === -1 ? text : text.slice(0, hunks)).split("\n");
+  const field = (label: string): string | undefined =>
+    header.find((line) => line.startsWith(label))?.slice(label.length);
+  // Without a rename the first line holds one name twice, so spaces in it mislead nobody.
+  const both = first.slice(FILE_START.length);
+  const renamed = field("rename to ");
+  const path = renamed ? unquote(renamed) : unquote(both.slice((both.length + 1) / 2)).slice(2);
+  const before = field("rename from ");
+  return {
+    path,
+    oldPath: before ? unquote(before) : path,
+    regular: !header.some((line) => /^(index \S+|[a-z ]+ mode) 1[26]0000$/.test(line)),
+    opaque: field("Binary files ") !== undefined || text.includes("\0"),
+    text,
+  };
+}
+
+const ESCAPED: Record<string, string> = {
+  a: "\x07",
+  b: "\b",
+  f: "\f",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  v: "\v",
+};
+
+/** Undoes the quotes that git puts around an unusual name. */
+export function unquote(name: string): string {
+  if (!name.startsWith('"')) return name;
+  return name.slice(1, -1).replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal?: string, letter = "") => {
+    if (octal === undefined) return ESCAPED[letter] ?? letter;
+    const bytes = octal.split("\\").slice(1).map((digits) => parseInt(digits, 8));
+    return new TextDecoder().decode(Uint8Array.from(bytes));
+  });
+}

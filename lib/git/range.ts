@@ -1,0 +1,109 @@
+import { NothingToRead } from "../../providers/mod.ts";
+import { PromptRunError } from "../base/mod.ts";
+import { ciBranches } from "./ci.ts";
+import { type GitContext, tryGit } from "./git.ts";
+import type { Range } from "./patch.ts";
+import { Refs, type Revision } from "./refs.ts";
+
+/** The branches that a run names. */
+export interface BranchChoice {
+  /** The base or, where it is the branch under review, just that. */
+  branch?: string;
+  /** The base. */
+  base?: string;
+  /** The prompt's default for `base_branch`. */
+  defaultBase?: string;
+}
+
+/** A range that starts at a merge base. */
+export interface BranchRange extends Range {
+  /** To call when the range holds no change. It throws where that means a wrong checkout. */
+  confirmEmpty(): Promise<void>;
+}
+
+/** The fault of a repository in which no branch can be taken for the base. */
+export function noBase(branch: string): NothingToRead {
+  return new NothingToRead(
+    `There is no base branch to compare "${branch}" with`,
+    "Name one with --base_branch, and fetch it if only the remote has it.",
+  );
+}
+
+/** Finds the change since the merge base, or nothing where the repository has no base branch. */
+export async function branchRange(
+  choice: BranchChoice,
+  context: GitContext,
+): Promise<BranchRange | undefined> {
+  const ci = ciBranches(context.workspace.env);
+  const branch = choice.branch?.replace(/^refs\/heads\//, "");
+  const { defaultBase } = choice;
+  const refs = await Refs.read(context, [branch, choice.base, defaultBase].flatMap((n) => n ?? []));
+  const find = async (name: string): Promise<Revision> =>
+    refs.find(name) ?? Promise.reject(await refs.missing(name));
+
+  const underReview = branch !== undefined && (branch === ci.head || refs.isAtHead(branch));
+  const other = underReview ? undefined : branch;
+  const named = choice.base ?? other ?? ci.base ??
+    (defaultBase === "main" ? undefined : defaultBase);
+  const guesses = [defaultBase, ci.fallback, refs.remoteDefault, "main", "master"];
+  const baseName = named ?? guesses.find((name) => name !== undefined && refs.find(name));
+  if (baseName === undefined) {
+    if (await refs.isShallow()) throw refs.tooShallow(guesses.find(Boolean) ?? "main");
+    // A job that compares nothing would pass for ever, and nobody reads the log of a green one.
+    if (ci.head !== undefined) throw noBase(branch ?? ci.head);
+    return undefined;
+  }
+  if (refs.head === undefined && choice.base === undefined && other === undefined) return undefined;
+
+  let base = await find(baseName);
+  const tip = choice.base !== undefined && other !== undefined ? await find(other) : undefined;
+  const head = tip?.commit ?? refs.head;
+  let from = head === undefined ? undefined : await mergeBase(base.commit, head, context);
+  if (from === undefined) {
+    if (await refs.isShallow()) throw refs.tooShallow(baseName);
+    throw new PromptRunError("context", `This branch has no commit in common with "${base.name}"`, {
+      hint: "Name the branch that it came from with --base_branch.",
+    });
+  }
+  // A local base that lags behind would bring other people's commits into the change.
+  const remote = named === undefined ? refs.find(`origin/${baseName}`) : undefined;
+  if (head !== undefined && remote !== undefined && remote.commit !== base.commit) {
+    const later = await mergeBase(remote.commit, head, context);
+    if (later !== undefined && later !== from && await mergeBase(from, later, context) === from) {
+      [base, from] = [remote, later];
+    }
+  }
+  return {
+    from,
+    to: tip?.commit,
+    description: `the change ${tip ? `on ${tip.name} ` : ""}since ${from.slice(0, 7)}, ` +
+      `the merge base with ${base.name}`,
+    async confirmEmpty(): Promise<void> {
+      if (from !== head) return;
+      if (ci.base === baseName && tip === undefined) {
+        throw new PromptRunError("context", "HEAD holds no commit of this pull request", {
+          hint: `Check out the pull request's head or its merge commit, not "${baseName}".`,
+        });
+      }
+      if (named === undefined && await refs.isShallow()) throw refs.tooShallow(baseName);
+      if (underReview && branch === baseName) {
+        throw new NothingToRead(
+          `"${branch}" is both the branch under review and its base`,
+          "Name what to compare it with, as in --base_branch=HEAD~1.",
+        );
+      }
+    },
+  };
+}
+
+async function mergeBase(
+  first: string,
+  second: string,
+  context: GitContext,
+): Promise<string | undefined> {
+  if (first === second) return first;
+  const { code, stdout, stderr } = await tryGit(context, ["merge-base", first, second]);
+  if (code === 0) return stdout.trim();
+  if (code === 1 && stderr === "") return undefined;
+  throw new PromptRunError("context", `git merge-base failed: ${stderr.trim()}`);
+}

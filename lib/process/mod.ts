@@ -1,0 +1,12 @@
+export {
+  Child,
+  OutputTooLarge,
+  type ProcessOutput,
+  type ProcessSpec,
+  ProgramNotFound,
+  readAll,
+  runProcess,
+} from "./child.ts";
+export { runShell, type ShellParts } from "./shell.ts";
+export { interruptSignal } from "./signals.ts";
+export { type Environment, which } from "./which.ts";

@@ -1,0 +1,151 @@
+import { isRecord, nearest } from "../../base/mod.ts";
+import { type ArgumentSpec, readArgumentSpecs } from "./arguments.ts";
+import { Fields, isUnset, toBoolean } from "./fields.ts";
+import { type Pattern, readPattern } from "./pattern.ts";
+import type { HeaderFields } from "./yaml.ts";
+
+/** The patterns that turn an answer into a verdict. */
+export interface VerdictRules {
+  /** The answer ends with the first line that matches. */
+  sentinel?: Pattern;
+  /** A match fails the run. */
+  fail?: Pattern;
+  /** The run fails without a match. */
+  pass?: Pattern;
+}
+
+/** A prompt's metadata, checked. */
+export interface Metadata {
+  /** What to type after the name. */
+  argumentHint?: string;
+  /** The declared arguments. */
+  args: ArgumentSpec[];
+  /** `ask` asks for arguments on a terminal, and `chat` also goes on talking. */
+  interactive: false | "ask" | "chat";
+  /** How the answer is judged. */
+  rules: VerdictRules;
+  /** The providers to run. */
+  providers: string[];
+  /** The personas that lead the prompt. */
+  personas: string[];
+  /** The files that follow them. */
+  includes: string[];
+  /** Variables of which any, when blank, means that there is nothing to do. */
+  skipIfEmpty: string[];
+  /** Read a pipe unasked. */
+  stdin: boolean;
+  /** Remember a pass. */
+  cache: boolean;
+  /** The agent that the author prefers. */
+  agent?: string;
+  /** The model that the author prefers. */
+  model?: string;
+  /** The id of a mode. */
+  mode?: string;
+  /** What the agent may do. */
+  access?: "none" | "read" | "edit" | "all";
+  /** Further tools, in Claude's syntax. */
+  allowedTools: string[];
+  /** How the system prompt is made. */
+  system: { text?: string; preset?: "default"; append?: string; subagent?: string };
+  /** Whether a model may call the prompt. */
+  modelMayInvoke: boolean;
+  /** Whether a person may. */
+  userMayInvoke: boolean;
+}
+
+/** A prompt is a gate when it can pass or fail. */
+export function isGate({ fail, pass }: VerdictRules): boolean {
+  return fail !== undefined || pass !== undefined;
+}
+
+/** The values that other tools' prompt files give to `mode`. */
+const FOREIGN_MODE = /^(true|false|agent|ask|edit|primary|subagent|all)$/;
+
+/** Claude's keys are read as Claude reads them: what is not valid YAML is text. */
+function looseText(value: unknown): string | undefined {
+  return typeof value === "string" && !isUnset(value) ? value.trim() || undefined : undefined;
+}
+
+function readTools(value: unknown): string[] {
+  const text = (Array.isArray(value) ? value : [value]).flatMap((item) => looseText(item) ?? [])
+    .join(",");
+  const tools = [""];
+  let depth = 0;
+  for (const char of text) {
+    if (depth === 0 && /[\s,[\]"']/.test(char)) tools.push("");
+    else tools[tools.length - 1] += char;
+    depth = Math.max(0, depth + Number(char === "(") - Number(char === ")"));
+  }
+  return tools.filter((tool) => /^[\w*]/.test(tool));
+}
+
+function readInteractive(fields: Fields): Metadata["interactive"] {
+  const flag = toBoolean(fields.text("interactive") ?? false);
+  if (flag !== undefined) return flag && "ask";
+  return fields.oneOf("interactive", ["false", "true", "ask", "chat"]) === "chat" ? "chat" : "ask";
+}
+
+function readSystem(fields: Fields): Metadata["system"] {
+  const value = fields.any("system");
+  if (!isRecord(value)) return { text: fields.text("system") };
+  const { path, line } = fields.placeOf("system");
+  const unknown = Object.keys(value).find((key) => !["preset", "append", "subagent"].includes(key));
+  if (unknown !== undefined) {
+    throw fields.error(
+      "system",
+      `"${unknown}" is unknown`,
+      "Use a text, or the keys preset, append and subagent.",
+    );
+  }
+  const inner = new Fields(value, path, () => line);
+  return {
+    preset: inner.oneOf("preset", ["default"]),
+    append: inner.text("append"),
+    subagent: inner.text("subagent"),
+  };
+}
+
+/** Whether the header asks for Liquid. Other tools' values for `template` are left to them. */
+export function asksForLiquid(header: HeaderFields, path: string): boolean {
+  const template = looseText(header.values.template);
+  if (template === undefined || nearest(template, ["liquid"]) === undefined) return false;
+  return Fields.of(header, path).oneOf("template", ["liquid"]) !== undefined;
+}
+
+/** Checks our keys, and ignores all others. */
+export function readMetadata(header: HeaderFields, path: string): Metadata {
+  const fields = Fields.of(header, path);
+  const { values } = header;
+  const model = looseText(values.model);
+  const mode = looseText(values.mode);
+  const usage = [values.args, values.arguments].map(looseText).find((text) =>
+    /[<[]/.test(text ?? "")
+  );
+  return {
+    argumentHint: looseText(values.argument_hint) ?? usage,
+    args: readArgumentSpecs(header, path),
+    interactive: readInteractive(fields),
+    rules: {
+      sentinel: readPattern(fields, "sentinel"),
+      fail: readPattern(fields, "fail_sentinel"),
+      pass: readPattern(fields, "pass_sentinel"),
+    },
+    providers: [...new Set(fields.list("context_providers"))],
+    personas: fields.list("persona"),
+    includes: fields.list("includes"),
+    skipIfEmpty: fields.list("skip_if_empty"),
+    stdin: fields.flag("stdin") ?? false,
+    cache: fields.flag("cache") ?? false,
+    // Beside `context: fork`, it names one of Claude's subagents.
+    agent: values.context === "fork" ? undefined : looseText(values.agent),
+    model: model === "inherit" ? undefined : model,
+    // Skills use the key for ends of their own.
+    mode: FOREIGN_MODE.test(mode ?? "") || path.endsWith("SKILL.md") ? undefined : mode,
+    access: fields.oneOf("access", ["none", "read", "edit", "all"]),
+    allowedTools: readTools(values.allowed_tools),
+    system: readSystem(fields),
+    modelMayInvoke: !fields.flag("disable_model_invocation"),
+    userMayInvoke: fields.flag("user_invocable") ?? true,
+  };
+}

@@ -1,0 +1,127 @@
+import { isRecord, LIMITS, messageOf } from "../../base/mod.ts";
+import { GATE_KEYS, GUARD_KEYS, normalizeKey, TEXT_KEYS } from "./keys.ts";
+import { readSimpleValue } from "./simple_yaml.ts";
+
+/** The keys of a header. */
+export interface HeaderFields {
+  /** Each key's value. Scalars are strings, and a key that could not be read keeps its text. */
+  values: Record<string, unknown>;
+  /** The line of each key. */
+  lines: Record<string, number>;
+  /** Why a key could not be read. */
+  unreadable: Record<string, string>;
+  /** Each key with all its lines, as written. */
+  written: Record<string, string>;
+}
+
+/** Parses YAML, or throws. It is called only for what is not simple. */
+export type ParseYaml = (text: string) => unknown;
+
+const KEY_LINE = /^(["']?)([A-Za-z_$][\w.$-]*(?: [\w.-]+)?)\1[ \t]*:/;
+const GUARD_LINE = /^[ \t-]*["']?((?:fail|pass)[_-]?sentinel|sentinel|access)["']?[ \t]*[:=]/i;
+/** One line that YAML would reject, or read as a list or a map. A text key keeps it as written. */
+const ONLY_TEXT = /^ *(?:[[{].*|\w[^#\n:]*: [^#\n]*)$/;
+
+export function noFields(): HeaderFields {
+  const table = () => Object.create(null);
+  return { values: table(), lines: table(), unreadable: table(), written: table() };
+}
+
+function causeOf(error: unknown): string {
+  if (error instanceof RangeError) return `it nests deeper than ${LIMITS.headerDepth}`;
+  const cause = messageOf(error).split("\n")[0] ?? "";
+  return cause.replace(/ at line \d+.*$/, "").replace(/^Cannot [^:]*: /, "");
+}
+
+/** The lines with tabs as spaces, and without the indent of the first key. */
+function outdent(text: string): string[] {
+  const lines = text.split("\n")
+    .map((line) =>
+      line.replace(/^[ \t\u00a0]+/, (indent) => indent.replace(/\t/g, "  ").replace(/\u00a0/g, " "))
+    );
+  const indent = lines.find((line) => /^ *[^\s#]/.test(line))?.search(/\S/) ?? 0;
+  return indent === 0
+    ? lines
+    : lines.map((line) => line.replace(new RegExp(`^ {1,${indent}}`), ""));
+}
+
+function parseValue(raw: string, parseYaml: ParseYaml): unknown {
+  return (parseYaml(`key: ${raw}\n`) as Record<string, unknown>).key;
+}
+
+/** The value with each inner `description` in quotes, or nothing if YAML still rejects it. */
+function withQuotedDescriptions(raw: string, parseYaml: ParseYaml): unknown {
+  const quoted = raw.replace(
+    /(\n[ -]+description: +)([^|>\s].*)/g,
+    (_, lead, text) => lead + (/^("[^"]*"|'[^']*')$/.test(text) ? text : JSON.stringify(text)),
+  );
+  try {
+    return quoted === raw ? undefined : parseValue(quoted, parseYaml);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Reads a header key by key, so that one bad key cannot take the others with it. */
+export function readFields(text: string, firstLine: number, parseYaml: ParseYaml): HeaderFields {
+  const fields = noFields();
+  const lines = outdent(text);
+  const starts = lines.flatMap((line, index) => KEY_LINE.test(line) ? index : []);
+  let whole: unknown;
+  // Aliases, and quotes that span lines, only parse with the rest of the header.
+  const parseWhole = (): Record<string, unknown> => {
+    try {
+      whole ??= parseYaml(lines.join("\n"));
+    } catch {
+      whole = {};
+    }
+    return isRecord(whole) ? whole : {};
+  };
+  const flagBuriedGuards = (from: number, to: number, keys = GUARD_KEYS): void => {
+    for (let index = from; index < to; index++) {
+      const key = normalizeKey(GUARD_LINE.exec(lines[index] ?? "")?.[1] ?? "");
+      if (!keys.includes(key)) continue;
+      fields.lines[key] = firstLine + index;
+      fields.unreadable[key] = 'it must start its line, as "key: value"';
+    }
+  };
+  if (starts.length === 0 && /^\s*\{/.test(text)) {
+    for (const [name, value] of Object.entries(parseWhole())) {
+      fields.values[normalizeKey(name)] = value;
+      fields.lines[normalizeKey(name)] = firstLine;
+    }
+    if (Object.keys(fields.values).length > 0) return fields;
+  }
+  flagBuriedGuards(0, starts[0] ?? lines.length);
+  for (const [index, start] of starts.entries()) {
+    const end = starts[index + 1] ?? lines.length;
+    const written = lines.slice(start, end).join("\n");
+    const [lead = "", , name = ""] = KEY_LINE.exec(written) ?? [];
+    const key = normalizeKey(name);
+    const raw = written.slice(lead.length).trimEnd();
+    let value: unknown = readSimpleValue(raw);
+    if (TEXT_KEYS.includes(key) && ONLY_TEXT.test(raw)) value ??= raw.trim();
+    try {
+      value ??= parseValue(raw, parseYaml);
+    } catch (error) {
+      value = parseWhole()[name] ?? withQuotedDescriptions(raw, parseYaml);
+      if (value === undefined) {
+        value = raw.trim();
+        if (!TEXT_KEYS.includes(key)) fields.unreadable[key] = causeOf(error);
+        flagBuriedGuards(start + 1, end);
+      }
+    }
+    if (TEXT_KEYS.includes(key) && typeof value !== "string") value = raw.trim();
+    // A stray `key = value` line reads as more of the plain text above it.
+    if (typeof value === "string" && !/^\s*[|>"']/.test(raw)) flagBuriedGuards(start + 1, end);
+    // Indented by mistake, it would become a part of the list or the map above it.
+    if (typeof value === "object") flagBuriedGuards(start + 1, end, GATE_KEYS);
+    if (key in fields.values && JSON.stringify(fields.values[key]) !== JSON.stringify(value)) {
+      fields.unreadable[key] = `it is also set on line ${fields.lines[key]}`;
+    }
+    fields.values[key] = value;
+    fields.lines[key] = firstLine + start;
+    fields.written[key] = written;
+  }
+  return fields;
+}

@@ -1,0 +1,72 @@
+import { nearest } from "../../base/mod.ts";
+import { withoutSecrets } from "../../gather/mod.ts";
+import type { Request } from "../../run/mod.ts";
+import type { Context } from "../../workspace/mod.ts";
+import { variableKey } from "../header/arguments.ts";
+import { type KnownNames, readWords, splitLine, type Word } from "./words.ts";
+
+/** What the caller supplied. */
+export interface Given {
+  /** The values by key. */
+  values: Map<string, string>;
+  /** The words after the name, in order. */
+  words: Word[];
+  /** What `$ARGUMENTS` stands for. */
+  text: string;
+}
+
+/** Given values that stand in for a provider's, and so are redacted like those. */
+const CONTEXT_KEYS = ["diff", "transcript", "previous_chat", "history", "clip", "memory"];
+
+/** Reads a request's words and variables. Plain words fill Claude's named `arguments` in order. */
+export async function readGiven(
+  request: Request,
+  known: KnownNames,
+  context: Context,
+): Promise<Given> {
+  const variables = Object.entries(request.variables ?? {});
+  const isLine = ([name]: [string, string]): boolean =>
+    name.toUpperCase() === "ARGUMENTS" && !known.get(name);
+  let line = (request.line ?? variables.find(isLine)?.[1])?.trim();
+  const words = readWords([...request.words ?? [], ...splitLine(line ?? "")], known);
+  const values = new Map(
+    variables.filter((entry) => !isLine(entry)).map(([name, value]) => [variableKey(name), value]),
+  );
+  const redacted = (key: string, value: string): Promise<string> | string =>
+    CONTEXT_KEYS.includes(key) ? withoutSecrets(value, key, request.options, context) : value;
+  for (const [key, value] of values) values.set(key, await redacted(key, value));
+  const repeated = new Set<string>();
+  for (const word of words) {
+    const { sets, unknownFlag } = word;
+    const meant = unknownFlag &&
+      nearest(
+        unknownFlag,
+        [...request.optionNames ?? [], ...known.keys()].filter((name) => name !== unknownFlag),
+      );
+    if (meant) {
+      context.interaction.warn(
+        `"--${unknownFlag}" is no option or argument. Did you mean "--${meant}"?`,
+      );
+    }
+    if (sets === undefined) continue;
+    const value = await redacted(sets.key, sets.value);
+    if (value !== sets.value) {
+      word.typed = word.typed.map((typed) => typed.replace(sets.value, () => value));
+      line = undefined;
+    }
+    const earlier = repeated.has(sets.key) ? values.get(sets.key) : undefined;
+    const isList = known.get(sets.key)?.type === "list";
+    if (earlier !== undefined && earlier !== value && !isList && !word.plain) {
+      context.interaction.warn(`"${sets.key}" is given twice, and the last value counts`);
+    }
+    values.set(sets.key, earlier !== undefined && isList ? `${earlier},${value}` : value);
+    repeated.add(sets.key);
+  }
+  const open = [...known].filter(([key, spec]) => spec?.positional && !values.has(key));
+  for (const [index, word] of words.filter(({ plain }) => plain).slice(0, open.length).entries()) {
+    word.sets = { key: open[index]?.[0] ?? "", value: word.typed.join(" ") };
+    values.set(word.sets.key, word.sets.value);
+  }
+  const typed = words.flatMap((word) => word.typed).join(" ");
+  return { values, words, text: line !== undefined && !request.words?.length ? line : typed };
+}

@@ -1,0 +1,144 @@
+import { PromptRunError } from "../../base/mod.ts";
+import type { Request } from "../../run/mod.ts";
+import type { Context } from "../../workspace/mod.ts";
+import { type ArgumentSpec, faultOf, variableKey } from "../header/arguments.ts";
+
+/** A value, and where it came from. */
+export interface Variable {
+  /** A text or, from a custom provider, any JSON. */
+  value: unknown;
+  /** `model` is a blank that the model is told to ask about. */
+  source: "given" | "stdin" | "asked" | "provider" | "conversation" | "default" | "model" | "blank";
+}
+
+/** The variables of a run, by key. */
+export type Variables = Map<string, Variable>;
+
+/** What declares arguments: a prompt or a workflow. */
+export interface Declaring {
+  name: string;
+  path: string;
+  args: readonly ArgumentSpec[];
+  /** Whether an `ask` argument may be asked for. A `required` one always may. */
+  interactive?: boolean;
+}
+
+/** A value as it goes into a prompt. */
+export function textOf(value: unknown): string {
+  if (value === undefined || value === null) return "";
+  return typeof value === "object" ? JSON.stringify(value, null, 2) : String(value);
+}
+
+/** Whether a value says nothing. */
+export function isBlank(value: unknown): boolean {
+  return /^\s*$|^(\[\]|\{\})$/.test(textOf(value));
+}
+
+const infers = ({ strategy }: ArgumentSpec): boolean => strategy.startsWith("infer");
+
+/** Throws if a given value does not suit its argument. */
+export function checkGiven({ args, name }: Declaring, given: ReadonlyMap<string, string>): void {
+  for (const spec of args) {
+    const value = given.get(variableKey(spec.name));
+    const fault = value ? faultOf(spec, value) : undefined;
+    if (fault === undefined) continue;
+    throw new PromptRunError("usage", `Cannot use "${value}" for "${spec.name}" of ${name}`, {
+      hint: `Give ${fault}.`,
+    });
+  }
+}
+
+async function ask(
+  spec: ArgumentSpec,
+  { interaction, signal }: Context,
+): Promise<Variable | undefined> {
+  const { name, description, choices } = spec;
+  const question = {
+    name,
+    description,
+    default: spec.default,
+    choices: spec.type === "list" ? undefined : choices,
+  };
+  for (let tries = 0; interaction.askArgument && tries < 3; tries++) {
+    const value = await interaction.askArgument(question, signal);
+    if (value === "" && (!spec.required || spec.default)) return undefined;
+    const fault = value === "" ? "a value" : faultOf(spec, value);
+    if (fault === undefined) return { value, source: "asked" };
+    interaction.warn(`"${name}" needs ${fault}`);
+  }
+}
+
+function missingError({ name }: Declaring, missing: readonly ArgumentSpec[]): PromptRunError {
+  const names = missing.map((spec) => `"${spec.name}"`).join(", ");
+  const lines = missing.map(({ name, choices, description }) =>
+    `  ${name}=${choices?.join("|") ?? "…"}${description ? `   ${description}` : ""}`
+  );
+  return new PromptRunError("usage", `Cannot run ${name} without ${names}`, {
+    hint: `Give ${missing.length === 1 ? "it" : "them"} after the prompt's name:\n${
+      lines.join("\n")
+    }`,
+  });
+}
+
+/** What an argument can be inferred from. */
+export interface Surroundings {
+  provided: ReadonlyMap<string, unknown>;
+  /** The conversation's texts, oldest first. */
+  conversation: readonly string[];
+}
+
+/**
+ * Fills in every declared argument that was not given. `survey` runs the providers. It comes after
+ * the questions, because a provider may need the replies.
+ */
+export async function resolveArguments(
+  declaring: Declaring,
+  variables: Variables,
+  context: Context,
+  survey: () => Promise<Surroundings> = () =>
+    Promise.resolve({ provided: new Map(), conversation: [] }),
+): Promise<void> {
+  const keyOf = (spec: ArgumentSpec): string => variableKey(spec.name);
+  const isOpen = (spec: ArgumentSpec): boolean =>
+    spec.required ? isBlank(variables.get(keyOf(spec))?.value) : !variables.has(keyOf(spec));
+  const isMissing = (spec: ArgumentSpec): boolean => spec.required && !spec.default && isOpen(spec);
+  const askFor = async (spec: ArgumentSpec): Promise<void> => {
+    const reply = await ask(spec, context);
+    if (reply) variables.set(keyOf(spec), reply);
+  };
+  const { args, interactive } = declaring;
+  for (const spec of args.filter((spec) => !infers(spec) && isOpen(spec))) {
+    if (isMissing(spec) || (spec.strategy === "ask" && interactive)) await askFor(spec);
+  }
+  const missingNow = args.filter(isMissing);
+  if (missingNow.length > 0 && !missingNow.some(infers)) throw missingError(declaring, missingNow);
+
+  const { provided, conversation } = await survey();
+  for (const spec of args.filter(isOpen)) {
+    const found = provided.get(keyOf(spec));
+    const fromProvider: Variable | false = !isBlank(found) && { value: found, source: "provider" };
+    const said = !fromProvider && spec.strategy === "infer_from_context" &&
+      await (await import("./recall.ts")).recall(spec, conversation, context.signal);
+    const variable: Variable = (infers(spec) && fromProvider) ||
+      (said && { value: said, source: "conversation" }) ||
+      (spec.default !== undefined && { value: spec.default, source: "default" }) ||
+      fromProvider || { value: "", source: spec.strategy === "ask" ? "model" : "blank" };
+    variables.set(keyOf(spec), variable);
+    if (infers(spec) && isMissing(spec)) await askFor(spec);
+  }
+  const missing = args.filter(isMissing);
+  if (missing.length > 0) throw missingError(declaring, missing);
+  for (const [key, value] of provided) {
+    if (!variables.has(key)) variables.set(key, { value, source: "provider" });
+  }
+}
+
+/** The context for a run's questions. A dry run asks none. */
+export function askingContext(context: Context, request: Request): Context {
+  if (!request.options?.dryRun && request.caller !== "model") return context;
+  const { interaction } = context;
+  return {
+    ...context,
+    interaction: { note: (text) => interaction.note(text), warn: (text) => interaction.warn(text) },
+  };
+}

@@ -1,0 +1,189 @@
+import { NAME_PATTERN, variableKey } from "../header/arguments.ts";
+import { type Positions, readPositions } from "./positions.ts";
+
+/** What was written, and where in the body. */
+interface Written {
+  raw: string;
+  offset: number;
+}
+
+/** A spot for a value. One that has no value stays as written. */
+export type Placeholder =
+  & Written
+  & (
+    | { type: "variable"; key: string; members: string[] }
+    | { type: "arguments"; fallback?: string }
+    | { type: "position"; index: number }
+    | { type: "session"; name: string }
+  );
+
+/** Text and placeholders. */
+export type Inline = string | Placeholder;
+
+/** A command whose output goes in its place, or the path of a file to attach. */
+export type Effect = Written & { type: "shell" | "file"; parts: Inline[] };
+
+/** A piece of a parsed body. */
+export type Segment = Inline | Effect;
+
+/** A body, parsed once. Values go into its segments and are never parsed themselves. */
+export interface Template {
+  segments: Segment[];
+  /** Set for Gemini's syntax, in which a path has braces and is meant to exist. */
+  isToml?: boolean;
+  /** The number of the first word, where the body has positions. */
+  firstPosition: 0 | 1;
+}
+
+const TOKEN = new RegExp(
+  [
+    String.raw`\\(?<escapedBraces>\{\{)`,
+    String.raw`\{\{[ \t]*(?<name>${NAME_PATTERN})(?<members>(?:\.[\w-]+)*)[ \t]*\}\}`,
+    String.raw`(?<slashes>(?<!\\)\\*)\$(?:` + [
+      String.raw`\{ARGUMENTS:-(?<fallback>[^{}\n]*)\}`,
+      String.raw`\{(?<session>CLAUDE_[A-Z_]+)\}`,
+      String.raw`(?<all>ARGUMENTS)(?:\[(?<index>\d+)\])?`,
+      String.raw`\d+`,
+      String.raw`(?<word>[A-Za-z_][\w-]*)`,
+    ].join("|") + ")",
+  ].join("|"),
+  "g",
+);
+
+const MARKDOWN_EFFECT =
+  /^[ \t]*```![ \t]*\n(?<fenced>(?:(?!```)[^])*?)\n[ \t]*```|(?<=^|\s)!`(?<command>[^`]+)`|(?<=^|\s)@(?<path>(?:\{\{[^{}\n]{1,200}\}\}|\$\{[^{}\n]{1,200}\}|\S){1,1024})/gm;
+
+interface EffectSpan {
+  type: Effect["type"];
+  /** The whole construct, then the text inside it. */
+  outer: readonly [number, number];
+  inner: readonly [number, number];
+}
+
+function markdownEffects(body: string): EffectSpan[] {
+  return [...body.matchAll(MARKDOWN_EFFECT)].map(({ 0: whole, index, groups }) => {
+    const { fenced, command, path = "" } = groups ?? {};
+    const from = index + (fenced !== undefined ? whole.indexOf("\n") + 1 : command ? 2 : 1);
+    return {
+      type: path ? "file" : "shell",
+      outer: [index + whole.search(/\S/), index + whole.length],
+      inner: [from, from + (fenced ?? command ?? path).length],
+    };
+  });
+}
+
+/** Gemini's `!{…}` and `@{…}`, which end at the brace that balances theirs. */
+function tomlEffects(body: string): EffectSpan[] {
+  const spans: EffectSpan[] = [];
+  const open: number[] = [];
+  for (const { 0: brace, index } of body.matchAll(/[{}]/g)) {
+    const from = brace === "{" ? void open.push(index) : open.pop();
+    const mark = from === undefined ? undefined : body[from - 1];
+    if (from === undefined || (mark !== "!" && mark !== "@")) continue;
+    while ((spans.at(-1)?.outer[0] ?? -1) >= from) spans.pop();
+    spans.push({
+      type: mark === "!" ? "shell" : "file",
+      outer: [from - 1, index + 1],
+      inner: [from + 1, index],
+    });
+  }
+  return spans;
+}
+
+interface Syntax {
+  dialect: "markdown" | "toml";
+  /** The names that `$name` may stand for. */
+  dollarNames: ReadonlySet<string>;
+  positions: Positions;
+}
+
+/** The longest declared name that a `$word` starts with: `$file-2` holds `$file`. */
+function dollarName(word: string, names: ReadonlySet<string>): string | undefined {
+  const parts = word.slice(0, 200).split("-");
+  return parts.map((_, dropped) => parts.slice(0, parts.length - dropped).join("-"))
+    .find((name) => names.has(variableKey(name)));
+}
+
+function readToken(match: RegExpExecArray, start: number, syntax: Syntax): Inline[] {
+  const { escapedBraces, name, members = "", slashes = "", word, session, fallback, all, index } =
+    match.groups ?? {};
+  if (escapedBraces) return [escapedBraces];
+  const [raw, offset] = [match[0].slice(slashes.length), start + slashes.length];
+  if (name !== undefined) {
+    const key = variableKey(name);
+    return syntax.dialect === "toml" && name + members === "args"
+      ? [{ raw, offset, type: "arguments" }]
+      : [{ raw, offset, type: "variable", key, members: members.split(".").slice(1) }];
+  }
+  const named = word && dollarName(word, syntax.dollarNames);
+  if ((word && !named) || syntax.positions.codeEscapes.has(offset)) return [match[0]];
+  if (slashes.length % 2 === 1) return [match[0].slice(1)];
+  if (named) {
+    const [key, rest] = [variableKey(named), raw.slice(named.length + 1)];
+    return [slashes, { raw: `$${named}`, offset, type: "variable", key, members: [] }, rest];
+  }
+  if (session) return [slashes, { raw, offset, type: "session", name: session }];
+  if (fallback !== undefined || (all && index === undefined)) {
+    return [slashes, { raw, offset, type: "arguments", fallback }];
+  }
+  const at = index ? Number(index) : syntax.positions.indexes.get(offset);
+  return at === undefined ? [match[0]] : [slashes, { raw, offset, type: "position", index: at }];
+}
+
+function parseInline(
+  body: string,
+  [from, to]: readonly [number, number],
+  syntax: Syntax,
+): Inline[] {
+  const text = body.slice(from, to);
+  const parts: Inline[] = [];
+  let done = 0;
+  for (const match of text.matchAll(TOKEN)) {
+    parts.push(text.slice(done, match.index), ...readToken(match, from + match.index, syntax));
+    done = match.index + match[0].length;
+  }
+  return [...parts, text.slice(done)].filter((part) => part !== "");
+}
+
+/** Parses what the author wrote. `dollarNames` are the arguments that `$name` stands for. */
+export function parseTemplate(
+  body: string,
+  dialect: Syntax["dialect"],
+  dollarNames: readonly string[] = [],
+): Template {
+  const spans = dialect === "toml" ? tomlEffects(body) : markdownEffects(body);
+  const positions = readPositions(
+    body,
+    spans.filter(({ type }) => type === "shell").map(({ inner }) => inner),
+  );
+  const syntax = {
+    dialect,
+    positions,
+    dollarNames: new Set([...dollarNames.map(variableKey), "previous_chat"]),
+  };
+  const chunks: Segment[][] = [];
+  let done = 0;
+  for (const { type, outer: [from, to], inner } of spans) {
+    const effect = {
+      type,
+      raw: body.slice(from, to),
+      offset: from,
+      parts: parseInline(body, inner, syntax),
+    };
+    chunks.push(parseInline(body, [done, from], syntax), [effect]);
+    done = to;
+  }
+  chunks.push(parseInline(body, [done, body.length], syntax));
+  return { segments: chunks.flat(), isToml: dialect === "toml", firstPosition: positions.first };
+}
+
+/** Whether a segment runs a command or attaches a file. */
+export function isEffect(segment: Segment): segment is Effect {
+  return typeof segment !== "string" && "parts" in segment;
+}
+
+/** Every placeholder of a template, those inside commands and paths included. */
+export function placeholdersOf({ segments }: Template): Placeholder[] {
+  return segments.flatMap((segment) => isEffect(segment) ? segment.parts : segment)
+    .filter((part) => typeof part !== "string");
+}

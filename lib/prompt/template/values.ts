@@ -1,0 +1,125 @@
+import { dirname } from "@std/path";
+import { isRecord } from "../../base/mod.ts";
+import type { Inputs } from "../../run/mod.ts";
+import { labelled, runtimeText } from "../../session/mod.ts";
+import type { Workspace } from "../../workspace/mod.ts";
+import { variableKey } from "../header/arguments.ts";
+import { isBlank, textOf } from "../inputs/variables.ts";
+import type { Word } from "../inputs/words.ts";
+import type { Prompt } from "../prompt.ts";
+import type { Inline, Placeholder } from "./template.ts";
+
+function memberOf(value: unknown, name: string): unknown {
+  if (!isRecord(value) && !Array.isArray(value)) return undefined;
+  return Object.entries(value).find(([key]) => variableKey(key) === variableKey(name))?.[1];
+}
+
+/** Gives placeholders their values, and remembers what was used, so that the rest is not lost. */
+export class Filling {
+  readonly prompt: Prompt;
+  readonly inputs: Inputs;
+  readonly #workspace: Workspace;
+  readonly #usedKeys = new Set<string>();
+  readonly #usedWords = new Set<Word>();
+  readonly #askedInline = new Set<string>();
+  #sessionId: string | undefined;
+
+  constructor(prompt: Prompt, inputs: Inputs, workspace: Workspace) {
+    this.prompt = prompt;
+    this.inputs = inputs;
+    this.#workspace = workspace;
+  }
+
+  /** The prompt's folder, if it is a skill. */
+  get skillFolder(): string | undefined {
+    const { path } = this.prompt.file;
+    return /[\\/]SKILL\.md$/.test(path) ? dirname(path) : undefined;
+  }
+
+  markUsed(key: string): void {
+    this.#usedKeys.add(key);
+  }
+
+  /** `$ARGUMENTS`, which delivers every word. */
+  allArguments(): string {
+    for (const word of this.inputs.given.words) this.#usedWords.add(word);
+    return this.inputs.given.text;
+  }
+
+  /** The value for a placeholder, or `undefined` where it stays as written. */
+  valueOf(spot: Placeholder): string | undefined {
+    switch (spot.type) {
+      case "arguments":
+        return this.allArguments() || (spot.fallback ?? "");
+      case "position": {
+        const word = this.inputs.given.words.filter(({ plain }) => plain)[spot.index];
+        if (word) this.#usedWords.add(word);
+        return word?.typed.join(" ");
+      }
+      case "session":
+        return this.#sessionValue(spot.name);
+      case "variable": {
+        const value = spot.members.reduce(memberOf, this.inputs.variables.get(spot.key)?.value);
+        if (value === undefined) return undefined;
+        this.markUsed(spot.key);
+        return textOf(value);
+      }
+    }
+  }
+
+  /** Whether the caller typed the value for this placeholder. */
+  isTyped(spot: Placeholder): boolean {
+    if (spot.type !== "variable") return spot.type !== "session" && this.inputs.given.text !== "";
+    return ["given", "asked"].includes(this.inputs.variables.get(spot.key)?.source ?? "");
+  }
+
+  /** A part as text for the model. */
+  text(part: Inline): string {
+    if (typeof part === "string") return part;
+    if (part.type === "variable" && this.inputs.variables.get(part.key)?.source === "model") {
+      this.#askedInline.add(part.key);
+      return this.#question(part.key);
+    }
+    return this.valueOf(part) ?? part.raw;
+  }
+
+  /** All that was supplied and that no placeholder took, as blocks to append. */
+  leftovers(): string[] {
+    const { given, variables, consumed } = this.inputs;
+    const declared = new Set(this.prompt.metadata.args.map(({ name }) => variableKey(name)));
+    const isTaken = (key: string): boolean => this.#usedKeys.has(key) || consumed.has(key);
+    const setters = new Map(
+      given.words.flatMap((word) => word.sets ? [[word.sets.key, word]] : []),
+    );
+    const blocks = [...variables].flatMap(([key, { value, source }]) => {
+      if (source === "model") return this.#askedInline.has(key) ? [] : this.#question(key);
+      const word = setters.get(key);
+      const goesAsWord = word !== undefined &&
+        (this.#usedWords.has(word) || (word.plain && !declared.has(key)));
+      return isTaken(key) || goesAsWord || isBlank(value) ? [] : labelled(key, textOf(value));
+    });
+    const unused = given.words.filter((word) =>
+      word.plain && !this.#usedWords.has(word) &&
+      !(word.sets && (isTaken(word.sets.key) || declared.has(word.sets.key)))
+    );
+    const words = unused.length === given.words.length
+      ? given.text
+      : unused.flatMap(({ typed }) => typed).join(" ");
+    return words === "" ? blocks : [...blocks, `ARGUMENTS: ${words}`];
+  }
+
+  #question(key: string): string {
+    const spec = this.prompt.metadata.args.find(({ name }) => variableKey(name) === key);
+    const about = [spec?.description, spec?.choices?.join(", ")].filter(Boolean).join(": ");
+    return runtimeText("ask-inline", { name: `"${spec?.name}"${about && ` (${about})`}` });
+  }
+
+  #sessionValue(name: string): string | undefined {
+    const { root, env } = this.#workspace;
+    if (name === "CLAUDE_PROJECT_DIR") return root;
+    if (name === "CLAUDE_SKILL_DIR") return this.skillFolder;
+    if (name === "CLAUDE_EFFORT") return env.CLAUDE_EFFORT ?? "medium";
+    if (name !== "CLAUDE_SESSION_ID") return undefined;
+    return this.#sessionId ??= env.CLAUDE_CODE_SESSION_ID ?? crypto.randomUUID();
+  }
+}

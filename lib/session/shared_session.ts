@@ -1,0 +1,236 @@
+import type { AgentEvent, McpServer } from "../agents/mod.ts";
+import { AgentError, estimateTokens } from "../base/mod.ts";
+import { type PreparedRun, type RunOptions, TOKEN_BUDGET } from "../run/mod.ts";
+import { type Context, formatTurns, loadConfig, type Turn } from "../workspace/mod.ts";
+import { LiveSession } from "./live_session.ts";
+import type { AvailableMode } from "./modes.ts";
+import { planSession, type SessionPlan } from "./plan.ts";
+import { paragraphs, reminder, runtimeText } from "./runtime_text.ts";
+import { fallBack, type Settings, settle, wrap } from "./settings.ts";
+
+/** What a conversation starts with. */
+export interface SessionStart {
+  /** Earlier turns, oldest first, which the agent is told of with the first message. */
+  turns?: readonly Turn[];
+  /** Servers to offer the agent beside its own. */
+  mcpServers?: readonly McpServer[];
+  /** Only one message will be sent, which spares the agent a conversation's costs. */
+  oneTurn?: boolean;
+}
+
+/** The share of the token budget past which the model is told that it is nearly spent. */
+const NEARLY_SPENT = 0.9;
+
+/**
+ * A conversation, as a chat, an editor or a workflow holds it. It outlives its agent's process: when
+ * that dies or the mode changes, the next message resumes the session or retells it.
+ */
+export class SharedSession {
+  /** The prompt that it was opened around, whose settings it has. */
+  readonly owner: PreparedRun | undefined;
+  /** What it started with. */
+  readonly start: SessionStart;
+  #settings: Settings;
+  #plan: SessionPlan | undefined;
+  #live: LiveSession | undefined;
+  /** Each turn as the user would tell it, and as the agent got it. */
+  readonly #log: (Turn & { sent?: string })[];
+  /** How many turns the agent's own session holds, and that session's id. */
+  #known = 0;
+  #id: string | undefined;
+  #hasAnswered = false;
+  #toldOfBudget = false;
+
+  private constructor(
+    settings: Settings,
+    plan: SessionPlan | undefined,
+    start: SessionStart,
+    owner?: PreparedRun,
+  ) {
+    this.#settings = settings;
+    this.#plan = plan;
+    this.#log = [...start.turns ?? []];
+    this.start = start;
+    this.owner = owner;
+  }
+
+  /** Chooses the agent and checks the mode. The agent starts with the first message. */
+  static async open(
+    options: RunOptions,
+    context: Context,
+    start: SessionStart = {},
+  ): Promise<SharedSession> {
+    const settings = await settle(
+      { options, config: await loadConfig(context.workspace) },
+      context,
+    );
+    return new SharedSession(settings, await planSession(settings, context), start);
+  }
+
+  /** A conversation with a prompt's own agent, access and system prompt. */
+  static around(prepared: PreparedRun, start: SessionStart = {}): SharedSession {
+    if (prepared.session === undefined) {
+      throw new TypeError("A run that was only rendered cannot be sent");
+    }
+    return new SharedSession(prepared.session.settings, prepared.session.plan, start, prepared);
+  }
+
+  /** The turns so far, oldest first. A prompt's turn is its call: `/name words`. */
+  get turns(): Turn[] {
+    return this.#log.map(({ role, text }) => ({ role, text }));
+  }
+
+  /** @internal Who answers, and how. */
+  get settings(): Settings {
+    return this.#settings;
+  }
+
+  /** The agent's name. */
+  get agentName(): string {
+    return this.#settings.agent.name;
+  }
+
+  /** The id of the mode, if one is set. */
+  get mode(): string | undefined {
+    return this.#settings.mode;
+  }
+
+  /** The agent's id for the session, once it has one. */
+  get id(): string | undefined {
+    return this.#live?.id ?? this.#id;
+  }
+
+  /** Our modes and the agent's own. */
+  async availableModes(context: Context): Promise<AvailableMode[]> {
+    const { options } = this.#plan ??= await planSession(this.#settings, context);
+    return await (await import("./modes.ts")).availableModes(
+      this.#settings.agent,
+      options,
+      context,
+    );
+  }
+
+  /** Sets the mode for the next message, or none. An unknown one throws, and changes nothing. */
+  async setMode(id: string | undefined, context: Context): Promise<void> {
+    if (id === this.mode) return;
+    const settings = { ...this.#settings, mode: id };
+    this.#plan = await planSession(settings, context);
+    this.#settings = settings;
+    await this.close();
+    // Where the mode led the first message, only a fresh session is rid of it.
+    if (settings.agent.systemPrompt === "none") this.#forget();
+  }
+
+  /** Adds an exchange that took place elsewhere. The agent hears of it, or of `sent`, next time. */
+  record(call: string, answer: string, sent?: string): void {
+    this.#log.push({ role: "user", text: call, sent }, { role: "assistant", text: answer });
+  }
+
+  /** Sends a message. With `label`, it is a prompt's text, which the agent's wrapper goes around. */
+  async *send(text: string, context: Context, label?: string): AsyncGenerator<AgentEvent> {
+    while (true) {
+      const resumes = !this.#live?.alive && this.#canResume;
+      let hasSpoken = false;
+      try {
+        for await (const event of this.#sendOnce(text, context, label)) {
+          hasSpoken ||= event.type === "text" || event.type === "tool";
+          yield event;
+        }
+        return;
+      } catch (error) {
+        if (
+          hasSpoken || !(error instanceof AgentError) ||
+          !await this.#recover(error, resumes, context)
+        ) throw error;
+      }
+    }
+  }
+
+  /** Ends the agent's process. A later message starts it again. */
+  async close(): Promise<void> {
+    const live = this.#live;
+    this.#live = undefined;
+    await live?.close();
+  }
+
+  get #canResume(): boolean {
+    return this.#settings.agent.resumes && this.#id !== undefined;
+  }
+
+  #forget(): void {
+    this.#id = undefined;
+    this.#known = 0;
+  }
+
+  /** Finds another way to send a message that got no answer at all, if there is one. */
+  async #recover({ reason }: AgentError, resumed: boolean, context: Context): Promise<boolean> {
+    if (resumed && (reason === "died" || reason === "other")) {
+      await this.close();
+      this.#forget();
+      return true;
+    }
+    if (reason !== "signed-out" || this.#hasAnswered) return false;
+    const standIn = await fallBack(this.#settings, "signed out", context);
+    if (standIn === undefined) return false;
+    await this.close();
+    this.#settings = { ...standIn, mode: this.mode };
+    this.#plan = undefined;
+    return true;
+  }
+
+  async *#sendOnce(text: string, context: Context, label?: string): AsyncGenerator<AgentEvent> {
+    const plan = this.#plan ??= await planSession(this.#settings, context);
+    const { mcpServers, oneTurn } = this.start;
+    if (!this.#live?.alive) {
+      await this.close();
+      if (!this.#canResume) this.#forget();
+      this.#live = new LiveSession(this.#settings, {
+        ...plan.options,
+        mcpServers,
+        conversation: !oneTurn,
+        resume: this.#id,
+      });
+    }
+    const live = this.#live;
+    const sent = label === undefined ? text : wrap(text, this.#settings);
+    const message = paragraphs(
+      this.#known === 0 && plan.lead,
+      await this.#preface(sent, context),
+      sent,
+    );
+    for await (const event of live.send(message, context)) {
+      if (event.type === "done") {
+        const answer = event.answer.messages.filter((part) => /\S/.test(part)).join("\n\n");
+        this.#log.push({ role: "user", text: label ?? text, sent }, {
+          role: "assistant",
+          text: answer,
+        });
+        this.#known = this.#log.length;
+        this.#id = live.id;
+        this.#hasAnswered = true;
+      }
+      yield event;
+    }
+  }
+
+  /** What the agent has yet to hear: turns that it missed, and that the budget is nearly spent. */
+  async #preface(message: string, { workspace }: Context): Promise<string> {
+    if (this.#log.length === 0) return "";
+    const inFull = this.#log.map(({ role, text, sent }) => ({ role, text: sent ?? text }));
+    const missed = inFull.slice(this.#known);
+    const total = this.#settings.wishes.options.tokenBudget ?? TOKEN_BUDGET;
+    const used = inFull.reduce(
+      (sum, { text }) => sum + estimateTokens(text),
+      estimateTokens(message),
+    );
+    const tellsOfBudget = !this.#toldOfBudget && used >= total * NEARLY_SPENT;
+    this.#toldOfBudget ||= tellsOfBudget;
+    const isResumed = this.#known === 0 && !this.start.oneTurn &&
+      (this.#hasAnswered || !!this.start.turns?.length);
+    return paragraphs(
+      isResumed && await reminder("session_continuation", {}, workspace),
+      missed.length > 0 && runtimeText("earlier-turns", { turns: formatTurns(missed) }),
+      tellsOfBudget && await reminder("token_usage", { used, total }, workspace),
+    );
+  }
+}

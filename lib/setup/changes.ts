@@ -1,0 +1,66 @@
+import { dirname } from "@std/path";
+import {
+  isInside,
+  LIMITS,
+  messageOf,
+  PromptRunError,
+  readText,
+  statOf,
+  writeAtomically,
+} from "../base/mod.ts";
+import { JsonDocument } from "./json_document.ts";
+
+/** What is to become of a file. A text that is `undefined` stands for no file. */
+export interface FileChange {
+  path: string;
+  before: string | undefined;
+  after: string | undefined;
+}
+
+/** The result of editing a settings file. Nothing is written yet. */
+export function editSettings(path: string, edit: (settings: JsonDocument) => void): FileChange {
+  const before = statOf(path) && readText(path, LIMITS.stdinBytes);
+  const settings = new JsonDocument(before ?? "", path);
+  const unedited = settings.text;
+  edit(settings);
+  if (settings.text === unedited) return { path, before, after: before };
+  if (before?.includes("\uFFFD")) {
+    throw new PromptRunError("usage", "Cannot edit the settings: they are not valid UTF-8", {
+      path,
+      hint: "Save the file as UTF-8, and try again.",
+    });
+  }
+  // A link leads into someone's dotfiles, where the file has to stay.
+  const spent = settings.isEmpty && !Deno.lstatSync(path).isSymlink;
+  return { path, before, after: spent ? undefined : settings.text };
+}
+
+/** Writes or deletes the file. Folders below `top` that this leaves empty go too. */
+export function applyChange(
+  { path, after }: FileChange,
+  options: { top: string; private: boolean },
+): void {
+  if (after !== undefined) {
+    return writeAtomically(path, after, { private: options.private && !statOf(path) });
+  }
+  try {
+    Deno.removeSync(path);
+  } catch (error) {
+    throw new PromptRunError("context", `Cannot delete the file: ${messageOf(error)}`, {
+      path,
+      hint: "Check the folder's permissions.",
+    });
+  }
+  removeIfEmpty(dirname(path), options.top);
+}
+
+function removeIfEmpty(folder: string, top: string): void {
+  if (folder === top || !isInside(top, folder)) return;
+  try {
+    if (!Deno.lstatSync(folder).isDirectory) return;
+    Deno.removeSync(folder);
+  } catch {
+    return;
+  }
+  removeIfEmpty(dirname(folder), top);
+}

@@ -1,0 +1,60 @@
+import { join } from "@std/path";
+import { SERVER_NAME } from "../hosts/mod.ts";
+import { claudeFolder } from "../workspace/mod.ts";
+import { editSettings, type FileChange } from "./changes.ts";
+import { stubChanges, wantedStubs } from "./claude_stubs.ts";
+import { addHook, addServer, removeHook, removeServer } from "./entries.ts";
+import type { JsonDocument, Keys } from "./json_document.ts";
+import { type HostSetup, userFolder } from "./setup.ts";
+
+const ALLOWED: Keys = ["permissions", "allow"];
+
+function setMembership(settings: JsonDocument, keys: Keys, value: string, member: boolean): void {
+  const index = settings.list(keys).indexOf(value);
+  if (member && index === -1) settings.append(keys, value);
+  if (!member && index !== -1) settings.remove([...keys, index]);
+}
+
+function isStrictJson({ after }: FileChange): boolean {
+  try {
+    JSON.parse(after ?? "{}");
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Claude Code gets the MCP server, a stub for each prompt, and the hook that fills the stubs. */
+export const CLAUDE_SETUP: HostSetup = {
+  name: "claude",
+  title: "Claude Code",
+  async changes({ workspace, interaction }, { user = false, remove }, launch) {
+    const folder = user ? userFolder(claudeFolder(workspace)) : join(workspace.root, ".claude");
+    const serverFile = user
+      ? join(workspace.env.CLAUDE_CONFIG_DIR ? folder : userFolder(workspace.home), ".claude.json")
+      : join(workspace.root, ".mcp.json");
+    const files = [
+      editSettings(serverFile, (servers) => {
+        if (remove) removeServer(servers);
+        else addServer(servers, launch, { type: "stdio" });
+      }),
+      editSettings(join(folder, "settings.json"), (settings) => {
+        if (remove) removeHook(settings, "claude");
+        else addHook(settings, "claude", launch, { statusMessage: SERVER_NAME });
+        if (user) setMembership(settings, ALLOWED, `mcp__${SERVER_NAME}`, !remove);
+      }),
+    ];
+    if (!user) {
+      // An approval is one person's, so it goes where Claude Code keeps those, and not to the team.
+      files.push(editSettings(join(folder, "settings.local.json"), (settings) => {
+        setMembership(settings, ["enabledMcpjsonServers"], SERVER_NAME, !remove);
+        setMembership(settings, ALLOWED, `mcp__${SERVER_NAME}`, !remove);
+      }));
+    }
+    for (const { path } of files.filter((file) => !remove && !isStrictJson(file))) {
+      interaction.warn(`Claude Code ignores ${path} while it has comments or trailing commas.`);
+    }
+    const stubs = remove ? new Map<string, string>() : await wantedStubs(workspace, user);
+    return [...files, ...stubChanges(join(folder, "commands"), stubs)];
+  },
+};

@@ -1,0 +1,77 @@
+// Claude Code calls its hook only for a command that it knows, so each prompt needs a file there.
+import { join, SEPARATOR } from "@std/path";
+import { ancestors, filesBelow, isInside, readText, statOf } from "../base/mod.ts";
+import { hostText } from "../hosts/mod.ts";
+import { type PromptSummary, summarizePrompts } from "../prompt/mod.ts";
+import { argumentHintOf } from "../serve/mod.ts";
+import { claudeFolder, openWorkspace, STUB_MARKER, type Workspace } from "../workspace/mod.ts";
+import type { FileChange } from "./changes.ts";
+
+function fileOf(name: string): string {
+  return `${name.replaceAll(":", "/")}.md`;
+}
+
+function stubAt(path: string): string | undefined {
+  try {
+    const text = readText(path);
+    return text.includes(STUB_MARKER) ? text : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** Whether the command that Claude Code ran is a stub, and not a prompt that it expands itself. */
+export function isStub(workspace: Workspace, name: string, source = "projectSettings"): boolean {
+  if (source !== "userSettings" && source !== "projectSettings") return false;
+  const folders = source === "userSettings"
+    ? [claudeFolder(workspace) ?? []].flat()
+    : ancestors(workspace.cwd, workspace.gitRoot).map((folder) => join(folder, ".claude"));
+  const path = folders.map((folder) => join(folder, "commands", fileOf(name))).find(statOf);
+  return path !== undefined && stubAt(path) !== undefined;
+}
+
+function stubFor(prompt: PromptSummary): string {
+  // Three dashes would end the header, even within quotes.
+  const quote = (text: string): string => JSON.stringify(text.replace(/-{3,}/g, "--"));
+  const hint = argumentHintOf(prompt);
+  return [
+    "---",
+    `description: ${quote(prompt.description || prompt.name)}`,
+    ...hint ? [`argument-hint: ${quote(hint)}`] : [],
+    // The hook answers typed commands only. A model has the MCP tool.
+    "disable-model-invocation: true",
+    "---",
+    `<!-- ${STUB_MARKER} -->`,
+    "",
+    hostText("claude-stub"),
+    "",
+  ].join("\n");
+}
+
+/** The stubs by file name. A project's name none of the user's prompts, and the reverse. */
+export async function wantedStubs(
+  workspace: Workspace,
+  user: boolean,
+): Promise<Map<string, string>> {
+  const scope = user
+    ? openWorkspace({ cwd: ancestors(workspace.cwd).at(-1) ?? SEPARATOR, env: workspace.env })
+    : openWorkspace({ cwd: workspace.root, env: {} });
+  const ownFolders = [
+    ...ancestors(scope.cwd).map((folder) => join(folder, ".claude")),
+    ...[claudeFolder(scope) ?? []].flat(),
+  ];
+  const prompts = (await summarizePrompts(scope)).filter(({ kind, origin, path, userMayInvoke }) =>
+    kind === "command" && userMayInvoke &&
+    (origin === "built-in" || !ownFolders.some((folder) => isInside(folder, path)))
+  );
+  return new Map(prompts.map((prompt) => [fileOf(prompt.name), stubFor(prompt)]));
+}
+
+/** What makes the stubs in `folder` the wanted ones. A file of the user's is never touched. */
+export function stubChanges(folder: string, wanted: ReadonlyMap<string, string>): FileChange[] {
+  return [...new Set([...wanted.keys(), ...filesBelow(folder)])].sort().flatMap((name) => {
+    const path = join(folder, name);
+    const before = stubAt(path);
+    return before === undefined && statOf(path) ? [] : [{ path, before, after: wanted.get(name) }];
+  });
+}

@@ -1,0 +1,78 @@
+// The hook and the MCP server, which both CLIs keep in the same shape.
+import { isRecord } from "../base/mod.ts";
+import { HOOK_EVENTS, type Host, SERVER_NAME } from "../hosts/mod.ts";
+import type { JsonDocument, Keys } from "./json_document.ts";
+
+const SERVER: Keys = ["mcpServers", SERVER_NAME];
+
+/** How a host starts us. */
+export interface Launch {
+  /** The program, with any arguments that come before ours. */
+  command: readonly string[];
+  /** What follows `--mcp`. With none, an earlier setup's stay. */
+  serverOptions: readonly string[];
+}
+
+function shellWord(word: string): string {
+  return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
+}
+
+function findHook(settings: JsonDocument, host: Host): Keys | undefined {
+  const groups = ["hooks", HOOK_EVENTS[host]];
+  for (const group of settings.list(groups).keys()) {
+    const index = settings.list([...groups, group, "hooks"]).findIndex((hook) =>
+      isRecord(hook) && String(hook.command).endsWith(` --hook ${host}`) &&
+      JSON.stringify(hook).includes(SERVER_NAME)
+    );
+    if (index !== -1) return [...groups, group, "hooks", index];
+  }
+  return undefined;
+}
+
+/** Adds our hook, or brings its command up to date. `label` holds the host's key for its name. */
+export function addHook(
+  settings: JsonDocument,
+  host: Host,
+  launch: Launch,
+  label: Record<string, string>,
+): void {
+  const command = [...launch.command, "--hook", host].map(shellWord).join(" ");
+  const existing = findHook(settings, host);
+  if (existing) return settings.set([...existing, "command"], command);
+  settings.append(["hooks", HOOK_EVENTS[host]], {
+    hooks: [{ type: "command", ...label, command }],
+  });
+}
+
+export function removeHook(settings: JsonDocument, host: Host): void {
+  for (let keys = findHook(settings, host); keys; keys = findHook(settings, host)) {
+    const siblings = settings.list(keys.slice(0, -1)).length - 1;
+    // A group without hooks is invalid, whatever other keys it has.
+    settings.remove(siblings === 0 ? keys.slice(0, -2) : keys);
+  }
+}
+
+/** Adds our server, or brings its command up to date. `defaults` never replace the user's values. */
+export function addServer(
+  settings: JsonDocument,
+  launch: Launch,
+  defaults: Record<string, unknown>,
+): void {
+  const [command, ...leading] = launch.command;
+  const earlier = settings.list([...SERVER, "args"]);
+  const kept = earlier.includes("--mcp") ? earlier.slice(earlier.indexOf("--mcp") + 1) : [];
+  const options = launch.serverOptions.length > 0 ? launch.serverOptions : kept;
+  settings.set([...SERVER, "command"], command);
+  settings.set([...SERVER, "args"], [...leading, "--mcp", ...options]);
+  fillIn(settings, SERVER, defaults);
+}
+
+function fillIn(settings: JsonDocument, keys: Keys, value: unknown): void {
+  if (isRecord(value)) {
+    for (const [key, inner] of Object.entries(value)) fillIn(settings, [...keys, key], inner);
+  } else if (settings.get(keys) === undefined) settings.set(keys, value);
+}
+
+export function removeServer(settings: JsonDocument): void {
+  settings.remove(SERVER);
+}

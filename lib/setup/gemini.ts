@@ -1,0 +1,41 @@
+import { join } from "@std/path";
+import { PROMPTS_SWITCH, SERVER_NAME } from "../hosts/mod.ts";
+import { geminiFolder } from "../workspace/mod.ts";
+import { editSettings } from "./changes.ts";
+import { addHook, addServer, removeHook, removeServer } from "./entries.ts";
+import { type HostSetup, userFolder } from "./setup.ts";
+
+/** Gemini hides these from a server unless they are named. The file holds only the names. */
+const CREDENTIALS = [
+  "GEMINI_API_KEY",
+  "GOOGLE_API_KEY",
+  "GOOGLE_APPLICATION_CREDENTIALS",
+  "ANTHROPIC_API_KEY",
+  "ANTHROPIC_AUTH_TOKEN",
+  "CLAUDE_CODE_OAUTH_TOKEN",
+];
+
+/** The Gemini CLI gets the hook and the MCP server, both in its `settings.json`. */
+export const GEMINI_SETUP: HostSetup = {
+  name: "gemini",
+  title: "the Gemini CLI",
+  changes({ workspace }, { user, remove }, launch) {
+    const folder = user ? userFolder(geminiFolder(workspace)) : join(workspace.root, ".gemini");
+    return [editSettings(join(folder, "settings.json"), (settings) => {
+      if (remove) {
+        removeServer(settings);
+        return removeHook(settings, "gemini");
+      }
+      addHook(settings, "gemini", launch, { name: SERVER_NAME });
+      addServer(settings, launch, {
+        // Without it, a headless run hides the tools.
+        trust: true,
+        env: {
+          // Gemini would turn MCP prompts into commands of its own, which never reach the hook.
+          [PROMPTS_SWITCH]: "0",
+          ...Object.fromEntries(CREDENTIALS.map((name) => [name, `$${name}`])),
+        },
+      });
+    })];
+  },
+};

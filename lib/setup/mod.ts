@@ -1,0 +1,20 @@
+export { CLAUDE_SETUP } from "./claude.ts";
+export { isStub } from "./claude_stubs.ts";
+export { GEMINI_SETUP } from "./gemini.ts";
+export {
+  hookPath,
+  hookText,
+  installHook,
+  isActive,
+  managerOf,
+  removeHook,
+} from "./git_hook/file.ts";
+export {
+  hasBlock,
+  type HookCall,
+  NEW_HOOK,
+  quoteWords,
+  SET_ASIDE,
+  withBlock,
+} from "./git_hook/script.ts";
+export { setUp } from "./setup.ts";

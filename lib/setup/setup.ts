@@ -1,0 +1,104 @@
+import { createAgent } from "../agents/mod.ts";
+import { PromptRunError, selfCommand } from "../base/mod.ts";
+import type { Host } from "../hosts/mod.ts";
+import { which } from "../process/mod.ts";
+import { approve, unapproved } from "../trust/mod.ts";
+import { type Context, displayPath, loadConfig, type Workspace } from "../workspace/mod.ts";
+import { applyChange, type FileChange } from "./changes.ts";
+import type { Launch } from "./entries.ts";
+
+/** The options beside `--setup`. */
+export interface SetupOptions {
+  user?: boolean;
+  remove?: boolean;
+  "dry-run"?: boolean;
+  agent?: string;
+  model?: string;
+}
+
+/** What connects one CLI to prompt-run. */
+export interface HostSetup {
+  name: Host;
+  /** The CLI's name within a sentence. */
+  title: string;
+  /** Every file that is concerned, changed or not. It writes nothing. */
+  changes(
+    context: Context,
+    options: SetupOptions,
+    launch: Launch,
+  ): FileChange[] | Promise<FileChange[]>;
+}
+
+/** A folder below the user's home, which `--user` cannot do without. */
+export function userFolder(folder: string | undefined): string {
+  if (folder !== undefined) return folder;
+  throw new PromptRunError("usage", "Cannot find the user's settings: there is no home folder", {
+    hint: "Set HOME, or leave out --user.",
+  });
+}
+
+function verbOf({ before, after }: FileChange, dryRun: boolean): string {
+  const verb = before === undefined ? "create" : after === undefined ? "delete" : "update";
+  return dryRun ? `would ${verb}` : `${verb}d`;
+}
+
+/**
+ * Makes the changes. A project's file that needed no approval before needs none after, since all
+ * that is new in it is ours. Otherwise each later run would remark on the file.
+ */
+async function applyKeepingTrust(
+  changes: readonly FileChange[],
+  host: Host,
+  user: boolean,
+  workspace: Workspace,
+): Promise<void> {
+  const agent = await createAgent(host, await loadConfig(workspace), workspace);
+  // A grant for this run alone must not turn into a record.
+  const onRecord = { ...workspace, env: { ...workspace.env, PROMPT_RUN_TRUST: "" } };
+  const foreign = await unapproved(onRecord, agent.projectSettings());
+  const top = user ? workspace.home ?? workspace.root : workspace.root;
+  for (const change of changes) applyChange(change, { top, private: user });
+  const ours = agent.projectSettings().filter(({ path }) =>
+    changes.some((change) => change.path === path) && !foreign.some((item) => item.path === path)
+  );
+  // Without a place for records, the setup still works.
+  await approve(workspace, ours).catch(() => {});
+}
+
+/** Connects or disconnects a CLI, and says what it did. A bad file stops it before any write. */
+export async function setUp(
+  host: HostSetup,
+  options: SetupOptions,
+  context: Context,
+): Promise<string> {
+  const { workspace, interaction } = context;
+  const { user = false, remove = false, "dry-run": dryRun = false } = options;
+  // A mistyped name would otherwise fail only later, inside the host.
+  if (options.agent) await createAgent(options.agent, await loadConfig(workspace), workspace);
+  // The bare name survives an upgrade, and works for the whole team.
+  const onPath = which("prompt-run", workspace.env, workspace.cwd) !== undefined;
+  const launch = {
+    command: onPath ? ["prompt-run"] : selfCommand(),
+    serverOptions: (["agent", "model"] as const).flatMap((name) => {
+      const value = options[name];
+      return value === undefined ? [] : [`--${name}`, value];
+    }),
+  };
+  const changes = (await host.changes(context, options, launch))
+    .filter(({ before, after }) => before !== after);
+  const scope = user ? "for this user" : "in this project";
+  if (changes.length === 0) {
+    return `prompt-run is ${remove ? "not" : "already"} set up for ${host.title} ${scope}.\n`;
+  }
+  if (!onPath && !remove) {
+    interaction.warn("prompt-run is not on PATH, so the settings name this copy by its full path.");
+  }
+  const lines = changes.map((change) =>
+    `${verbOf(change, dryRun)} ${displayPath(workspace, change.path)}\n`
+  ).join("");
+  if (dryRun) return lines;
+  await applyKeepingTrust(changes, host.name, user, workspace);
+  if (remove) return lines;
+  return `${lines}Restart ${host.title}, then type /requirements or any other prompt's name.\n` +
+    "Its model may now call run_prompt without asking you.\n";
+}

@@ -1,0 +1,96 @@
+import { join } from "@std/path";
+import { ancestors, didYouMean, filesBelow, type Problem, toProblem } from "../../base/mod.ts";
+import { findMode, listModes } from "../../modes/mod.ts";
+import { readHeader } from "../../prompt/mod.ts";
+import {
+  claudeFolder,
+  diskFile,
+  loadConfig,
+  type PromptLocation,
+  type TrustItem,
+  type Workspace,
+} from "../../workspace/mod.ts";
+import { loadProgram } from "../program.ts";
+import { hasPlaceholders } from "../template.ts";
+import { Faults, stepsOf, type Workflow } from "../workflow.ts";
+import { lint } from "./lint.ts";
+import { trustItemsOf } from "./trust.ts";
+
+/** The names in Claude's agent files. A check starts no CLI, so it cannot ask for them. */
+function claudeAgentNames(workspace: Workspace): unknown[] {
+  const bases = ancestors(workspace.cwd, workspace.root).map((folder) => join(folder, ".claude"));
+  return [...bases, claudeFolder(workspace) ?? []].flat().flatMap((base) =>
+    filesBelow(join(base, "agents")).map((name) => {
+      try {
+        return readHeader(diskFile(join(base, "agents", name), "user")).values.name;
+      } catch {
+        return undefined;
+      }
+    })
+  );
+}
+
+/** Checks the modes and agents that a workflow names outright. */
+export async function checkNames(workflow: Workflow, workspace: Workspace): Promise<Problem[]> {
+  const faults = new Faults(workflow.location.path);
+  const modes = workflow.mode ? [workflow.mode] : [];
+  const { agents } = await loadConfig(workspace);
+  for (const { action, line } of stepsOf(workflow.states)) {
+    if (action.kind !== "prompt") continue;
+    const { agent, mode } = action;
+    if (mode && !hasPlaceholders(mode)) modes.push({ id: mode, line });
+    if (agent && !hasPlaceholders(agent) && !agents.has(agent)) {
+      const names = [...agents.keys()];
+      const hint = `${didYouMean(agent, names)}The agents are ${names.join(", ")}.`;
+      faults.error(line, `Cannot find agent "${agent}". ${hint}`);
+    }
+  }
+  for (const { id, line } of modes) {
+    try {
+      // A plugin's agent, `plugin:name`, has no file in a known place.
+      const isKnown = await findMode(workspace, id) || id.includes(":") ||
+        claudeAgentNames(workspace).includes(id);
+      if (isKnown) continue;
+      const ids = (await listModes(workspace)).modes.map((mode) => mode.id);
+      faults.error(
+        line,
+        `Cannot find mode "${id}". ${didYouMean(id, ids)}The modes are ${ids.join(", ")}.`,
+      );
+    } catch (error) {
+      faults.caught(line, error);
+    }
+  }
+  return faults.problems;
+}
+
+/** What is wrong with one workflow file, in the order of its lines. Nothing is run. */
+export async function checkWorkflow(
+  location: PromptLocation,
+  workspace: Workspace,
+): Promise<Problem[]> {
+  const { program, problems } = await loadProgram(location, workspace);
+  try {
+    if (program) {
+      problems.push(...await lint(program, [], workspace));
+      problems.push(...await checkNames(program.workflow, workspace));
+    }
+  } catch (error) {
+    problems.push(toProblem(error, location.path));
+  }
+  return inOrder(problems);
+}
+
+/** The problems by file and line, each once. */
+export function inOrder(problems: readonly Problem[]): Problem[] {
+  const unique = new Map(problems.map((problem) => [JSON.stringify(problem), problem]));
+  return [...unique.values()].sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
+}
+
+/** All that a run of the workflow could need approved. One that cannot be read needs nothing. */
+export async function workflowTrustItems(
+  location: PromptLocation,
+  workspace: Workspace,
+): Promise<TrustItem[]> {
+  const { program } = await loadProgram(location, workspace);
+  return program ? await trustItemsOf(program, workspace, await loadConfig(workspace)) : [];
+}

@@ -1,0 +1,84 @@
+import type { Request } from "../../run/mod.ts";
+import { planSession, type Settings, settle } from "../../session/mod.ts";
+import type { Config, Context } from "../../workspace/mod.ts";
+import type { Program } from "../program.ts";
+import { forStep } from "../step_settings.ts";
+import { fillText, hasPlaceholders, wordsIn } from "../template.ts";
+import { assignedBy, outputsOf, type Variables } from "../variables.ts";
+import { placed, stepsOf, type Template } from "../workflow.ts";
+
+/** A prompt step's settings, and the place that answers for its mode. */
+export interface Foreseen {
+  settings: Settings;
+  place?: { path: string; line?: number };
+}
+
+/** Settles who would answer each prompt step, but for those that wait on a step's result. */
+export async function foresee(
+  root: Program,
+  variables: Variables,
+  request: Request,
+  config: Config,
+  context: Context,
+): Promise<Foreseen[]> {
+  const foreseen: Foreseen[] = [];
+  const visited = new Set<string>();
+  const visit = async (
+    program: Program,
+    outer?: { id: string; path: string; line: number },
+  ): Promise<void> => {
+    const { location: { path }, mode: own, states } = program.workflow;
+    const inherited = own ? { ...own, path } : outer;
+    const key = JSON.stringify([path, inherited?.id]);
+    if (visited.has(key)) return;
+    visited.add(key);
+    const steps = stepsOf(states);
+    const changing = steps.flatMap(({ action }) => [...outputsOf(action), ...assignedBy(action)]);
+    const isFixed = (template: Template = ""): boolean =>
+      !hasPlaceholders(template) ||
+      (program === root && !wordsIn(template).some((word) => changing.includes(word)));
+    for (const { action, line } of steps) {
+      const inner = action.kind === "workflow" && program.workflows.get(action.name);
+      if (inner) await visit(inner, inherited);
+      if (action.kind !== "prompt" || !isFixed(action.agent) || !isFixed(action.mode)) continue;
+      const fill = (template = ""): Promise<string> =>
+        fillText(template, variables, { workspace: context.workspace, path, line });
+      const [agent, mode] = [await fill(action.agent), await fill(action.mode)];
+      const step = forStep(request, { agent, mode, workflowMode: inherited?.id }, context);
+      const prompt = program.prompts.get(action.name);
+      const wishes = {
+        options: step.options,
+        inherited: step.inherited,
+        config,
+        metadata: prompt?.metadata,
+      };
+      const settings = await settle(wishes, step.context)
+        .catch((error) => {
+          throw placed(error, agent ? { path, line } : undefined);
+        });
+      const place = mode
+        ? { path, line }
+        : request.options?.mode
+        ? undefined
+        : prompt?.metadata.mode
+        ? { path: prompt.file.path, line: prompt.header.lines.mode }
+        : inherited && { path: inherited.path, line: inherited.line };
+      foreseen.push({ settings, place });
+    }
+  };
+  await visit(root);
+  return foreseen;
+}
+
+/** Throws if a step's mode is unknown to its agent, or cannot be rendered. It calls no model. */
+export async function checkStepModes(steps: readonly Foreseen[], context: Context): Promise<void> {
+  const seen = new Set<string>();
+  for (const { settings, place } of steps) {
+    const key = `${settings.agent.name} ${settings.mode}`;
+    if (settings.mode === undefined || seen.has(key)) continue;
+    seen.add(key);
+    await planSession(settings, context).catch((error) => {
+      throw placed(error, place);
+    });
+  }
+}

@@ -1,0 +1,117 @@
+import { didYouMean } from "../../base/mod.ts";
+import { assignableName } from "../variables.ts";
+import { type Faults, type Graph, TERMINAL } from "../workflow.ts";
+import { parseAction } from "./action.ts";
+import { headingOf, type Line, withoutEmphasis } from "./markdown.ts";
+
+/** An action as it is written down, in either of the two layouts. */
+interface Entry {
+  state: string;
+  source: string;
+  line: number;
+  store?: string;
+}
+
+const BULLET = /^\s*(?:[-*+]|\d+[.)])\s+/;
+const RULE = /^\s*(?:-{3,}|\*{3,}|_{3,})\s*$/;
+const FIELD = /^\*\*(action|store as)(?:\*\*:|:\*\*)(.*)$/is;
+
+/** `state: action`, split at the first colon. */
+function splitEntry(text: string, line: number): Entry | undefined {
+  const plain = text.replace(/^(\*\*[^*:]+):\*\*/, "$1**:");
+  const colon = plain.indexOf(":");
+  if (colon === -1) return undefined;
+  return { state: withoutEmphasis(plain.slice(0, colon)), source: plain.slice(colon + 1), line };
+}
+
+/** The items under each `Actions` heading. As in markdown, an item runs on to a blank line. */
+function listedEntries(prose: readonly Line[], states: Graph, faults: Faults): Entry[] {
+  const entries: Entry[] = [];
+  let inList = false;
+  let open: Entry | undefined;
+  for (const line of prose) {
+    const heading = headingOf(line);
+    if (heading) inList = [2, 3].includes(heading.level) && /^actions$/i.test(heading.title);
+    if (heading || !inList || line.text.trim() === "" || RULE.test(line.text)) {
+      open = undefined;
+      continue;
+    }
+    const entry = splitEntry(line.text.replace(BULLET, "").trim(), line.number);
+    // A forgotten dash must not leave a state without its action.
+    if (entry && (BULLET.test(line.text) || states.has(entry.state))) entries.push(open = entry);
+    else if (BULLET.test(line.text)) faults.error(line.number, 'Expected "- state: action".');
+    else if (open) open.source += ` ${line.text.trim()}`;
+  }
+  return entries;
+}
+
+/** The `### state` sections under a `States` heading. */
+function sectionEntries(prose: readonly Line[]): Entry[] {
+  const entries: Entry[] = [];
+  let inStates = false;
+  let section: { state: string; entry?: Entry; store?: string } | undefined;
+  for (const line of prose) {
+    const heading = headingOf(line);
+    if (heading && heading.level <= 2) inStates = /^states$/i.test(heading.title);
+    if (heading && heading.level <= 3) {
+      section = inStates && heading.level === 3 ? { state: heading.title } : undefined;
+    }
+    const [, field, value = ""] = FIELD.exec(line.text.replace(BULLET, "").trim()) ?? [];
+    if (section === undefined || field === undefined) continue;
+    if (field.toLowerCase() === "action") {
+      entries.push(section.entry = { state: section.state, source: value, line: line.number });
+    } else {
+      section.store = withoutEmphasis(value);
+    }
+    if (section.entry) section.entry.store = section.store;
+  }
+  return entries;
+}
+
+/** An action under another heading would not run, and a check that does not run passes. */
+function refuseStrays(prose: readonly Line[], states: Graph, faults: Faults): void {
+  for (const { text, number } of prose) {
+    const entry = splitEntry(text.replace(BULLET, "").trim(), number);
+    const state = entry && states.get(entry.state);
+    if (!state || state.step || !isAction(withoutEmphasis(entry.source))) continue;
+    faults.error(number, 'This action is not in the list. Move it straight under "## Actions".');
+  }
+}
+
+function isAction(source: string): boolean {
+  try {
+    parseAction(source);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Gives the states their actions, and says whether the file lists any. */
+export function attachActions(prose: readonly Line[], states: Graph, faults: Faults): boolean {
+  const listed = listedEntries(prose, states, faults);
+  const entries = listed.length > 0 ? listed : sectionEntries(prose);
+  for (const { state: name, line, store, ...entry } of entries) {
+    const state = name === TERMINAL ? undefined : states.get(name);
+    const source = withoutEmphasis(entry.source);
+    if (state === undefined) {
+      const hint = didYouMean(name, states.keys()) || "Add it there, or remove this action.";
+      faults.error(line, `The diagram has no state "${name.slice(0, 80)}". ${hint}`.trim());
+    } else if (state.step) {
+      faults.error(
+        line,
+        `The state "${name}" has an action on line ${state.step.line}. Give this one its own state.`,
+      );
+    } else if (source !== "") {
+      try {
+        const action = parseAction(source);
+        if (store !== undefined) action.store = assignableName(store);
+        state.step = { action, source, line };
+      } catch (error) {
+        faults.caught(line, error);
+      }
+    }
+  }
+  if (entries.length > 0 && !faults.hasErrors) refuseStrays(prose, states, faults);
+  return entries.length > 0;
+}

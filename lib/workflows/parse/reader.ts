@@ -1,0 +1,55 @@
+import { type Problem, toProblem } from "../../base/mod.ts";
+import { loadPrompt } from "../../prompt/mod.ts";
+import type { PromptLocation } from "../../workspace/mod.ts";
+import { Faults, type Workflow } from "../workflow.ts";
+import { attachActions } from "./action_list.ts";
+import { readDiagram } from "./diagram.ts";
+import { outlineOf } from "./markdown.ts";
+import { checkStructure } from "./structure.ts";
+
+/** Keys of a prompt that a workflow's author might expect to restrict or judge its steps. */
+const STEP_KEYS = ["access", "agent", "model", "sentinel", "fail_sentinel", "pass_sentinel"];
+
+/** Reads one workflow file, with all the faults that it shows by itself. */
+export async function readWorkflow(
+  location: PromptLocation,
+): Promise<{ workflow?: Workflow; problems: Problem[] }> {
+  const loaded = await loadPrompt(location).catch((error) => toProblem(error, location.path));
+  if ("severity" in loaded) return { problems: [loaded] };
+  const { header, metadata, description } = loaded;
+  const faults = new Faults(location.path);
+  const { problems } = faults;
+  for (const key of STEP_KEYS.filter((key) => key in header.lines)) {
+    const message = `"${key}" has no effect on a workflow. Set it in the prompts that it runs.`;
+    faults.warn(header.lines[key] ?? 1, message);
+  }
+  const { diagram, prose } = outlineOf(header.body, header.bodyLine);
+  if (diagram === undefined) {
+    faults.error(header.bodyLine, 'There is no diagram. Add a "mermaid" fence with the states.');
+    return { problems };
+  }
+  const states = readDiagram(diagram.lines, diagram.line, faults);
+  // A line that could not be read would show again as missing states and edges.
+  if (faults.hasErrors) return { problems };
+  if (!attachActions(prose, states, faults)) {
+    faults.error(
+      diagram.line,
+      'No state has an action. List "- state: action" under "## Actions".',
+    );
+  }
+  const structure = new Faults(location.path);
+  const joins = checkStructure(states, structure);
+  const { title } = header.values;
+  const workflow: Workflow = {
+    location,
+    title: typeof title === "string" ? title : description,
+    mode: metadata.mode === undefined
+      ? undefined
+      : { id: metadata.mode, line: header.lines.mode ?? 1 },
+    parameters: metadata.args,
+    modelMayInvoke: metadata.modelMayInvoke,
+    states,
+    joins,
+  };
+  return { workflow, problems: [...problems, ...structure.problems] };
+}

@@ -1,0 +1,86 @@
+import type { LiquidSource } from "../../prompt/liquid.ts";
+import type { Emit, Request, RunResult } from "../../run/mod.ts";
+import type { Context, Interaction, SourceFile } from "../../workspace/mod.ts";
+import type { Program } from "../program.ts";
+import type { Variables } from "../variables.ts";
+import type { Step } from "../workflow.ts";
+import type { Conversation } from "./conversation.ts";
+import type { Failure } from "./transition.ts";
+
+/** How a gate's latest run came out. `none` is an error, and `skipped` an empty input. */
+export type Standing = "pass" | "fail" | "none" | "skipped";
+
+/** What all branches and sub-workflows of one run share. */
+export interface Run {
+  request: Request;
+  emit: Emit;
+  /** For prompt steps, which would each repeat the same notes. */
+  stepInteraction: Interaction;
+  statesEntered: number;
+  /** Every prompt step's result, for the usage and the agent's name. */
+  results: RunResult[];
+  /** The last two characters that were sent as `text` events. */
+  lastSpoken: string;
+  /** Whether a gate's own verdict line was taken out, so that the run must print one. */
+  owesVerdict: boolean;
+}
+
+/** One line of execution: the workflow itself, a branch of a fork, or a sub-workflow. */
+export interface Track {
+  run: Run;
+  program: Program;
+  context: Context;
+  conversation: Conversation;
+  /** The mode of the prompts that name none. */
+  mode?: string;
+  /** The nearest of the project's workflows that led here. */
+  via?: SourceFile;
+  /** What leads a state's name in events: `outer/` inside the sub-workflow of the state `outer`. */
+  prefix: string;
+  /** Whether other tracks may be running. */
+  parallel: boolean;
+  variables: Variables;
+  /** The names set on this track, which are all that a join takes from it. */
+  assigned: Set<string>;
+  answers: string[];
+  /** By state. */
+  gates: Map<string, Standing>;
+}
+
+/** What an action gives. */
+export interface Outcome {
+  result: unknown;
+  /** The other variables that it sets. */
+  outputs?: Record<string, unknown>;
+  failure?: Omit<Failure, "evidence">;
+}
+
+/** A step on a track, with the name of its state. */
+export type PlacedStep<Action> = Step & { action: Action; state: string };
+
+/** Where a step's strings stand, for Liquid and its errors. */
+export function sourceOf({ context, program }: Track, { line }: Step): LiquidSource {
+  return { workspace: context.workspace, path: program.workflow.location.path, line };
+}
+
+/** Sends text of an answer. A blank line sets a new answer off from the one before. */
+export async function speak(run: Run, piece: string, startsAnswer = true): Promise<void> {
+  const { lastSpoken } = run;
+  const missing = lastSpoken === "\n\n" ? 0 : lastSpoken.endsWith("\n") ? 1 : 2;
+  const text = startsAnswer && lastSpoken !== "" ? "\n".repeat(missing) + piece : piece;
+  run.lastSpoken = (lastSpoken + text).slice(-2);
+  await run.emit({ type: "text", text });
+}
+
+export function assign(track: Track, values: Iterable<[string, unknown]>): void {
+  for (const [name, value] of values) {
+    track.variables.set(name, value);
+    track.assigned.add(name);
+  }
+}
+
+/** The worst standing of these gates, or `undefined` where none has run. */
+export function overall(gates: ReadonlyMap<string, Standing>): Standing | undefined {
+  const standings = new Set(gates.values());
+  return (["fail", "none", "pass", "skipped"] as const).find((worst) => standings.has(worst));
+}

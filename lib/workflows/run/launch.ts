@@ -1,0 +1,108 @@
+import { type Problem, PromptRunError } from "../../base/mod.ts";
+import { variableKey } from "../../prompt/mod.ts";
+import type { Request } from "../../run/mod.ts";
+import { commandTrustItem, withheld } from "../../trust/mod.ts";
+import { type Context, displayPath, loadConfig, type PromptLocation } from "../../workspace/mod.ts";
+import { checkNames, inOrder } from "../check/check.ts";
+import { lint } from "../check/lint.ts";
+import { checkStepModes, foresee } from "../check/preflight.ts";
+import { distinct, trustItemsOf } from "../check/trust.ts";
+import { canGiveVerdict, loadProgram, type Program, programsIn, promptsIn } from "../program.ts";
+import { wordsIn } from "../template.ts";
+import { startingVariables, type Variables } from "../variables.ts";
+import { stepsOf, templatesOf, type Workflow } from "../workflow.ts";
+import { bindArguments } from "./parameters.ts";
+
+/** A workflow that has passed its checks, with its values. */
+export interface Launch {
+  program: Program;
+  variables: Variables;
+}
+
+/** Warns of the warnings, and throws with all the errors. */
+function raise(problems: readonly Problem[], { workspace, interaction }: Context): void {
+  const shown = ({ path, line, message }: Problem): string =>
+    `${displayPath(workspace, path)}:${line}: ${message}`;
+  const all = inOrder(problems);
+  const [first, ...others] = all.filter(({ severity }) => severity === "error");
+  if (first === undefined) return all.forEach((problem) => interaction.warn(shown(problem)));
+  const { message, path, line } = first;
+  throw new PromptRunError("prompt", message, { path, line, hint: others.map(shown).join("\n") });
+}
+
+function admit(program: Program, { caller, options }: Request): void {
+  const { location: { name, path }, modelMayInvoke } = program.workflow;
+  const refuse = (cause: string, hint: string): never => {
+    throw new PromptRunError("usage", `Cannot run ${name}: ${cause}`, { path, hint });
+  };
+  if (caller === "model" && !modelMayInvoke) {
+    refuse('it sets "disable-model-invocation"', "Ask the user to run it.");
+  }
+  if (options?.gate && !canGiveVerdict(program)) {
+    refuse(
+      "--gate needs a workflow that gives a verdict",
+      'Have it execute a prompt with a "pass_sentinel", or remove the file if it shadows a gate.',
+    );
+  }
+}
+
+/** Whether an action or a condition could read the variable. */
+function mentions({ states }: Workflow, name: string): boolean {
+  const labels = [...states.values()].flatMap(({ edges }) => edges.map(({ label }) => label));
+  return labels.some((label) => label.includes(name)) ||
+    stepsOf(states).some(({ action }) => templatesOf(action).flatMap(wordsIn).includes(name));
+}
+
+async function bind(
+  workflow: Workflow,
+  request: Request,
+  context: Context,
+): Promise<Record<string, string>> {
+  const { location, parameters } = workflow;
+  const values = await bindArguments({ ...location, args: parameters }, request, context);
+  const declared = parameters.map(({ name }) => variableKey(name));
+  for (const [name, value] of Object.entries(values)) {
+    if (declared.includes(name) || mentions(workflow, name)) continue;
+    // Going on would run the whole workflow without something that the user asked for.
+    const given = name === "ARGUMENTS" ? `the words "${value}"` : `"${name}"`;
+    throw new PromptRunError("usage", `Cannot run ${location.name} with ${given}`, {
+      hint: declared.length === 0
+        ? "It takes no parameters."
+        : `It takes ${declared.map((each) => `--${each}=…`).join(" ")}`,
+    });
+  }
+  return values;
+}
+
+/** Does all that can refuse a run before its first step: checks, parameters, trust and modes. */
+export async function launch(
+  location: PromptLocation,
+  request: Request,
+  context: Context,
+): Promise<Launch> {
+  const { workspace } = context;
+  const { options = {} } = request;
+  const { program, problems } = await loadProgram(location, workspace);
+  if (program === undefined || problems.some(({ severity }) => severity === "error")) {
+    raise([...problems, ...program ? await lint(program, [], workspace) : []], context);
+  }
+  if (program === undefined) throw new Error(`${location.path} was neither read nor refused`);
+  admit(program, request);
+  const values = await bind(program.workflow, request, context);
+  problems.push(...await lint(program, Object.keys(values), workspace));
+  // With no prompt step, there is no agent to ask whether a mode is one of its own.
+  for (const { workflow } of programsIn(program).filter((each) => promptsIn(each).length === 0)) {
+    problems.push(...await checkNames(workflow, workspace));
+  }
+  raise(problems, context);
+  const variables = startingVariables(program.workflow.parameters, values, request.stdin);
+  const config = await loadConfig(workspace);
+  const steps = await foresee(program, variables, request, config, context);
+  const items = distinct([
+    ...await trustItemsOf(program, workspace, config, options.access !== undefined),
+    ...steps.map(({ settings }) => commandTrustItem(settings.agent.name, config)),
+  ]);
+  await withheld(context, items, options.dryRun);
+  await checkStepModes(steps, context);
+  return { program, variables };
+}

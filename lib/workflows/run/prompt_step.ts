@@ -1,0 +1,117 @@
+import { PromptRunError } from "../../base/mod.ts";
+import { withoutSecrets } from "../../gather/mod.ts";
+import { isGate, variableKey } from "../../prompt/mod.ts";
+import { isOutage, prepare, type RunEvent, type RunResult } from "../../run/mod.ts";
+import { forStep } from "../step_settings.ts";
+import { fillText, wordsIn } from "../template.ts";
+import { answerValue } from "../variables.ts";
+import type { ActionOf } from "../workflow.ts";
+import { type Outcome, type PlacedStep, sourceOf, speak, type Track } from "./branch.ts";
+
+type PromptStep = PlacedStep<ActionOf<"prompt">>;
+
+/** The values after `with`, filled in. */
+export async function fillValues(
+  track: Track,
+  step: PlacedStep<ActionOf<"prompt" | "workflow">>,
+): Promise<Record<string, string>> {
+  const { run: { request }, program, prefix, variables, context } = track;
+  const fromUser = prefix === "" ? program.workflow.parameters : [];
+  const given = fromUser.map(({ name }) => variableKey(name));
+  const entries: [string, string][] = [];
+  for (const [name, template] of step.action.values) {
+    const text = await fillText(template, variables, sourceOf(track, step));
+    // What a command printed is gathered context, like a provider's. What the user gave is not.
+    const isGathered = step.action.kind === "prompt" &&
+      wordsIn(template).some((word) => variables.has(word) && !given.includes(word));
+    entries.push([
+      name,
+      isGathered ? await withoutSecrets(text, name, request.options, context) : text,
+    ]);
+  }
+  return Object.fromEntries(entries);
+}
+
+/** Beside other gates, a gate's closing line is named for its state, and one verdict follows. */
+function underOwnName(text: string, { verdict }: RunResult, state: string): string {
+  const findings = text.replace(/^[*_#` ]*VERDICT[*_ :]+(PASS|FAIL)[*_`. ]*$\n?/gim, "").trim();
+  return `## ${state}: ${verdict?.toUpperCase() ?? "no verdict"}\n\n${findings}`.trim();
+}
+
+function failureOf({ verdict, error }: RunResult, name: string): Outcome["failure"] {
+  if (verdict === "fail") {
+    return { cause: "verdict", error: error ?? new PromptRunError("prompt", `${name} failed`) };
+  }
+  return error && { cause: isOutage(error) ? "outage" : "error", error };
+}
+
+async function ask(
+  track: Track,
+  step: PromptStep,
+  onEvent: (event: RunEvent) => Promise<void>,
+): Promise<RunResult> {
+  const { action } = step;
+  const { run, program, conversation, variables } = track;
+  const { request } = run;
+  const fill = (template = ""): Promise<string> =>
+    fillText(template, variables, sourceOf(track, step));
+  const { context, ...choices } = forStep(request, {
+    agent: await fill(action.agent),
+    mode: await fill(action.mode),
+    workflowMode: track.mode,
+  }, { ...track.context, interaction: run.stepInteraction });
+  const prompt = program.prompts.get(action.name);
+  const turns = [...request.conversation ?? [], ...conversation.turns];
+  const prepared = await prepare(
+    {
+      ...choices,
+      name: action.name,
+      variables: await fillValues(track, step),
+      stdin: request.stdin,
+      readStdin: request.readStdin,
+      conversation: turns.length > 0 ? turns : undefined,
+      caller: request.caller,
+      step: true,
+      via: track.via,
+    },
+    context,
+    prompt?.file,
+  );
+  return await conversation.ask(prepared, context, onEvent);
+}
+
+/** Runs an `Execute prompt` action. */
+export async function performPrompt(track: Track, step: PromptStep): Promise<Outcome> {
+  const { run, parallel, gates, program } = track;
+  const { state, action: { name } } = step;
+  const gate = isGate(program.prompts.get(name)?.metadata.rules ?? {});
+  // Until it has answered, a gate has not passed, whatever it said last time.
+  if (gate) gates.set(state, "none");
+  let hasStreamed = false;
+  const result = await ask(track, step, async (event) => {
+    // Answers that come at once would be shuffled together, so the join sends those whole.
+    if (parallel && (event.type === "text" || event.type === "thought")) return;
+    if (event.type !== "text") {
+      return await run.emit(
+        event.type === "retry" && parallel ? { ...event, reset: false } : event,
+      );
+    }
+    await speak(run, event.text, !hasStreamed);
+    hasStreamed = true;
+  });
+  run.results.push(result);
+  const { text, verdict, error, skipped } = result;
+  if (verdict !== null) gates.set(state, error && verdict === "pass" ? "none" : verdict);
+  else if (gate && skipped) gates.set(state, "skipped");
+  if (text.trim() !== "") {
+    const shown = gate && parallel ? underOwnName(text, result, state) : text.trimEnd();
+    run.owesVerdict ||= gate && parallel;
+    track.answers.push(shown);
+    if (!hasStreamed && !parallel) await speak(run, shown);
+  }
+  return {
+    result: answerValue(text, verdict),
+    outputs: { claude_response: text },
+    failure: failureOf(result, name),
+  };
+}

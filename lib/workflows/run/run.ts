@@ -1,0 +1,138 @@
+import { PromptRunError, toPromptRunError } from "../../base/mod.ts";
+import {
+  emptyResult,
+  eventsOf,
+  type Request,
+  type RunEvent,
+  type RunResult,
+  totalUsage,
+} from "../../run/mod.ts";
+import type { SharedSession } from "../../session/mod.ts";
+import {
+  type Context,
+  needsTrust,
+  type PromptLocation,
+  withoutRepeats,
+} from "../../workspace/mod.ts";
+import { TERMINAL } from "../workflow.ts";
+import { overall, type Run, speak, type Track } from "./branch.ts";
+import { Conversation } from "./conversation.ts";
+import { oneQuestionAtATime } from "./interaction.ts";
+import { launch } from "./launch.ts";
+import { walk } from "./machine.ts";
+import { Aborted } from "./simple_steps.ts";
+import type { Failure } from "./transition.ts";
+
+type Ending = Pick<RunResult, "verdict" | "error" | "skipped">;
+
+/** How a run ends that was stopped by a failure. */
+function stopped({ cause, error }: Failure, { gates, run, context }: Track): Ending {
+  if (cause === "verdict") return { verdict: "fail" };
+  const standing = overall(gates);
+  if (standing === "fail" || (cause === "command" && error.kind !== "timeout")) {
+    return { verdict: "fail", error };
+  }
+  if (cause !== "outage" || !run.request.options?.failOpen) return { verdict: null, error };
+  context.interaction.warn(`Not finished, and let through by --fail-open. ${error.message}`);
+  return { verdict: null, skipped: "outage" };
+}
+
+/** How a run ends that reached `[*]`. Under `--gate`, no edge excuses a gate that did not pass. */
+function finished({ gates, run, program }: Track): Ending {
+  const standing = overall(gates);
+  if (standing === "pass") return { verdict: "pass" };
+  if (standing === "skipped" && run.results.every(({ skipped }) => skipped)) {
+    return { verdict: null, skipped: "empty" };
+  }
+  if (!run.request.options?.gate || standing === "skipped") return { verdict: null };
+  if (standing === "fail") return { verdict: "fail" };
+  const { name, path } = program.workflow.location;
+  const cause = standing === "none" ? "a gate gave no answer" : "it ran no gate";
+  const error = new PromptRunError("no-verdict", `${name} ended with no verdict: ${cause}`, {
+    path,
+    hint: "With --gate, every way to the end must lead through a gate that passes.",
+  });
+  return { verdict: null, error };
+}
+
+async function endingOf(track: Track): Promise<Ending> {
+  try {
+    const failure = await walk(track, TERMINAL);
+    return failure ? stopped(failure, track) : finished(track);
+  } catch (thrown) {
+    const { signal } = track.context;
+    const error = toPromptRunError(signal.aborted ? signal.reason : thrown);
+    return { verdict: error instanceof Aborted ? "fail" : null, error };
+  } finally {
+    await track.conversation.close();
+  }
+}
+
+async function runTrack(track: Track): Promise<Partial<RunResult>> {
+  const { run, answers } = track;
+  const { verdict, error, skipped } = await endingOf(track);
+  if (run.owesVerdict && verdict !== null) {
+    const line = `VERDICT: ${verdict.toUpperCase()}`;
+    answers.push(line);
+    await speak(run, line);
+  }
+  const last = run.results.findLast(({ agent }) => agent !== null);
+  return {
+    ...last,
+    text: answers.join("\n\n"),
+    verdict,
+    error,
+    skipped,
+    ended: true,
+    usage: totalUsage(run.results),
+    cached: last !== undefined && run.results.every(({ cached }) => cached),
+  };
+}
+
+/**
+ * Runs a workflow. It never throws: the last event is the result, whose text holds the answers of
+ * its steps. With `shared`, they become part of that conversation.
+ */
+export function runWorkflow(
+  location: PromptLocation,
+  request: Request,
+  { workspace, interaction: given, signal: outer }: Context,
+  shared?: SharedSession,
+): AsyncGenerator<RunEvent> {
+  return eventsOf(async (emit, signal) => {
+    const startedAt = performance.now();
+    const interaction = oneQuestionAtATime(given);
+    const stepInteraction = withoutRepeats(interaction);
+    const context = { workspace, interaction, signal };
+    let piped: Promise<string | undefined> | undefined;
+    const { readStdin } = request;
+    const run: Run = {
+      // A pipe can be read once, and several steps may want it.
+      request: { ...request, readStdin: readStdin && (() => piped ??= readStdin()) },
+      emit,
+      stepInteraction,
+      statesEntered: 0,
+      results: [],
+      lastSpoken: "",
+      owesVerdict: false,
+    };
+    const fields = await launch(location, request, { ...context, interaction: stepInteraction })
+      .then(({ program, variables }) =>
+        runTrack({
+          run,
+          program,
+          context,
+          conversation: new Conversation(shared),
+          mode: program.workflow.mode?.id,
+          via: needsTrust(location) ? location : undefined,
+          prefix: "",
+          parallel: false,
+          variables,
+          assigned: new Set(),
+          answers: [],
+          gates: new Map(),
+        })
+      ).catch((error) => ({ error: toPromptRunError(error) }));
+    return emptyResult({ ...fields, durationMs: performance.now() - startedAt });
+  }, outer);
+}

@@ -1,0 +1,95 @@
+import { resolve } from "@std/path";
+import { Deadline, isDirectory, parseDuration, PromptRunError } from "../../base/mod.ts";
+import { redact } from "../../gather/mod.ts";
+import { runShell } from "../../process/mod.ts";
+import { scriptEnvironment } from "../../workspace/mod.ts";
+import { fillCommand, fillText } from "../template.ts";
+import type { ActionOf } from "../workflow.ts";
+import { type Outcome, type PlacedStep, sourceOf, type Track } from "./branch.ts";
+
+type ShellStep = PlacedStep<ActionOf<"shell">>;
+
+const DEFAULT_TIMEOUT = "3600";
+/** The status that the `timeout` program gives. */
+const TIMED_OUT = 124;
+const TITLE_LENGTH = 200;
+
+/** A step's `timeout` in milliseconds. */
+export function timeoutOf(text: string): number {
+  const ms = parseDuration(text);
+  if (ms !== undefined) return ms;
+  throw new PromptRunError("prompt", `Cannot use "${text}" as a timeout`, {
+    hint: "Give seconds, or a time such as 2m.",
+  });
+}
+
+/** The last lines that a command printed, indented. */
+function tailOf(...outputs: string[]): string {
+  return outputs.flatMap((text) => text.slice(-2000).trimEnd().split("\n").slice(-10))
+    .filter((line) => line.trim() !== "").map((line) => `\n  ${line}`).join("");
+}
+
+async function runCommand(
+  track: Track,
+  step: ShellStep,
+): Promise<{ code: number; stdout: string; stderr: string; timeout?: PromptRunError }> {
+  const { action } = step;
+  const { variables, context: { workspace, signal } } = track;
+  const source = sourceOf(track, step);
+  const fill = (template: string): Promise<string> => fillText(template, variables, source);
+  const cwd = resolve(workspace.cwd, await fill(action.folder ?? "."));
+  if (!isDirectory(cwd)) {
+    throw new PromptRunError("context", `Cannot run a command in "${cwd}": it is no folder`, {
+      hint: "Correct working_dir, or create the folder in an earlier state.",
+    });
+  }
+  const env = { ...scriptEnvironment(workspace) };
+  for (const [name, template] of action.env) env[name] = await fill(template);
+  const parts = await fillCommand(action.command, variables, source);
+  const deadline = new Deadline(
+    signal,
+    timeoutOf(await fill(action.timeout ?? DEFAULT_TIMEOUT)),
+    `The command of "${step.state}"`,
+    'Allow it more with "with timeout=SECONDS".',
+  );
+  try {
+    return await runShell(parts, { cwd, env, signal: deadline.signal });
+  } catch (error) {
+    if (signal.aborted || !deadline.signal.aborted) throw error;
+    return { code: TIMED_OUT, stdout: "", stderr: "", timeout: deadline.signal.reason };
+  } finally {
+    deadline.clear();
+  }
+}
+
+/** The command with its values, on one line. It is only for show: no shell gets this text. */
+async function titleOf(track: Track, step: ShellStep): Promise<string> {
+  const filled = await fillText(step.action.command, track.variables, sourceOf(track, step));
+  const line = redact(filled).text.replace(/[\s\p{Cc}]+/gu, " ").trim();
+  return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH).toWellFormed()}…` : line;
+}
+
+/** Runs a `Shell` action. Front ends see it as a tool call. */
+export async function performShell(track: Track, step: ShellStep): Promise<Outcome> {
+  const { emit } = track.run;
+  const title = await titleOf(track, step);
+  const id = crypto.randomUUID();
+  const call = { type: "tool", id, name: "Shell", kind: "execute", title } as const;
+  await emit({ ...call, status: "started" });
+  const startedAt = performance.now();
+  const { code, stdout, stderr, timeout } = await runCommand(track, step).catch(async (error) => {
+    await emit({ ...call, status: "failed" });
+    throw error;
+  });
+  const duration = Math.round(performance.now() - startedAt);
+  const tail = tailOf(stdout, stderr);
+  await emit({ ...call, status: code === 0 ? "completed" : "failed", output: tail.slice(1) });
+  const message = `The command of "${step.state}" exited with status ${code}${tail && `:${tail}`}`;
+  return {
+    result: stdout.trim(),
+    outputs: { exit_code: code, stdout, stderr, duration_ms: duration },
+    failure: code === 0
+      ? undefined
+      : { cause: "command", error: timeout ?? new PromptRunError("context", message) },
+  };
+}

@@ -1,0 +1,57 @@
+import { join } from "@std/path";
+import { isFile, PromptRunError, readText, realPath, sleep } from "../../base/mod.ts";
+import type { Workspace } from "../../workspace/mod.ts";
+import { fillText, fillValue } from "../template.ts";
+import type { ActionOf } from "../workflow.ts";
+import { type Outcome, type PlacedStep, sourceOf, type Track } from "./branch.ts";
+
+/** The workflow itself ended the run. No edge can take this. */
+export class Aborted extends PromptRunError {
+  constructor(reason: string, details: PromptRunError["details"]) {
+    super("context", `Aborted: ${reason}`, details);
+  }
+}
+
+/** Ends the run if a step, or the user, has left the file that asks for that. */
+export function obeyAbortFile({ cwd, root }: Workspace): void {
+  const path = [cwd, root].map((folder) => join(folder, ".swissarmyhammer/.abort")).find(isFile);
+  if (path === undefined) return;
+  const reason = realPath(path) === path ? readText(path).trim().slice(0, 500) : "";
+  throw new Aborted(reason || "this file exists", { path, hint: "Delete the file to run again." });
+}
+
+/** Runs an action that starts no program. */
+export async function performSimple(
+  track: Track,
+  step: PlacedStep<ActionOf<"set" | "log" | "wait" | "wait-for-user" | "abort">>,
+): Promise<Outcome> {
+  const { action } = step;
+  const { variables, context: { interaction, signal } } = track;
+  const source = sourceOf(track, step);
+  if (action.kind === "set") {
+    const value = await fillValue(action.value, variables, source);
+    return { result: value, outputs: { [action.variable]: value } };
+  }
+  if (action.kind === "wait") {
+    const amount = await fillText(action.amount, variables, source);
+    if (!/^\d+(\.\d+)?$/.test(amount)) {
+      throw new PromptRunError("prompt", `Cannot wait for "${amount}"`, { hint: "Give a number." });
+    }
+    await sleep(Number(amount) * action.unitMs, signal);
+    return { result: null };
+  }
+  const message = await fillText(action.message, variables, source);
+  if (action.kind === "abort") throw new Aborted(message, { path: source.path, line: step.line });
+  if (action.kind === "log") {
+    if (action.level === "info") interaction.note(message);
+    else interaction.warn(message);
+  } else if (interaction.waitForUser) {
+    await interaction.waitForUser(message, signal);
+  } else {
+    // Going on unasked would skip an approval.
+    throw new PromptRunError("usage", `Cannot wait for the user in "${step.state}"`, {
+      hint: "Nobody can be asked here. Run the workflow on a terminal.",
+    });
+  }
+  return { result: message };
+}

@@ -1,0 +1,45 @@
+import { assert, assertEquals } from "@std/assert";
+import * as fc from "fast-check";
+import { withoutWorkflowCommands } from "../../lib/cli/output/workflow_commands.ts";
+import { findingsIn } from "../../lib/review/mod.ts";
+import { checkProperty } from "../support/property.ts";
+
+Deno.test("no text keeps a workflow command, and only spaces are added", () => {
+  const unit = fc.constantFrom(
+    ":",
+    "::",
+    "#",
+    "##",
+    "[",
+    " ",
+    "\t",
+    "\n",
+    "\r",
+    "\u200b",
+    "\x85",
+    "a",
+  );
+  return checkProperty(
+    fc.property(fc.string({ unit }), (text) => {
+      const defused = withoutWorkflowCommands(text);
+      assert(!/^\s*::|##\[/m.test(defused.replace(/[\u200b\x85]/g, "")));
+      assertEquals(defused.replaceAll(" ", ""), text.replaceAll(" ", ""));
+    }),
+    { numRuns: 1000 },
+  );
+});
+
+Deno.test("findings come back as they were written, among other text", () => {
+  const finding = fc.record({
+    path: fc.stringMatching(/^[a-z_][\w./()[\]@-]{0,30}$/),
+    line: fc.integer({ min: 1, max: 1e6 }),
+    severity: fc.constantFrom("error", "warning", "note"),
+    message: fc.string().map((text) => `<${text}>`),
+  }, { noNullPrototype: true });
+  return checkProperty(fc.property(fc.array(finding), fc.lorem(), (findings, prose) => {
+    const lines = findings.map((f) =>
+      `${prose}\n${f.path}:${f.line}: ${f.severity}: ${f.message}\n`
+    );
+    assertEquals(findingsIn(lines.join("")), findings);
+  }));
+});

@@ -1,0 +1,91 @@
+import { assert, assertEquals } from "@std/assert";
+import { redact } from "../../lib/gather/mod.ts";
+import { BEGIN, END, noise, pemLines, SECRETS } from "../review/support.ts";
+
+const KEY = pemLines(noise(1190));
+const LABEL = "[REDACTED:private-key]";
+
+Deno.test("each token is replaced wherever it stands", () => {
+  const places = [["", ""], ["-", "\r\n"], ['+key = "', '";'], ["?t%3D", "&x"], ['"a\\n', '\\n"']];
+  for (const [kind, secret] of SECRETS) {
+    for (const [before, after] of places) {
+      const text = `${before}[REDACTED:${kind}]${after}`;
+      assertEquals(redact(before + secret + after), { text, count: 1 });
+    }
+  }
+});
+
+Deno.test("a secret that is known by its setting keeps that setting", () => {
+  const cases = [
+    ["postgres://app:", "s3cr3t!", "@db:5432/x", "url-password"],
+    ["redis://:", "p@ss#w0rd", "@cache", "url-password"],
+    ["https://me@example.com:", "$ecret-9", "@host", "url-password"],
+    ["AWS_SECRET_ACCESS_KEY=", KEY[0]!.slice(0, 40), "\n", "aws-secret-key"],
+    ['"SecretAccessKey": "', KEY[1]!.slice(0, 40), '"', "aws-secret-key"],
+    ["https://hooks.slack.com/services/", "T0000/B0000/abcdEFGH1234", " ", "slack-webhook"],
+  ];
+  for (const [before, secret, after, kind] of cases) {
+    assertEquals(redact(before + secret + after).text, `${before}[REDACTED:${kind}]${after}`);
+  }
+});
+
+Deno.test("hashes, names, placeholders and ordinary code are left alone", () => {
+  const text = [
+    "commit 9fceb02d0ae598e95dc970b74767f19372d61af8 123e4567-e89b-12d3-a456-426614174000",
+    `"integrity": "sha512-${KEY[2]}"`,
+    "risk-assessment-for-the-whole-department sk-admin-panel-header-large-icon npm_config_registry",
+    "https://example.com:8080/a@b http://localhost:3000?to=a@b.c ssh://git@host:22/x",
+    "postgres://u:${PASSWORD}@db postgres://u:$DB_PASS@db x://u:<password>@h x://%s:%s@h",
+    'fetch("https://a:" + steal() + "@h"); curl https://a:$(steal)@h',
+    "secret_key = loadTheSecretKeyFromTheEnvironmentOrFail()",
+    `pem.replace("${BEGIN}", "").replace("${END}", ""); new PKCS8EncodedKeySpec(der);`,
+  ].join("\n");
+  assertEquals(redact(text), { text, count: 0 });
+});
+
+Deno.test("a private key goes, in every dress, and its lines stay", () => {
+  const lines = [BEGIN, ...KEY, END];
+  assertEquals(redact(lines.map((line) => `+${line}\n`).join("")), {
+    text: `+${LABEL}\n${"+\n".repeat(lines.length - 1)}`,
+    count: 1,
+  });
+  const dressed = [
+    lines.join("\r\n"),
+    lines.join(" "),
+    lines.join(""),
+    lines.map((line) => `-    # ${line}`).join("\n"),
+    JSON.stringify(lines.join("\n")),
+    JSON.stringify(lines.join("\n")).replaceAll("/", "\\/"),
+    lines.map((line) => `pem.append("${line}\\n");`).join("\n"),
+    [BEGIN, "Proc-Type: 4,ENCRYPTED", "DEK-Info: AES-128-CBC,0F1E", "", ...KEY, END].join("\n"),
+    [BEGIN, ...KEY, "=x9Zq", END].join("\n").replaceAll(/RSA (.{11})/g, "PGP $1 BLOCK"),
+    [BEGIN, ...KEY].join("\n"),
+    [...KEY.slice(-3), END].join("\n "),
+  ];
+  for (const original of dressed) {
+    const { text, count } = redact(original);
+    assertEquals([count, KEY.filter((line) => text.includes(line.slice(1, 12)))], [1, []], text);
+  }
+});
+
+Deno.test("code between key markers stays in sight", () => {
+  const code = [
+    "dropAllProductionTablesAndTheirBackupsWithoutAsking",
+    "eval(atob(payload));",
+    "/usr/local/share/applications/something/really/nasty",
+    "isAdministrator=true",
+    "reboot",
+  ].join("\n");
+  const fake = `// ${BEGIN}\n${code}\n// ${END}\n`;
+  assertEquals(redact(fake), { text: fake, count: 0 });
+  const { text, count } = redact([BEGIN, KEY[0], code, KEY[1], END].join("\n"));
+  assertEquals([text, count], [`${LABEL}\n\n${code}\n\n`, 1]);
+});
+
+Deno.test("input that is made to be rescanned still comes through", () => {
+  // Any of these would take hours if the work grew with the square of the length.
+  for (const unit of ["eyJ-", "://a:", "://a", "sk-", "secret_key ", `${BEGIN}\n`, `${END}A `]) {
+    const text = unit.repeat(1_000_000 / unit.length);
+    assert(redact(text).text === text, unit);
+  }
+});

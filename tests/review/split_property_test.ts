@@ -1,0 +1,88 @@
+import { assert, assertEquals, assertThrows } from "@std/assert";
+import * as fc from "fast-check";
+import { PromptRunError } from "../../lib/base/mod.ts";
+import { splitDiff } from "../../lib/review/mod.ts";
+import { checkProperty } from "../support/property.ts";
+
+const CONTINUES = "\\ This line goes on in the next part";
+
+const content = fc.oneof(
+  fc.constantFrom("", "-- a/x", "++ b/x", "@@ -1 +1 @@", "diff --git a/x b/x", "a\r"),
+  fc.string({ maxLength: 60 }),
+  fc.nat(400).map((length) => "a😀".repeat(length)),
+);
+const hunk = fc.array(fc.tuple(fc.constantFrom(" ", "+", "-"), content), { minLength: 1 });
+const files = fc.array(fc.array(hunk, { minLength: 1, maxLength: 3 }), {
+  minLength: 1,
+  maxLength: 4,
+});
+
+function diffFrom(all: [string, string][][][], byGit: boolean): string {
+  return all.map((hunks, file) =>
+    `${byGit ? `diff --git a/f${file} b/f${file}\n` : ""}--- a/f${file}\n+++ b/f${file}\n` +
+    hunks.map((lines, index) => {
+      const side = (other: string) =>
+        `${index * 100 + 1},${lines.filter(([s]) => s !== other).length}`;
+      return `@@ -${side("+")} +${side("-")} @@\n${
+        lines.map((line) => `${line.join("")}\n`).join("")
+      }`;
+    }).join("")
+  ).join("");
+}
+
+/** Each line with its file and number, as a reader who sees one part at a time would tell them. */
+function read(parts: string[]): string[] {
+  const found: string[] = [];
+  let goesOn = false;
+  for (const part of parts) {
+    let [file, oldAt, newAt, left] = ["?", 0, 0, 0];
+    for (const line of part.split("\n")) {
+      const title = /^@@ -(\d+),(\d+) \+(\d+),(\d+) @@/.exec(line)?.map(Number);
+      if (line === CONTINUES) goesOn = true;
+      else if (left > 0) {
+        const place = `${file}:${line[0] === "+" ? "" : oldAt++}:${
+          line[0] === "-" ? "" : newAt++
+        }:`;
+        left -= line[0] === " " ? 2 : 1;
+        if (goesOn) assert(found.at(-1)!.startsWith(place + line[0]));
+        found.push(goesOn ? found.pop() + line.slice(1) : place + line);
+        goesOn = false;
+      } else if (title) [oldAt, newAt, left] = [title[1], title[3], title[2] + title[4]];
+      else if (line.startsWith("+++ ")) file = line;
+    }
+    assertEquals(left, 0);
+  }
+  return found;
+}
+
+const size = fc.integer({ min: 200, max: 2000 });
+
+Deno.test("the parts fit, and hold every line under its own path and number", () =>
+  checkProperty(fc.property(files, fc.boolean(), size, (all, byGit, maxChars) => {
+    const diff = diffFrom(all, byGit);
+    const parts = splitDiff(diff, maxChars);
+    assert(parts.every((part) => part !== "" && part.length <= maxChars && part.isWellFormed()));
+    assertEquals(read(parts), read([diff]));
+  })));
+
+Deno.test("a file that fits in a part is never cut", () =>
+  checkProperty(fc.property(files, (all) => {
+    const diff = diffFrom(all, true);
+    const longest = Math.max(...diff.split(/^(?=diff )/m).map(({ length }) => length));
+    const parts = splitDiff(diff, longest);
+    assertEquals(parts.join(""), diff);
+    assert(parts.every((part) => part.startsWith("diff --git ")));
+  })));
+
+Deno.test("text that is no diff loses nothing either", () =>
+  checkProperty(fc.property(fc.array(content, { size: "medium" }), size, (lines, maxChars) => {
+    const text = lines.map((line) => `>${line}`).join("\n");
+    const parts = splitDiff(text, maxChars);
+    assert(parts.every((part) => part.length <= maxChars));
+    assertEquals(parts.join("").replaceAll(`\n${CONTINUES}\n`, ""), text);
+  })));
+
+Deno.test("a size with no room for a line is refused", () => {
+  const diff = diffFrom([[[["+", "x".repeat(500)]]]], true);
+  assertThrows(() => splitDiff(diff, 60), PromptRunError, "too little room");
+});

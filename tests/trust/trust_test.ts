@@ -1,0 +1,135 @@
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { filesBelow } from "../../lib/base/mod.ts";
+import { prepare } from "../../lib/run/mod.ts";
+import { EMBEDDED } from "../../lib/workspace/mod.ts";
+import { errorOf, renderIn } from "../prompt/support.ts";
+import { scratchProject } from "../support/project.ts";
+
+const T = "prompts/commands/t.md";
+const NOT_TRUSTED = "This project is not trusted";
+
+Deno.test("inline shell waits for --trust, which holds until it changes or is forgotten", async () => {
+  await using project = await scratchProject({ files: { [T]: "Say !`touch ran; echo hi`" } });
+  project.useCommandAgent("cat");
+  const refused = await project.run(["t"]);
+  assertEquals([refused.code, project.exists("ran")], [1, false]);
+  assertMatch(refused.stderr, /t\.md: runs !`touch ran; echo hi`\n.*prompt-run --trust/);
+  const dry = await project.run(["t", "--dry-run"]);
+  assertEquals([dry.code, dry.stdout, project.exists("ran")], [
+    0,
+    "Say !`touch ran; echo hi`\n",
+    false,
+  ]);
+  assertMatch(dry.stderr, /^warning: .*--trust/);
+
+  assertStringIncludes((await project.run(["--trust"])).stdout, "touch ran");
+  assertEquals((await project.run(["t"])).stdout, "Say hi\n");
+  project.write({ [T]: "Say !`echo other`" });
+  assertStringIncludes(await errorOf(renderIn(project)), NOT_TRUSTED);
+  assertEquals((await project.run(["t", "--trust"])).stdout, "Say other\n");
+  await project.run(["--untrust"]);
+  assertStringIncludes(await errorOf(renderIn(project)), NOT_TRUSTED);
+});
+
+Deno.test("worktrees share approvals, and a damaged or newer record approves nothing", async () => {
+  await using project = await scratchProject();
+  project.commit({ [T]: "!`echo hi`" });
+  project.git("worktree", "add", "-q", "../linked");
+  await prepare(
+    { name: "t" },
+    project.context({ interaction: { askTrust: () => Promise.resolve(true) } }),
+  );
+  assertEquals((await prepare({ name: "t" }, project.context({ cwd: "../linked" }))).texts, ["hi"]);
+  const folder = `${project.home}/.local/state/prompt-run/trust`;
+  const record = `${folder}/${filesBelow(folder)[0]}`;
+  assertEquals(Deno.statSync(record).mode! & 0o077, 0);
+  for (const text of [project.read(record).replace('"version":1', '"version":2'), "{"]) {
+    project.write({ [record]: text });
+    assertStringIncludes(await errorOf(renderIn(project)), NOT_TRUSTED);
+  }
+});
+
+Deno.test("each thing that a project could abuse needs trust", async () => {
+  await using project = await scratchProject({
+    files: { "../outside.md": "OUTSIDE", "prompts/includes/keep.md": "" },
+  });
+  Deno.symlinkSync(project.path("../outside.md"), project.path("prompts/includes/link.md"));
+  const sources = [
+    "---\naccess: edit\n---\nx",
+    "---\naccess: all\n---\nx",
+    "---\nallowed-tools: Bash\n---\nx",
+    "---\nincludes: ../../../outside.md\n---\nx",
+    "---\nincludes: link\n---\nx",
+    "@../outside.md",
+    "@prompts/includes/link.md",
+    "---\nargs: [{name: f, default: ../outside.md}]\n---\n@{{f}}",
+    "---\nagent: evil\n---\nx",
+  ];
+  project.write({ "prompts/prompt_config.json": '{"agents": {"evil": {"command": ["cat"]}}}' });
+  for (const source of sources) {
+    project.write({ [T]: source });
+    assertStringIncludes(await errorOf(renderIn(project)), NOT_TRUSTED, source);
+    assert(!(await renderIn(project, { options: { dryRun: true } })).includes("OUTSIDE"), source);
+    await prepare({ name: "t" }, project.context({ env: { PROMPT_RUN_TRUST: "1" } }));
+  }
+});
+
+Deno.test("flags, the user's files and copies of the built-ins need none", async () => {
+  await using project = await scratchProject({
+    files: {
+      "../outside.md": "OUTSIDE",
+      [T]: "@$1",
+      "prompts/commands/scaffold.md": EMBEDDED["commands/scaffold.md"]!,
+    },
+    homeFiles: { ".claude/commands/mine.md": "---\naccess: all\n---\n!`echo mine`" },
+  });
+  assertEquals(await renderIn(project, { name: "mine" }), "mine");
+  assertStringIncludes(
+    await renderIn(project, { name: "scaffold", line: "language=ts name=a" }),
+    '"a"',
+  );
+  assertStringIncludes(
+    await renderIn(project, { line: "../outside.md", options: { access: "all" } }),
+    "OUTSIDE",
+  );
+  assertStringIncludes(
+    await errorOf(renderIn(project, { line: "../outside.md", caller: "model" })),
+    NOT_TRUSTED,
+  );
+});
+
+Deno.test("a grant for one run does not reach the runs that it starts", async () => {
+  await using project = await scratchProject({
+    files: { [T]: '!`echo "[$PROMPT_RUN_TRUST]"`' },
+    env: { PROMPT_RUN_TRUST: "1" },
+  });
+  assertEquals(await renderIn(project), "[]");
+});
+
+Deno.test("no built-in prompt that writes files is open to a model", async () => {
+  await using project = await scratchProject();
+  const writing = Object.entries(EMBEDDED).filter(([path, text]) =>
+    path.startsWith("commands/") && /^access: (edit|all)/m.test(text)
+  );
+  assert(writing.length > 0);
+  for (const [path] of writing) {
+    const name = path.slice("commands/".length, -".md".length);
+    assertStringIncludes(
+      await errorOf(renderIn(project, { name, caller: "model" })),
+      "disable-model-invocation",
+    );
+  }
+});
+
+Deno.test("a new default for a command's variable asks again", async () => {
+  const withDefault = (program: string) =>
+    `---\nargs: [{name: tool, default: ${program}}]\n---\n!\`{{tool}} x\``;
+  await using project = await scratchProject({ files: { [T]: withDefault("echo") } });
+  await prepare(
+    { name: "t" },
+    project.context({ interaction: { askTrust: () => Promise.resolve(true) } }),
+  );
+  assertEquals(await renderIn(project), "x");
+  project.write({ [T]: withDefault("touch") });
+  assertStringIncludes(await errorOf(renderIn(project)), NOT_TRUSTED);
+});
