@@ -42,15 +42,7 @@
  *
  * @module
  */
-export {
-  type Access,
-  ACCESS_LEVELS,
-  type AgentEvent,
-  type AgentKind,
-  type Answer,
-  type McpServer,
-  type Usage,
-} from "./agents/mod.ts";
+export type { AgentEvent, AgentKind, Answer, McpServer, Usage } from "./agents/mod.ts";
 export {
   AgentError,
   type AgentFailure,
@@ -66,6 +58,7 @@ export {
 } from "./base/mod.ts";
 export { runRequest } from "./entry/mod.ts";
 export { redact, type Redacted } from "./gather/mod.ts";
+export type { GitState } from "./git/mod.ts";
 export { findMode, listModes, type Mode, renderMode, type SessionFacts } from "./modes/mod.ts";
 export type { Environment } from "./process/mod.ts";
 export {
@@ -80,21 +73,24 @@ export {
   execute,
   executeMessage,
   prepare,
-  type PreparedRun,
   type Request,
   resultOf,
   type RunEvent,
-  type RunOptions,
   type RunResult,
   succeeded,
 } from "./run/mod.ts";
-export { type AvailableMode, type SessionStart, SharedSession } from "./session/mod.ts";
+export {
+  type AvailableMode,
+  type PreparedRun,
+  type RunOptions,
+  type SessionStart,
+  SharedSession,
+} from "./session/mod.ts";
 export {
   assembleSystemPrompt,
   type CatalogueItem,
   describeTools,
   type Dialect,
-  type GitState,
   interpolate,
   type Interpolated,
   joinMemoryFiles,
@@ -116,6 +112,7 @@ export {
   validate,
   type Variables,
 } from "./system/mod.ts";
+export { type Access, ACCESS_LEVELS } from "./trust/mod.ts";
 export {
   type ArgumentQuestion,
   type Context,

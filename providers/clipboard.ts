@@ -1,6 +1,6 @@
-import { Deadline, LIMITS, PromptRunError } from "../lib/base/mod.ts";
+import { Deadline, LIMITS, NothingToRead, PromptRunError } from "../lib/base/mod.ts";
 import { type Environment, runProcess, which } from "../lib/process/mod.ts";
-import { NothingToRead, type Provider, timeLimitOf } from "./mod.ts";
+import { type Provider, timeLimitOf } from "./mod.ts";
 
 const POWERSHELL = [
   "-NoProfile",

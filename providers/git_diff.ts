@@ -1,8 +1,8 @@
-import { count } from "../lib/base/mod.ts";
+import { count, NothingToRead } from "../lib/base/mod.ts";
 import { filesOf, patchOf, type Range } from "../lib/git/mod.ts";
 import { type Omission, select } from "../lib/review/mod.ts";
 import type { Context } from "../lib/workspace/mod.ts";
-import { NothingToRead, type Provider, type ProviderInput } from "./mod.ts";
+import type { Provider, ProviderInput } from "./mod.ts";
 
 const STAGED: Range = { description: "the staged change" };
 const NAMES_IN_NOTE = 8;
@@ -19,7 +19,7 @@ async function findChange(
     const patch = await patchOf(STAGED, context);
     if (patch !== "" || !Object.hasOwn(declared, "base_branch")) return { range: STAGED, patch };
   }
-  const { branchRange, noBase } = await import("../lib/git/range.ts");
+  const { branchRange, noBase } = await import("../lib/git/mod.ts");
   const range = await branchRange({ branch, base, defaultBase }, context);
   if (range === undefined) {
     if (named) throw noBase(branch ?? "HEAD");

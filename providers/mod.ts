@@ -1,4 +1,5 @@
-import { parseDuration, PromptRunError } from "../lib/base/mod.ts";
+import { parseDuration } from "../lib/base/mod.ts";
+import { variableKey } from "../lib/prompt/mod.ts";
 import type { Config, Context, Turn } from "../lib/workspace/mod.ts";
 
 /** What a provider knows of the run. */
@@ -36,14 +37,6 @@ export interface Provided {
 /** A source of context. Each built-in one is the `provider` export of its file. */
 export type Provider = (input: ProviderInput, context: Context) => Provided | Promise<Provided>;
 
-/** Thrown by a provider that has no source here: an error in a gate, else a blank with a note. */
-export class NothingToRead extends PromptRunError {
-  /** `hint` is the remedy, which a gate shows. */
-  constructor(message: string, hint?: string) {
-    super("context", message, { hint });
-  }
-}
-
 /** How many turns `session_history` gives unless the run says otherwise. */
 export const HISTORY_TURNS = 25;
 
@@ -53,4 +46,37 @@ const DEFAULT_TIME_LIMIT_MS = 10_000;
 export function timeLimitOf(name: string, { layers }: Config): number {
   const written = layers.map(({ config }) => config.providers?.[name]?.timeout).find(Boolean);
   return parseDuration(String(written)) ?? DEFAULT_TIME_LIMIT_MS;
+}
+
+interface BuiltIn {
+  /** The variables that it gives. */
+  variables: string[];
+  /** The given names that it reads. */
+  inputs?: string[];
+  load(): Promise<{ provider: Provider }>;
+}
+
+/** The built-in providers. Each is loaded only when a prompt lists it. */
+export const BUILT_IN: ReadonlyMap<string, BuiltIn> = new Map<string, BuiltIn>([
+  ["git_diff", {
+    variables: ["diff"],
+    inputs: ["branch", "base_branch"],
+    load: () => import("./git_diff.ts"),
+  }],
+  ["cwd", { variables: ["path", "basename"], load: () => import("./cwd.ts") }],
+  ["clipboard", { variables: ["clip"], load: () => import("./clipboard.ts") }],
+  ["workspace_memory", {
+    variables: ["memory"],
+    load: () => import("./workspace_memory.ts"),
+  }],
+  ["session_history", {
+    variables: ["history"],
+    inputs: ["transcript"],
+    load: () => import("./session_history.ts"),
+  }],
+]);
+
+/** The given names that these providers read, such as `branch`. */
+export function providerInputs(names: readonly string[]): string[] {
+  return names.flatMap((name) => BUILT_IN.get(variableKey(name))?.inputs ?? []);
 }

@@ -1,4 +1,4 @@
-import { count } from "../lib/base/mod.ts";
+import { count, NothingToRead } from "../lib/base/mod.ts";
 import { findClaudeTranscript, readClaudeTranscript } from "../lib/hosts/mod.ts";
 import { describeChat, HOUR_MS, lastChat } from "../lib/session/mod.ts";
 import {
@@ -8,7 +8,7 @@ import {
   lastTurnsOf,
   type Turn,
 } from "../lib/workspace/mod.ts";
-import { NothingToRead, type Provided, type ProviderInput } from "./mod.ts";
+import type { Provided, ProviderInput } from "./mod.ts";
 
 /** A stored chat that is older than this is about something else. */
 const FRESH_MS = 12 * HOUR_MS;

@@ -1,37 +1,15 @@
-import { join } from "@std/path";
 import {
-  ancestors,
   decodeText,
-  isFile,
-  isInside,
   messageOf,
+  NothingToRead,
   PromptRunError,
   readStart,
-  realPath,
 } from "../lib/base/mod.ts";
+import { memoryTrustItems, nearestMemoryFile } from "../lib/hosts/mod.ts";
 import { withheld } from "../lib/trust/mod.ts";
-import { belongsToStranger, type TrustItem, type Workspace } from "../lib/workspace/mod.ts";
-import { NothingToRead, type Provider } from "./mod.ts";
+import type { Provider } from "./mod.ts";
 
 const MEMORY_BYTES = 8192;
-const NAMES = ["CLAUDE.md", "GEMINI.md"];
-
-function nearestMemoryFile({ sources, root }: Workspace): string | undefined {
-  const filesIn = (folder: string): string[] => NAMES.map((name) => join(folder, name));
-  return ancestors(sources.cwd, sources.root).flatMap(filesIn).find(isFile) ??
-    ancestors(root).slice(1).flatMap(filesIn).find((path) =>
-      isFile(path) && !belongsToStranger(path)
-    );
-}
-
-/** What the nearest memory file needs approved: a link of the project's that leads out of it. */
-export function memoryTrustItems(workspace: Workspace): TrustItem[] {
-  const path = nearestMemoryFile(workspace);
-  if (path === undefined || !isInside(workspace.sources.root, path)) return [];
-  const real = realPath(path);
-  if (isInside(workspace.sources.root, real)) return [];
-  return [{ path, summary: `reads ${real}, outside the project`, content: real }];
-}
 
 function startOf(path: string): string {
   let bytes: Uint8Array;

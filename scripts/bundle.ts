@@ -1,8 +1,45 @@
 // Turns the source into chunks, so that a run parses only the code that it uses.
 import { type OutputChunk, rollup } from "@rollup/wasm-node";
-import { basename, join } from "@std/path";
+import { basename, fromFileUrl, join, toFileUrl } from "@std/path";
 import manifest from "../deno.json" with { type: "json" };
-import { quietly } from "./support.ts";
+import { filesBelow, writeAtomically } from "../lib/base/mod.ts";
+import { quietly, ROOT } from "./support.ts";
+
+const NAMED_IMPORT = /^(?:import|export) \{([^}]*)\} from "(\.[^"]+)";/gm;
+
+/** Each value that a module takes by name, with the URL that it takes it from. */
+function namedImports(path: string): { name: string; url: string }[] {
+  return [...Deno.readTextFileSync(path).matchAll(NAMED_IMPORT)].flatMap(([, names = "", from]) =>
+    names.split(",").map((name) => name.trim()).filter((name) => name && !name.startsWith("type "))
+      .map((name) => ({
+        name: name.split(" ")[0] ?? "",
+        url: new URL(from ?? "", toFileUrl(path)).href,
+      }))
+  );
+}
+
+/**
+ * The scopes of an import map, in which each module sees of a folder's `mod.ts` only the names that
+ * it imports. The bundler would otherwise load a whole folder for one function of it.
+ */
+function narrowDoors(folder: string): Record<string, Record<string, string>> {
+  const scopes: Record<string, Record<string, string>> = {};
+  const modules = ["lib", "providers"].flatMap((top) =>
+    filesBelow(join(ROOT, top)).map((name) => join(ROOT, top, name))
+  );
+  for (const path of modules) {
+    const taken = namedImports(path).filter(({ url }) => /\/lib\/\w+\/mod\.ts$/.test(url));
+    for (const [door, wanted] of Map.groupBy(taken, ({ url }) => url)) {
+      const lines = namedImports(fromFileUrl(door))
+        .filter(({ name }) => wanted.some((each) => each.name === name))
+        .map(({ name, url }) => `export { ${name} } from "${url}";\n`);
+      const narrow = join(folder, `${crypto.randomUUID()}.ts`);
+      writeAtomically(narrow, lines.join(""));
+      (scopes[toFileUrl(path).href] ??= {})[door] = toFileUrl(narrow).href;
+    }
+  }
+  return scopes;
+}
 
 /**
  * Bundles `entry` into `folder`, and returns the chunks, the entry's first. Deno's bundler makes a
@@ -22,7 +59,10 @@ export async function bundle(
   const importMap = `${folder}.json`;
   await Deno.writeTextFile(
     importMap,
-    JSON.stringify({ imports: { ...manifest.imports, "@std/path": paths } }),
+    JSON.stringify({
+      imports: { ...manifest.imports, "@std/path": paths },
+      scopes: narrowDoors(`${folder}-doors`),
+    }),
   );
   const options = [
     "--quiet",

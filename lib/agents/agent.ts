@@ -1,10 +1,5 @@
+import type { Access } from "../trust/mod.ts";
 import type { PermissionRequest, ToolKind, TrustItem } from "../workspace/mod.ts";
-
-/** The access levels, narrowest first. */
-export const ACCESS_LEVELS = ["none", "read", "edit", "all"] as const;
-
-/** What an agent may do: only answer, read the project, also write in it, or also run commands. */
-export type Access = typeof ACCESS_LEVELS[number];
 
 /** How an agent is driven. */
 export type AgentKind = "gemini" | "claude" | "command" | "acp";

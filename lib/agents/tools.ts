@@ -1,5 +1,5 @@
+import type { Access } from "../trust/mod.ts";
 import type { ToolKind } from "../workspace/mod.ts";
-import type { Access } from "./agent.ts";
 
 const NAMES: Record<Exclude<ToolKind, "other">, string> = {
   read: "Read read_file read_many_files",

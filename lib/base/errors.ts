@@ -119,25 +119,10 @@ export function describeError(error: unknown): string {
   return `${place}${message}${hint ? `\n${hint}` : ""}`;
 }
 
-/** One finding of `--check`. */
-export interface Problem {
-  /** The file. */
-  path: string;
-  /** The line, counted from 1. */
-  line: number;
-  /** Only an error makes the check fail. */
-  severity: "error" | "warning";
-  /** The cause and the remedy, on one line. */
-  message: string;
-}
-
-/** A thrown error as a finding of `--check`, in the file `path` unless it names its own. */
-export function toProblem(error: unknown, path: string): Problem {
-  const { message, details } = toPromptRunError(error);
-  return {
-    path: details.path ?? path,
-    line: details.line ?? 1,
-    severity: "error",
-    message: (details.hint ? `${message}. ${details.hint}` : message).replace(/\s*\n\s*/g, " "),
-  };
+/** Thrown by a provider that has no source here: an error in a gate, else a blank with a note. */
+export class NothingToRead extends PromptRunError {
+  /** `hint` is the remedy, which a gate shows. */
+  constructor(message: string, hint?: string) {
+    super("context", message, { hint });
+  }
 }

@@ -11,3 +11,14 @@ export function markFences(lines: readonly string[]): boolean[] {
     return open !== undefined;
   });
 }
+
+/** A value between tags that name it. */
+export function labelled(tag: string, text: string, path?: string): string {
+  const attribute = path === undefined ? "" : ` path=${JSON.stringify(path)}`;
+  return `<${tag}${attribute}>\n${text}${text.endsWith("\n") || text === "" ? "" : "\n"}</${tag}>`;
+}
+
+/** The texts that are there, with a blank line between them. */
+export function paragraphs(...texts: (string | undefined | false)[]): string {
+  return texts.filter(Boolean).join("\n\n");
+}

@@ -7,11 +7,10 @@ export {
   type ErrorKind,
   InterruptedError,
   messageOf,
-  type Problem,
+  NothingToRead,
   PromptRunError,
   SIGNAL_NUMBERS,
   type SignalName,
-  toProblem,
   toPromptRunError,
 } from "./errors.ts";
 export {
@@ -31,7 +30,8 @@ export {
 export { anyGlob, fileGlob, foldersAbove, type PathTest } from "./globs.ts";
 export { type Json, numberOf, parseJson, recordOf, recordsOf, textOf } from "./json.ts";
 export { formatBytes, LIMITS, MIB } from "./limits.ts";
-export { markFences } from "./markdown.ts";
+export { labelled, markFences, paragraphs } from "./markdown.ts";
+export { Faults, placed, type Problem, toProblem } from "./problems.ts";
 export { IS_COMPILED, selfCommand } from "./runtime.ts";
 export {
   count,

@@ -1,18 +1,16 @@
-import { AgentError, PromptRunError } from "../base/mod.ts";
+import { AgentError, paragraphs, PromptRunError } from "../base/mod.ts";
 import { runRequest } from "../entry/mod.ts";
 import { isGate, splitLine } from "../prompt/mod.ts";
 import {
   execute,
   executeMessage,
-  type PreparedRun,
   refuseDeepNesting,
   type Request,
   type RunEvent,
-  type RunOptions,
   type RunResult,
 } from "../run/mod.ts";
-import { paragraphs, runtimeText, SharedSession } from "../session/mod.ts";
-import { type Context, tryFindPrompt, type Turn } from "../workspace/mod.ts";
+import { type PreparedRun, type RunOptions, SharedSession } from "../session/mod.ts";
+import { type Context, runtimeText, tryFindPrompt, type Turn } from "../workspace/mod.ts";
 import { COMMANDS, unknownCommand } from "./commands.ts";
 import { completionsOf } from "./completion.ts";
 import { ChatLog } from "./log.ts";

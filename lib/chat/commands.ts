@@ -60,7 +60,7 @@ function table(rows: readonly (readonly [string, string])[]): string {
 }
 
 async function help(_line: string, _chat: ChatParts, { workspace }: Context): Promise<string> {
-  const prompts = await (await import("../prompt/summary.ts")).summarizePrompts(workspace);
+  const prompts = await (await import("../prompt/mod.ts")).summarizePrompts(workspace);
   const own = [...COMMANDS].filter(([name]) => !prompts.some((prompt) => prompt.name === name));
   return [
     "Prompts, run as /name [words] [name=value]:",

@@ -17,7 +17,7 @@ export async function completionsOf(
     const modes = name === "mode" ? await session.availableModes(context) : [];
     return modes.map(({ id }) => `/mode ${id}`);
   }
-  const { args } = await (await import("../prompt/summary.ts")).summarize(location);
+  const { args } = await (await import("../prompt/mod.ts")).summarize(location);
   const lead = typed.slice(0, typed.lastIndexOf(" ") + 1);
   return args.flatMap(({ name, choices = [] }) =>
     typed.startsWith(`${name}=`, lead.length)

@@ -1,7 +1,6 @@
 import { describeError } from "../base/mod.ts";
 import { redact } from "../gather/mod.ts";
-import type { RunOptions } from "../run/mod.ts";
-import { ChatFile } from "../session/mod.ts";
+import { ChatFile, type RunOptions } from "../session/mod.ts";
 import type { Context, Turn } from "../workspace/mod.ts";
 
 /** All that was said in a chat, answered or not, and its copy in the history store. */

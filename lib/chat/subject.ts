@@ -1,5 +1,6 @@
 import { textOf } from "../prompt/mod.ts";
-import type { PreparedRun, RunResult } from "../run/mod.ts";
+import type { RunResult } from "../run/mod.ts";
+import type { PreparedRun } from "../session/mod.ts";
 import { formatTurns, parseTurns, type Turn } from "../workspace/mod.ts";
 
 /** The prompt that a chat began with, whose sentinels judge the chat as if it were one run. */

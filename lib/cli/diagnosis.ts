@@ -11,8 +11,7 @@ import {
 } from "../base/mod.ts";
 import { git } from "../git/mod.ts";
 import { summarizePrompts } from "../prompt/mod.ts";
-import type { RunOptions } from "../run/mod.ts";
-import { settle } from "../session/mod.ts";
+import { type RunOptions, settle } from "../session/mod.ts";
 import { hasBlock, hookPath, hookText, isActive } from "../setup/mod.ts";
 import { unapproved } from "../trust/mod.ts";
 import {

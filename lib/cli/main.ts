@@ -60,7 +60,7 @@ async function invoke(line: CommandLine, context: Context): Promise<number> {
     invocation.runOptions = toRunOptions(options);
     const ref = action === "setup" ? undefined : options["prompts-from"];
     if (ref !== undefined) {
-      snapshot = await (await import("../git/check_out.ts")).snapshotOf(ref, context);
+      snapshot = await (await import("../git/mod.ts")).snapshotOf(ref, context);
     }
     if (snapshot) invocation.context = { ...context, workspace: snapshot.workspace };
     const hasMore = action !== undefined || words.length > 0 || options.chat;

@@ -1,5 +1,5 @@
 import { parseDuration } from "../base/mod.ts";
-import type { RunOptions } from "../run/mod.ts";
+import type { RunOptions } from "../session/mod.ts";
 import type { GivenOptions } from "./options.ts";
 import { optionError } from "./parse.ts";
 

@@ -4,13 +4,13 @@ import { findAttachment, providerTrustItems } from "../gather/mod.ts";
 import { memoryFiles } from "../hosts/mod.ts";
 import { modeTrustItems } from "../modes/mod.ts";
 import { assemble, isEffect, loadPrompt } from "../prompt/mod.ts";
+import { accessTrustItem, commandTrustItem, shellTrustItem } from "../session/mod.ts";
 import { systemTrustItems } from "../system/mod.ts";
-import { accessTrustItem, commandTrustItem, shellTrustItem } from "../trust/mod.ts";
+import { needsTrust } from "../trust/mod.ts";
 import {
   type Context,
   listPrompts,
   loadConfig,
-  needsTrust,
   type PromptLocation,
   type TrustItem,
   type Workspace,
@@ -21,7 +21,7 @@ type Found = (TrustItem | undefined)[];
 async function itemsOf(location: PromptLocation, workspace: Workspace): Promise<Found> {
   if (location.kind === "workflow") {
     if (location.origin !== "project") return [];
-    return await (await import("../workflows/check/check.ts")).workflowTrustItems(
+    return await (await import("../workflows/mod.ts")).workflowTrustItems(
       location,
       workspace,
     );

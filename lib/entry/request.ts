@@ -29,7 +29,7 @@ export async function* runRequest(
     const location = locate(request, context.workspace);
     const placed = shared ? within(shared, request) : request;
     yield* location.kind === "workflow"
-      ? (await import("../workflows/run/run.ts")).runWorkflow(location, placed, context, shared)
+      ? (await import("../workflows/mod.ts")).runWorkflow(location, placed, context, shared)
       : execute(await prepare(placed, context, location), context, shared);
   } catch (error) {
     yield { type: "result", result: emptyResult({ error: toPromptRunError(error) }) };

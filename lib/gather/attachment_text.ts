@@ -3,13 +3,14 @@ import {
   entriesOf,
   formatBytes,
   isDirectory,
+  labelled,
   LIMITS,
   messageOf,
+  paragraphs,
   PromptRunError,
   readStart,
 } from "../base/mod.ts";
-import type { RunOptions } from "../run/mod.ts";
-import { labelled, paragraphs, reminder } from "../session/mod.ts";
+import { reminder, type RunOptions } from "../session/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 import type { Attachment } from "./attachments.ts";
 import { withoutSecrets } from "./secrets.ts";

@@ -1,6 +1,6 @@
-import { BUILT_IN } from "../../providers/built_in.ts";
-import { memoryTrustItems } from "../../providers/workspace_memory.ts";
+import { BUILT_IN } from "../../providers/mod.ts";
 import { didYouMean, type Problem, toProblem } from "../base/mod.ts";
+import { memoryTrustItems } from "../hosts/mod.ts";
 import { variableKey } from "../prompt/mod.ts";
 import { type Config, displayPath, type TrustItem, type Workspace } from "../workspace/mod.ts";
 import { fileNamed, type ProviderFile, providerFiles, takesBuiltInName } from "./custom_files.ts";

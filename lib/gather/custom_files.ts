@@ -1,5 +1,5 @@
 import { basename, join } from "@std/path";
-import { BUILT_IN } from "../../providers/built_in.ts";
+import { BUILT_IN } from "../../providers/mod.ts";
 import { ancestors, entriesOf, isFile } from "../base/mod.ts";
 import { variableKey } from "../prompt/mod.ts";
 import type { Workspace } from "../workspace/mod.ts";

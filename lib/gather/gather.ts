@@ -1,11 +1,5 @@
-import { BUILT_IN } from "../../providers/built_in.ts";
-import {
-  NothingToRead,
-  type Provided,
-  type Provider,
-  type ProviderInput,
-} from "../../providers/mod.ts";
-import { didYouMean, isRecord, PromptRunError } from "../base/mod.ts";
+import { BUILT_IN, type Provided, type Provider, type ProviderInput } from "../../providers/mod.ts";
+import { didYouMean, isRecord, NothingToRead, PromptRunError } from "../base/mod.ts";
 import { variableKey } from "../prompt/mod.ts";
 import { type Context, displayPath } from "../workspace/mod.ts";
 import {

@@ -1,8 +1,7 @@
-import { Deadline, lineAt, PromptRunError, toPromptRunError } from "../base/mod.ts";
+import { Deadline, lineAt, paragraphs, PromptRunError, toPromptRunError } from "../base/mod.ts";
 import { runShell, type ShellParts } from "../process/mod.ts";
 import { type Effect, type Filling, isGate, type Piece } from "../prompt/mod.ts";
-import type { RunOptions } from "../run/mod.ts";
-import { paragraphs } from "../session/mod.ts";
+import type { RunOptions } from "../session/mod.ts";
 import { type Context, displayPath, scriptEnvironment } from "../workspace/mod.ts";
 import { withoutSecrets } from "./secrets.ts";
 

@@ -1,4 +1,5 @@
-export { findAttachment } from "./attachments.ts";
+export { attachmentText } from "./attachment_text.ts";
+export { type Attachment, findAttachment, hasWrittenPath } from "./attachments.ts";
 export {
   checkProviders,
   isProvider,
@@ -6,7 +7,7 @@ export {
   providerTrustItems,
   providerVariables,
 } from "./check.ts";
-export type { Effects } from "./effects.ts";
 export { gather } from "./gather.ts";
+export { runInlineShell } from "./inline_shell.ts";
 export { redact, type Redacted } from "./redact.ts";
 export { withoutSecrets } from "./secrets.ts";

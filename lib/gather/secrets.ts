@@ -1,4 +1,4 @@
-import type { RunOptions } from "../run/mod.ts";
+import type { RunOptions } from "../session/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 
 /** The text with its secrets replaced, unless the run says not to. `place` names it in the note. */

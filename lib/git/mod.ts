@@ -1,4 +1,7 @@
 export { ATTRIBUTES_NAME, attributesFrom, GENERATED, isAttributesPath } from "./attributes.ts";
+export { snapshotOf } from "./check_out.ts";
 export { git, type GitContext } from "./git.ts";
+export { readBlobs } from "./objects.ts";
 export { type FilePatch, filesOf, patchOf, type Range, textPatchesOf } from "./patch.ts";
-export { gitStateOf } from "./state.ts";
+export { branchRange, noBase } from "./range.ts";
+export { type GitState, gitStateOf } from "./state.ts";

@@ -1,5 +1,4 @@
-import { NothingToRead } from "../../providers/mod.ts";
-import { PromptRunError } from "../base/mod.ts";
+import { NothingToRead, PromptRunError } from "../base/mod.ts";
 import { ciBranches } from "./ci.ts";
 import { type GitContext, tryGit } from "./git.ts";
 import type { Range } from "./patch.ts";

@@ -1,6 +1,5 @@
 import { count } from "../base/mod.ts";
 import { ProgramNotFound } from "../process/mod.ts";
-import type { GitState } from "../system/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 import { git, tryGit } from "./git.ts";
 
@@ -52,4 +51,16 @@ export async function gitStateOf(context: Context): Promise<GitState | undefined
     context.interaction.note("git is not installed, so the system prompt omits the repository");
     return undefined;
   }
+}
+
+/** A repository at the start of a session. */
+export interface GitState {
+  /** The branch that is checked out. Blank on a detached head. */
+  branch: string;
+  /** The branch that changes are merged into. Blank where there is none. */
+  mainBranch: string;
+  /** The output of `git status --short`. */
+  status: string;
+  /** The latest commits, one a line. */
+  recentCommits: string;
 }

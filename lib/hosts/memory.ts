@@ -1,6 +1,12 @@
 import { join } from "@std/path";
-import { ancestors, filesBelow, isFile, isInside, readText } from "../base/mod.ts";
-import { belongsToStranger, claudeFolder, geminiFolder, type Workspace } from "../workspace/mod.ts";
+import { ancestors, filesBelow, isFile, isInside, readText, realPath } from "../base/mod.ts";
+import {
+  belongsToStranger,
+  claudeFolder,
+  geminiFolder,
+  type TrustItem,
+  type Workspace,
+} from "../workspace/mod.ts";
 
 /** The user's own memory files, which a CLI loads wherever it runs. */
 export function userMemoryFiles(workspace: Workspace, cli: "claude" | "gemini"): string[] {
@@ -51,4 +57,23 @@ export function memoryFilesOf(workspace: Workspace, cli: "claude" | "gemini"): s
   ]).filter(usable);
   if (files.some((path) => path.endsWith("CLAUDE.md"))) return files;
   return [...folders.map((folder) => join(folder, "AGENTS.md")).filter(usable), ...files];
+}
+
+const NAMES = ["CLAUDE.md", "GEMINI.md"];
+
+export function nearestMemoryFile({ sources, root }: Workspace): string | undefined {
+  const filesIn = (folder: string): string[] => NAMES.map((name) => join(folder, name));
+  return ancestors(sources.cwd, sources.root).flatMap(filesIn).find(isFile) ??
+    ancestors(root).slice(1).flatMap(filesIn).find((path) =>
+      isFile(path) && !belongsToStranger(path)
+    );
+}
+
+/** What the nearest memory file needs approved: a link of the project's that leads out of it. */
+export function memoryTrustItems(workspace: Workspace): TrustItem[] {
+  const path = nearestMemoryFile(workspace);
+  if (path === undefined || !isInside(workspace.sources.root, path)) return [];
+  const real = realPath(path);
+  if (isInside(workspace.sources.root, real)) return [];
+  return [{ path, summary: `reads ${real}, outside the project`, content: real }];
 }

@@ -1,8 +1,15 @@
 import { dirname, resolve } from "@std/path";
-import { isFile, isInside, markFences, readText, realPath } from "../base/mod.ts";
-import { labelled, paragraphs, runtimeText } from "../session/mod.ts";
+import {
+  isFile,
+  isInside,
+  labelled,
+  markFences,
+  paragraphs,
+  readText,
+  realPath,
+} from "../base/mod.ts";
 import { outsideItem } from "../trust/mod.ts";
-import type { TrustItem, Workspace } from "../workspace/mod.ts";
+import { runtimeText, type TrustItem, type Workspace } from "../workspace/mod.ts";
 import { memoryFilesOf } from "./memory.ts";
 
 /** A memory file, or a file that one imports. */

@@ -1,2 +1,178 @@
-export { findClaudeTranscript, readClaudeTranscript } from "./transcript_claude.ts";
-export { readGeminiTranscript } from "./transcript_gemini.ts";
+import { join } from "@std/path";
+import {
+  decodeText,
+  entriesOf,
+  isFile,
+  isRecord,
+  messageOf,
+  MIB,
+  PromptRunError,
+  readStart,
+} from "../base/mod.ts";
+import { claudeFolder, type Turn, type Workspace } from "../workspace/mod.ts";
+
+// The conversations that Claude Code and the Gemini CLI store.
+
+/** Tool output makes transcripts huge, and only their last turns are wanted. */
+const TAIL_BYTES = 32 * MIB;
+
+/** One line of a transcript. */
+export type TranscriptRecord = Record<string, unknown>;
+
+function readTail(path: string): Uint8Array {
+  const { size, isFile } = Deno.statSync(path);
+  if (!isFile) throw new Error("it is not a regular file");
+  return readStart(path, Math.min(size, TAIL_BYTES), Math.max(0, size - TAIL_BYTES));
+}
+
+function parseRecord(text: string): TranscriptRecord[] {
+  try {
+    const value: unknown = JSON.parse(text);
+    return isRecord(value) ? [value] : [];
+  } catch {
+    return [];
+  }
+}
+
+/** The records of a file of JSON lines, or of one JSON object. A line still half written is skipped. */
+export function readRecords(path: string): TranscriptRecord[] {
+  let text: string;
+  try {
+    text = decodeText(readTail(path));
+  } catch (error) {
+    throw new PromptRunError("context", `Cannot read the transcript: ${messageOf(error)}`, {
+      path,
+      hint: "Check the file's permissions, or give the conversation as transcript=TEXT.",
+    });
+  }
+  const whole = parseRecord(text);
+  return whole.length > 0 ? whole : text.split(/[\r\n]+/).flatMap(parseRecord);
+}
+
+/** The texts of a message, which is a string, one part or a list of parts. Thoughts are left out. */
+export function textsOf(content: unknown): string[] {
+  return [content].flat().flatMap((part) => {
+    if (typeof part === "string") return [part];
+    return isRecord(part) && typeof part.text === "string" && !part.thought ? [part.text] : [];
+  });
+}
+
+/** Drops blank messages, and makes one turn of an answer that tool calls broke up. */
+export function joinTurns(messages: readonly Turn[]): Turn[] {
+  const turns: Turn[] = [];
+  for (const { role, text } of messages) {
+    if (text.trim() === "") continue;
+    const last = turns.at(-1);
+    if (role === "assistant" && last?.role === role) last.text += `\n\n${text}`;
+    else turns.push({ role, text });
+  }
+  return turns;
+}
+
+const ADDED_BY_CLAUDE =
+  /^\s*(<(system-reminder|local-command-\w+|task-notification|ide_\w+)>|\[Request interrupted by user)/;
+
+/** The transcript of the Claude Code session that started this process, if one did. */
+export function findClaudeTranscript(workspace: Workspace): string | undefined {
+  const id = workspace.env.CLAUDE_CODE_SESSION_ID ?? "";
+  const folder = claudeFolder(workspace);
+  if (folder === undefined || !/^[\w-]+$/.test(id)) return undefined;
+  // It is filed under the directory where the session began, which need not be ours.
+  const projects = join(folder, "projects");
+  return entriesOf(projects).map(({ name }) => join(projects, name, `${id}.jsonl`)).find(isFile);
+}
+
+/** The records that lead to the last one. A rewind leaves the others behind in the file. */
+function liveBranch(records: readonly TranscriptRecord[]): TranscriptRecord[] {
+  const places = new Map(records.map(({ uuid }, index) => [uuid, index]));
+  const branch = [];
+  let index = records.length - 1;
+  for (let record = records[index]; record; record = records[index]) {
+    branch.push(record);
+    const parent = record.parentUuid ?? record.logicalParentUuid;
+    index = Math.min(index - 1, (parent ? places.get(parent) : undefined) ?? index);
+  }
+  return branch.reverse();
+}
+
+function tagged(text: string, tag: string): string {
+  const [start, end] = [text.indexOf(`<${tag}>`), text.lastIndexOf(`</${tag}>`)];
+  return start === -1 || end === -1 ? "" : text.slice(start + tag.length + 2, end);
+}
+
+/** A slash command is stored as tags. */
+function asTyped(text: string): string {
+  if (!/^<command-(name|message)>/.test(text)) return text;
+  return `${tagged(text, "command-name")} ${tagged(text, "command-args")}`.trim();
+}
+
+function claudeTurnOf({ type, message, isMeta, isCompactSummary }: TranscriptRecord): Turn[] {
+  if (!isRecord(message) || isMeta || isCompactSummary || message.model === "<synthetic>") {
+    return [];
+  }
+  const texts = textsOf(message.content);
+  if (type === "assistant") return [{ role: "assistant", text: texts.join("\n\n") }];
+  if (type !== "user") return [];
+  const typed = texts.filter((text) => !ADDED_BY_CLAUDE.test(text)).map(asTyped);
+  return [{ role: "user", text: typed.join("\n") }];
+}
+
+/** What was said in a session that Claude Code stored, less tool calls and rewound turns. */
+export function readClaudeTranscript(path: string): Turn[] {
+  const records = readRecords(path)
+    .filter((record) => !record.isSidechain && ("uuid" in record || "message" in record));
+  return joinTurns(liveBranch(records).flatMap(claudeTurnOf));
+}
+
+/** The messages by id, in order. The file is a log of changes to this. */
+type Messages = Map<unknown, TranscriptRecord>;
+
+const ADDED_BY_GEMINI = /^\s*<(session|hook)_context>/;
+
+function listOf(value: unknown): unknown[] {
+  return Array.isArray(value) ? value : [];
+}
+
+function put(messages: Messages, added: unknown): void {
+  for (const message of listOf(added).filter(isRecord)) {
+    messages.set(message.id ?? message, message);
+  }
+}
+
+function patch(messages: Messages, change: TranscriptRecord): void {
+  for (const { id, content } of [change, ...listOf(change.updates)].filter(isRecord)) {
+    const message = messages.get(id);
+    if (message && content !== undefined) messages.set(id, { ...message, content });
+  }
+  for (const id of listOf(change.removeIds)) messages.delete(id);
+  for (const id of listOf(change.orderIds)) {
+    const message = messages.get(id);
+    if (message && messages.delete(id)) messages.set(id, message);
+  }
+}
+
+function rewind(messages: Messages, id: unknown): void {
+  const ids = [...messages.keys()];
+  for (const later of ids.slice(Math.max(0, ids.indexOf(id)))) messages.delete(later);
+}
+
+function geminiTurnOf({ type, content, displayContent }: TranscriptRecord): Turn[] {
+  if (type === "gemini") return [{ role: "assistant", text: textsOf(content).join("") }];
+  if (type !== "user") return [];
+  const typed = textsOf(displayContent ?? content).filter((text) => !ADDED_BY_GEMINI.test(text));
+  return [{ role: "user", text: typed.join("\n") }];
+}
+
+/** What was said in a chat that the Gemini CLI stored, less tool calls and rewound turns. */
+export function readGeminiTranscript(path: string): Turn[] {
+  const messages: Messages = new Map();
+  for (const record of readRecords(path)) {
+    if ("$rewindTo" in record) rewind(messages, record.$rewindTo);
+    else if (isRecord(record.$patch)) patch(messages, record.$patch);
+    else if (isRecord(record.$set) && Array.isArray(record.$set.messages)) {
+      messages.clear();
+      put(messages, record.$set.messages);
+    } else put(messages, "type" in record ? [record] : record.messages);
+  }
+  return joinTurns([...messages.values()].flatMap(geminiTurnOf));
+}

@@ -1,4 +1,3 @@
-import type { Access } from "../agents/mod.ts";
 import { messageOf, PromptRunError } from "../base/mod.ts";
 import {
   readArgumentSpecs,
@@ -7,6 +6,7 @@ import {
   toBoolean,
   variableKey,
 } from "../prompt/mod.ts";
+import type { Access } from "../trust/mod.ts";
 import { type SourceFile, tryFindPrompt, type Workspace } from "../workspace/mod.ts";
 import type { Mode } from "./mode.ts";
 

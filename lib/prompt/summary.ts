@@ -67,3 +67,9 @@ export async function summarizePrompts(workspace: Workspace): Promise<PromptSumm
   for (const location of listPrompts(workspace)) summaries.push(await summarize(location));
   return summaries;
 }
+
+/** What a host shows after a command's name, while the user has yet to type its arguments. */
+export function argumentHintOf({ argumentHint, args }: PromptSummary): string {
+  return argumentHint || args.map(({ name, required }) => required ? `${name}=…` : `[${name}=…]`)
+    .join(" ");
+}

@@ -71,7 +71,7 @@ export async function readEvidence(
       sample(`${to}:${file.path}`, file),
     ]),
   ];
-  const { readBlobs } = await import("../git/objects.ts");
+  const { readBlobs } = await import("../git/mod.ts");
   await readBlobs(requests, context, ({ keep }, bytes) => keep(bytes));
   return found;
 }

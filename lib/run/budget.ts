@@ -1,8 +1,8 @@
-import { count, estimateTokens, PromptRunError } from "../base/mod.ts";
+import { count, estimateTokens, paragraphs, PromptRunError } from "../base/mod.ts";
 import { textOf, type Variables } from "../prompt/mod.ts";
 import { splitDiff } from "../review/mod.ts";
-import { paragraphs, runtimeText } from "../session/mod.ts";
-import type { RunOptions } from "./request.ts";
+import type { RunOptions } from "../session/mod.ts";
+import { runtimeText } from "../workspace/mod.ts";
 
 const MAX_PARTS = 20;
 /** Below this, a part would hold too little of the change to judge. */

@@ -1,9 +1,13 @@
 import { AgentError, type PromptRunError, toPromptRunError } from "../base/mod.ts";
 import { isBlank, isGate } from "../prompt/mod.ts";
-import { type SessionStart, type Settings, SharedSession } from "../session/mod.ts";
+import {
+  type PreparedRun,
+  type RunOptions,
+  type SessionStart,
+  type Settings,
+  SharedSession,
+} from "../session/mod.ts";
 import type { Context } from "../workspace/mod.ts";
-import type { PreparedRun } from "./prepare.ts";
-import type { RunOptions } from "./request.ts";
 import { emptyResult, type RunEvent, type RunResult } from "./result.ts";
 import { takeTurn } from "./turn.ts";
 

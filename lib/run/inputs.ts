@@ -1,19 +1,17 @@
-import { providerInputs } from "../../providers/built_in.ts";
-import { HISTORY_TURNS } from "../../providers/mod.ts";
+import { HISTORY_TURNS, providerInputs } from "../../providers/mod.ts";
 import { PromptRunError } from "../base/mod.ts";
 import { withoutSecrets } from "../gather/mod.ts";
 import {
   type ArgumentSpec,
-  askingContext,
   checkGiven,
   type Given,
+  type Inputs,
   isBlank,
   isGate,
   namesIn,
   type Piece,
   placeholdersOf,
   type Prompt,
-  readGiven,
   resolveArguments,
   type Surroundings,
   textOf,
@@ -21,15 +19,8 @@ import {
   type Variables,
 } from "../prompt/mod.ts";
 import type { Config, Context } from "../workspace/mod.ts";
+import { readGiven } from "./given.ts";
 import type { Request } from "./request.ts";
-
-/** All the values of a run. */
-export interface Inputs {
-  given: Given;
-  variables: Variables;
-  /** The keys that a provider took in, which the body then need not use. */
-  consumed: Set<string>;
-}
 
 function knownNames(
   { metadata }: Prompt,
@@ -101,7 +92,7 @@ export async function collectInputs(
     });
   }
   if (request.conversation && known.has("transcript") && !variables.has("transcript")) {
-    const { formatTurns } = await import("../workspace/turns.ts");
+    const { formatTurns } = await import("../workspace/mod.ts");
     const turns = formatTurns(request.conversation.slice(-(options.historyTurns ?? HISTORY_TURNS)));
     const value = await withoutSecrets(turns, "the conversation", options, context);
     variables.set("transcript", { value, source: "conversation" });
@@ -111,7 +102,7 @@ export async function collectInputs(
   const survey = async (): Promise<Surroundings> => {
     const provided = new Map<string, unknown>();
     if (metadata.providers.length > 0) {
-      const { gather } = await import("../gather/gather.ts");
+      const { gather } = await import("../gather/mod.ts");
       const supplied = [...variables].filter(([, { source }]) =>
         source === "given" || source === "asked"
       );
@@ -176,4 +167,14 @@ export function reasonToSkip(
   throw new PromptRunError("context", `Cannot run ${prompt.name}: the diff is empty`, {
     hint: 'Stage a change, or give --branch. With "skip_if_empty: diff", the prompt would pass.',
   });
+}
+
+/** The context for a run's questions. A dry run asks none. */
+export function askingContext(context: Context, request: Request): Context {
+  if (!request.options?.dryRun && request.caller !== "model") return context;
+  const { interaction } = context;
+  return {
+    ...context,
+    interaction: { note: (text) => interaction.note(text), warn: (text) => interaction.warn(text) },
+  };
 }

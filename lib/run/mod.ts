@@ -1,9 +1,11 @@
 export { admit, locate, refuseDeepNesting } from "./admission.ts";
 export { execute, executeMessage, isOutage, joins } from "./execute.ts";
-export type { Inputs } from "./inputs.ts";
+export { readGiven } from "./given.ts";
+export { askingContext } from "./inputs.ts";
+export { lintPrompt, type LintScope } from "./lint.ts";
 export { type Emit, eventsOf } from "./pool.ts";
-export { prepare, type PreparedRun, TOKEN_BUDGET } from "./prepare.ts";
-export type { Request, RunOptions } from "./request.ts";
+export { prepare } from "./prepare.ts";
+export type { Request } from "./request.ts";
 export {
   emptyResult,
   resultJson,

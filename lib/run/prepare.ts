@@ -1,51 +1,21 @@
-import { PromptRunError } from "../base/mod.ts";
+import { paragraphs, PromptRunError } from "../base/mod.ts";
+import { assemble, Filling, isEffect, isGate, loadPrompt, render } from "../prompt/mod.ts";
 import {
-  assemble,
-  Filling,
-  isEffect,
-  isGate,
-  loadPrompt,
-  type Prompt,
-  render,
-  type Variable,
-} from "../prompt/mod.ts";
-import {
-  paragraphs,
+  accessTrustItem,
+  commandTrustItem,
   planSession,
-  type SessionPlan,
-  type Settings,
+  type PreparedRun,
   settle,
+  shellTrustItem,
   systemTextOf,
+  TOKEN_BUDGET,
   wrap,
 } from "../session/mod.ts";
-import { accessTrustItem, commandTrustItem, shellTrustItem, withheld } from "../trust/mod.ts";
+import { withheld } from "../trust/mod.ts";
 import { type Context, displayPath, loadConfig, type PromptLocation } from "../workspace/mod.ts";
 import { admit, locate } from "./admission.ts";
 import { collectInputs, reasonToSkip } from "./inputs.ts";
-import type { Request, RunOptions } from "./request.ts";
-
-/** The most tokens in one prompt, unless the run says otherwise. */
-export const TOKEN_BUDGET = 100_000;
-
-/** A prompt that is ready to send. */
-export interface PreparedRun {
-  /** @internal The prompt's file. */
-  prompt: Prompt;
-  /** The call as it stands in a conversation: `/name words`. */
-  label: string;
-  /** What the agent gets: one text, several for a split diff, or none when `skipped`. */
-  texts: string[];
-  /** The same before the agent's wrapper. */
-  bodies: string[];
-  /** The blank variable for which there is nothing to do. */
-  skipped?: string;
-  /** Each variable, and where it came from. */
-  variables: ReadonlyMap<string, Variable>;
-  /** The choices of the run. */
-  options: RunOptions;
-  /** @internal Who answers, and with what. Absent when only the text was wanted. */
-  session?: { settings: Settings; plan: SessionPlan };
-}
+import type { Request } from "./request.ts";
 
 /**
  * Finds a prompt, gathers its variables and renders it. It starts no agent, but runs providers and
@@ -109,7 +79,7 @@ export async function prepare(
 
   const filling = new Filling(prompt, inputs, workspace);
   const effects = pieces.some(({ template }) => template?.segments.some(isEffect))
-    ? await (await import("../gather/effects.ts")).runEffects(
+    ? await (await import("./effects.ts")).runEffects(
       pieces,
       filling,
       refused,

@@ -8,7 +8,7 @@ import {
   readGeminiTranscript,
 } from "../hosts/mod.ts";
 import { summarize } from "../prompt/mod.ts";
-import type { RunOptions } from "../run/mod.ts";
+import type { RunOptions } from "../session/mod.ts";
 import { isStub } from "../setup/mod.ts";
 import {
   type Context,

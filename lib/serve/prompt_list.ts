@@ -1,14 +1,7 @@
 import { statOf } from "../base/mod.ts";
-import type { PromptSummary } from "../prompt/mod.ts";
 import { listPrompts, type Workspace } from "../workspace/mod.ts";
 
 const POLL_MS = 2000;
-
-/** What a host shows after a command's name, while the user has yet to type its arguments. */
-export function argumentHintOf({ argumentHint, args }: PromptSummary): string {
-  return argumentHint || args.map(({ name, required }) => required ? `${name}=…` : `[${name}=…]`)
-    .join(" ");
-}
 
 function fingerprintOf(workspace: Workspace): string {
   return listPrompts(workspace).map(({ path }) => {

@@ -9,14 +9,13 @@ import {
   PromptRunError,
   readText,
   remove,
-  sha256,
   statOf,
   writeAtomically,
 } from "../base/mod.ts";
 import {
   type Context,
   displayPath,
-  stateFolder,
+  historyFolder,
   type Turn,
   type Workspace,
 } from "../workspace/mod.ts";
@@ -42,12 +41,6 @@ export interface StoredChat {
   turns: Turn[];
   /** The time since its last turn. */
   ageMs: number;
-}
-
-/** Where the project's chats are. Two worktrees are two pieces of work, so each has its own. */
-export async function historyFolder(workspace: Workspace): Promise<string | undefined> {
-  const state = stateFolder(workspace);
-  return state && join(state, "history", await sha256(workspace.root));
 }
 
 /** A folder's entries, newest first. */

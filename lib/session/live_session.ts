@@ -1,8 +1,9 @@
 import type { AgentEvent, Session, SessionOptions } from "../agents/mod.ts";
 import { AgentError, Deadline } from "../base/mod.ts";
-import { commandTrustItem, requireTrust } from "../trust/mod.ts";
+import { requireTrust } from "../trust/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 import type { Settings } from "./settings.ts";
+import { commandTrustItem } from "./trust_items.ts";
 
 const TIMEOUT_MS = 10 * 60_000;
 

@@ -1,13 +1,8 @@
-export {
-  ChatFile,
-  clearHistory,
-  describeChat,
-  historyFolder,
-  HOUR_MS,
-  lastChat,
-} from "./history.ts";
+export { ChatFile, clearHistory, describeChat, HOUR_MS, lastChat } from "./history.ts";
 export { type AvailableMode, resolveMode } from "./modes.ts";
+export { type RunOptions, TOKEN_BUDGET } from "./options.ts";
 export { planSession, type SessionPlan, systemTextOf } from "./plan.ts";
-export { labelled, paragraphs, reminder, runtimeText } from "./runtime_text.ts";
+export type { PreparedRun } from "./prepared.ts";
 export { type Settings, settle, STAND_IN, wrap } from "./settings.ts";
-export { type SessionStart, SharedSession } from "./shared_session.ts";
+export { reminder, type SessionStart, SharedSession } from "./shared_session.ts";
+export { accessTrustItem, commandTrustItem, shellTrustItem } from "./trust_items.ts";

@@ -1,8 +1,8 @@
 import type { SessionOptions } from "../agents/mod.ts";
+import { paragraphs } from "../base/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
-import type { Context } from "../workspace/mod.ts";
+import { type Context, runtimeText } from "../workspace/mod.ts";
 import { checkoutOptions } from "./checkout.ts";
-import { paragraphs, runtimeText } from "./runtime_text.ts";
 import type { Settings } from "./settings.ts";
 
 /** What an agent is opened with. */
@@ -24,7 +24,7 @@ async function decideSystemPrompt(
 ): Promise<{ base?: string; rest?: string }> {
   const { agent, access, model, wishes, system: { text, append, ...assembly } } = settings;
   const assemble = async (choice: SystemChoice): Promise<{ base: string }> => {
-    const { baseSystemPrompt } = await import("../system/for_run.ts");
+    const { baseSystemPrompt } = await import("../system/mod.ts");
     const target = { agent: agent.kind, access, model };
     const extras = { dryRun: wishes.options.dryRun, mode: mode.prompt, append };
     return { base: await baseSystemPrompt(choice, target, context, extras) };

@@ -1,8 +1,9 @@
-import { type Access, type Agent, createAgent, familyOfModel } from "../agents/mod.ts";
+import { type Agent, createAgent, familyOfModel } from "../agents/mod.ts";
 import type { Metadata } from "../prompt/mod.ts";
-import type { Request, RunOptions } from "../run/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
+import type { Access } from "../trust/mod.ts";
 import { type Config, type Context, unknownDefault } from "../workspace/mod.ts";
+import type { RunOptions } from "./options.ts";
 
 /** All that has a say in a session: flags, then the environment, the prompt and the config. */
 export interface Wishes {
@@ -11,7 +12,7 @@ export interface Wishes {
   /** The prompt's metadata, where there is a prompt. */
   metadata?: Metadata;
   /** The conversation under way. */
-  inherited?: Request["inherited"];
+  inherited?: { agent?: string; mode?: string };
   /** The config. */
   config: Config;
 }

@@ -1,11 +1,11 @@
 import type { AgentEvent, McpServer } from "../agents/mod.ts";
-import { AgentError, estimateTokens } from "../base/mod.ts";
-import { type PreparedRun, type RunOptions, TOKEN_BUDGET } from "../run/mod.ts";
-import { type Context, formatTurns, loadConfig, type Turn } from "../workspace/mod.ts";
+import { AgentError, estimateTokens, paragraphs } from "../base/mod.ts";
+import { type Context, formatTurns, loadConfig, runtimeText, type Turn } from "../workspace/mod.ts";
 import { LiveSession } from "./live_session.ts";
 import type { AvailableMode } from "./modes.ts";
+import { type RunOptions, TOKEN_BUDGET } from "./options.ts";
 import { planSession, type SessionPlan } from "./plan.ts";
-import { paragraphs, reminder, runtimeText } from "./runtime_text.ts";
+import type { PreparedRun } from "./prepared.ts";
 import { fallBack, type Settings, settle, wrap } from "./settings.ts";
 
 /** What a conversation starts with. */
@@ -234,3 +234,7 @@ export class SharedSession {
     );
   }
 }
+
+/** A reminder from the catalogue, which is loaded only when one is due. */
+export const reminder: typeof import("../system/mod.ts").renderReminder = async (...args) =>
+  await (await import("../system/mod.ts")).renderReminder(...args);

@@ -2,8 +2,7 @@
 import { join, SEPARATOR } from "@std/path";
 import { ancestors, filesBelow, isInside, readText, statOf } from "../base/mod.ts";
 import { hostText } from "../hosts/mod.ts";
-import { type PromptSummary, summarizePrompts } from "../prompt/mod.ts";
-import { argumentHintOf } from "../serve/mod.ts";
+import { argumentHintOf, type PromptSummary, summarizePrompts } from "../prompt/mod.ts";
 import { claudeFolder, openWorkspace, STUB_MARKER, type Workspace } from "../workspace/mod.ts";
 import type { FileChange } from "./changes.ts";
 

@@ -1,19 +1,9 @@
-import type { Access, AgentKind } from "../agents/mod.ts";
+import type { AgentKind } from "../agents/mod.ts";
 import { VERSION } from "../base/mod.ts";
+import type { GitState } from "../git/mod.ts";
+import type { Access } from "../trust/mod.ts";
 import type { Variables } from "./template/expression.ts";
 import { toolNames } from "./tools.ts";
-
-/** A repository at the start of a session. */
-export interface GitState {
-  /** The branch that is checked out. Blank on a detached head. */
-  branch: string;
-  /** The branch that changes are merged into. Blank where there is none. */
-  mainBranch: string;
-  /** The output of `git status --short`. */
-  status: string;
-  /** The latest commits, one a line. */
-  recentCommits: string;
-}
 
 /** A file of standing instructions, such as `CLAUDE.md`. */
 export interface MemoryFile {

@@ -1,9 +1,9 @@
 import { basename, resolve } from "@std/path";
-import type { Access, AgentKind } from "../agents/mod.ts";
+import type { AgentKind } from "../agents/mod.ts";
 import { didYouMean, PromptRunError } from "../base/mod.ts";
 import { gitStateOf } from "../git/mod.ts";
-import { historyFolder } from "../session/mod.ts";
-import type { Context } from "../workspace/mod.ts";
+import type { Access } from "../trust/mod.ts";
+import { type Context, historyFolder } from "../workspace/mod.ts";
 import { assembleSystemPrompt } from "./assemble.ts";
 import type { SystemChoice } from "./choice.ts";
 import type { SystemConfig } from "./config.ts";

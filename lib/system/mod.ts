@@ -9,13 +9,12 @@ export { Catalogue } from "./catalogue.ts";
 export { checkCatalogue, systemTrustItems } from "./check.ts";
 export type { SystemChoice } from "./choice.ts";
 export {
-  type GitState,
   joinMemoryFiles,
   type MemoryFile,
   type SubagentDefinition,
   type SystemConfig,
 } from "./config.ts";
-export { configOfChoice, systemConfigFor, type SystemTarget } from "./for_run.ts";
+export { baseSystemPrompt, configOfChoice, systemConfigFor, type SystemTarget } from "./for_run.ts";
 export type { SystemContext } from "./linked_files.ts";
 export { type CatalogueItem, listCatalogue } from "./listing.ts";
 export { loadMemoryFiles } from "./memory.ts";

@@ -1,4 +1,5 @@
-import type { Access, AgentKind } from "../agents/mod.ts";
+import type { AgentKind } from "../agents/mod.ts";
+import type { Access } from "../trust/mod.ts";
 
 /** Each tool that the catalogue can mention: its name on Claude, its name on Gemini, older names. */
 const NAMES = {

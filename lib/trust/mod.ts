@@ -7,5 +7,5 @@ export {
   wholeProject,
   withheld,
 } from "./approval.ts";
+export { type Access, ACCESS_LEVELS, needsTrust } from "./policy.ts";
 export { approve, forgetTrust } from "./records.ts";
-export { accessTrustItem, commandTrustItem, shellTrustItem } from "./requirements.ts";

@@ -1,4 +1,4 @@
-import { didYouMean, type Problem, toProblem } from "../base/mod.ts";
+import { didYouMean, Faults, type Problem, toProblem } from "../base/mod.ts";
 import { isGate, loadPrompt, type Prompt } from "../prompt/mod.ts";
 import {
   allPrompts,
@@ -10,7 +10,7 @@ import {
 } from "../workspace/mod.ts";
 import { readWorkflow } from "./parse/reader.ts";
 import { MAX_NESTING } from "./parse/structure.ts";
-import { Faults, stepsOf, type Workflow } from "./workflow.ts";
+import { stepsOf, type Workflow } from "./workflow.ts";
 
 /** A workflow with all that it runs, by the names that its actions use. */
 export interface Program {

@@ -1,4 +1,3 @@
-import { type Problem, PromptRunError, toPromptRunError } from "../base/mod.ts";
 import type { ArgumentSpec } from "../prompt/mod.ts";
 import type { PromptLocation } from "../workspace/mod.ts";
 
@@ -67,44 +66,6 @@ export interface Workflow {
   states: Graph;
   /** Each fork's join. */
   joins: ReadonlyMap<string, string>;
-}
-
-/** Collects what is wrong with one file, so that all of it can be reported at once. */
-export class Faults {
-  readonly problems: Problem[] = [];
-  readonly #path: string;
-
-  constructor(path: string) {
-    this.#path = path;
-  }
-
-  get hasErrors(): boolean {
-    return this.problems.some(({ severity }) => severity === "error");
-  }
-
-  error(line: number, message: string): void {
-    this.problems.push({ path: this.#path, line, severity: "error", message });
-  }
-
-  warn(line: number, message: string): void {
-    this.problems.push({ path: this.#path, line, severity: "warning", message });
-  }
-
-  /** Records a thrown error as a fault of `line`. Anything but our own errors is thrown on. */
-  caught(line: number, error: unknown): void {
-    if (!(error instanceof PromptRunError) || error.kind === "interrupted") throw error;
-    const { hint } = error.details;
-    this.error(line, `${error.message}${hint ? `. ${hint}` : ""}`.replace(/\s*\n\s*/g, " "));
-  }
-}
-
-/** The error, at this place unless it has one of its own. */
-export function placed(thrown: unknown, place?: { path: string; line?: number }): PromptRunError {
-  const error = toPromptRunError(thrown);
-  if (error.details.path === undefined && error.kind !== "interrupted") {
-    Object.assign(error.details, place);
-  }
-  return error;
 }
 
 /** The actions of a graph, with their states. */

@@ -1,13 +1,5 @@
 import type { Workspace } from "./workspace.ts";
 
-/** One message of a conversation. */
-export interface Turn {
-  /** Who wrote it. */
-  role: "user" | "assistant";
-  /** What it said. */
-  text: string;
-}
-
 /** A missing argument to ask for. */
 export interface ArgumentQuestion {
   /** The argument's name. */

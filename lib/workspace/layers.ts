@@ -43,12 +43,6 @@ export function builtInFile(
   return { path: BUILT_IN_PREFIX + path, origin: "built-in", read: () => text };
 }
 
-/** Whether what the file asks for needs the user's approval. A copy of a built-in does not. */
-export function needsTrust(file: SourceFile): boolean {
-  if (file.origin !== "project") return false;
-  return !Object.values(EMBEDDED).includes(file.read().replaceAll("\r\n", "\n"));
-}
-
 /** The layers on disk that exist, strongest first. The built-in one comes after them all. */
 export function layersOf({ home, sources }: Workspace): Layer[] {
   const trees = (base: string, own: string, origin: Origin): Layer[] =>
@@ -94,4 +88,20 @@ export function listInLayers(
       a < b ? -1 : 1
     ),
   );
+}
+
+/** One of the sentences in `prompts/runtime/` that the pipeline itself says to a model. */
+export function runtimeText(
+  name:
+    | "answer-only"
+    | "ask-inline"
+    | "earlier-turns"
+    | "memory"
+    | "part"
+    | "skill-folder"
+    | "stopped",
+  values: Readonly<Record<string, string | number>> = {},
+): string {
+  return (EMBEDDED[`runtime/${name}.md`] ?? "").trimEnd()
+    .replace(/\{\{(\w+)\}\}/g, (_, key: string) => String(values[key]));
 }

@@ -12,7 +12,6 @@ export type {
   PermissionRequest,
   ToolKind,
   TrustItem,
-  Turn,
 } from "./context.ts";
 export { EMBEDDED } from "./embedded.ts";
 export { agentEnvironment, isSwitchedOn, nestingDepth, scriptEnvironment } from "./environment.ts";
@@ -23,8 +22,8 @@ export {
   diskFile,
   layersOf,
   listInLayers,
-  needsTrust,
   type Origin,
+  runtimeText,
   type SourceFile,
   versionsInLayers,
 } from "./layers.ts";
@@ -39,13 +38,14 @@ export {
   tryFindPrompt,
 } from "./lookup.ts";
 export { isSearchable, searchOrder } from "./roots.ts";
-export { formatTurns, lastTurnsOf, parseTurns } from "./turns.ts";
+export { formatTurns, lastTurnsOf, parseTurns, type Turn } from "./turns.ts";
 export {
   belongsToStranger,
   cacheFolder,
   claudeFolder,
   displayPath,
   geminiFolder,
+  historyFolder,
   openWorkspace,
   projectIdentity,
   stateFolder,

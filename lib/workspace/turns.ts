@@ -1,5 +1,3 @@
-import type { Turn } from "./context.ts";
-
 const SPEAKERS = { user: "User", assistant: "Assistant" } as const;
 const TURN_START = /^(?:user|human|assistant|model):(?=\s)/gim;
 
@@ -28,4 +26,12 @@ export function parseTurns(text: string): Turn[] {
 export function lastTurnsOf(text: string, limit: number): string {
   const starts = turnStarts(text);
   return starts.length <= limit ? text : text.slice(starts[starts.length - limit] ?? text.length);
+}
+
+/** One message of a conversation. */
+export interface Turn {
+  /** Who wrote it. */
+  role: "user" | "assistant";
+  /** What it said. */
+  text: string;
 }

@@ -1,5 +1,5 @@
 import { isAbsolute, join, relative, resolve, SEPARATOR } from "@std/path";
-import { ancestors, isDirectory, isFile, isInside, realPath, statOf } from "../base/mod.ts";
+import { ancestors, isDirectory, isFile, isInside, realPath, sha256, statOf } from "../base/mod.ts";
 import type { Environment } from "../process/mod.ts";
 
 /** The place where a run happens. One process can serve several. */
@@ -103,4 +103,10 @@ export function displayPath({ cwd, root, home, sources }: Workspace, path: strin
   if (path.startsWith(cwd + SEPARATOR) && !path.includes("..")) return path.slice(cwd.length + 1);
   if (isInside(root, path)) return relative(cwd, path) || ".";
   return home !== undefined && isInside(home, path) ? join("~", relative(home, path)) : path;
+}
+
+/** Where the project's chats are. Two worktrees are two pieces of work, so each has its own. */
+export async function historyFolder(workspace: Workspace): Promise<string | undefined> {
+  const state = stateFolder(workspace);
+  return state && join(state, "history", await sha256(workspace.root));
 }

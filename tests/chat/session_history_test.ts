@@ -1,7 +1,8 @@
 import { assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
+import { NothingToRead } from "../../lib/base/mod.ts";
 import { ChatFile, HOUR_MS } from "../../lib/session/mod.ts";
 import { loadConfig } from "../../lib/workspace/mod.ts";
-import { NothingToRead, type ProviderInput } from "../../providers/mod.ts";
+import type { ProviderInput } from "../../providers/mod.ts";
 import { provider } from "../../providers/session_history.ts";
 import { startModelApi } from "../support/model_api.ts";
 import { type Project, scratchProject } from "../support/project.ts";

@@ -1,8 +1,12 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
 import { join } from "@std/path";
 import { PromptRunError } from "../../lib/base/mod.ts";
-import { baseSystemPrompt } from "../../lib/system/for_run.ts";
-import { joinMemoryFiles, loadMemoryFiles, systemTrustItems } from "../../lib/system/mod.ts";
+import {
+  baseSystemPrompt,
+  joinMemoryFiles,
+  loadMemoryFiles,
+  systemTrustItems,
+} from "../../lib/system/mod.ts";
 import { approve } from "../../lib/trust/mod.ts";
 import { type Project, scratchProject } from "../support/project.ts";
 import { occurrences } from "../system/support.ts";

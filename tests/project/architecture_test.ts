@@ -1,28 +1,47 @@
-import { assertEquals } from "@std/assert";
+import { assert, assertEquals } from "@std/assert";
 import { dirname, fromFileUrl, join } from "@std/path";
 import { filesBelow } from "../../lib/base/mod.ts";
 
 const ROOT = fromFileUrl(new URL("../..", import.meta.url));
-/** Each may import those before it. The files at the top of `lib/` come first. */
+/** Each folder may import those before it. */
 const ORDER = [
-  "lib",
+  "base",
   "process",
   "workspace",
-  "providers",
+  "git",
+  "trust",
   "prompt",
-  "context",
+  "hosts",
   "agents",
   "system",
   "modes",
+  "session",
+  "review",
+  "providers",
+  "gather",
   "run",
   "workflows",
+  "entry",
   "chat",
+  "setup",
   "serve",
   "cli",
+];
+/** The ways into a folder besides its `mod.ts`. Each loads a heavy library, or starts a process. */
+const NAMED_DOORS = [
+  "base/jsonc.ts",
+  "base/node_globals.ts",
+  "prompt/liquid.ts",
+  "gather/sandbox_host.ts",
+  "serve/acp/agent.ts",
+  "serve/gemini_hook.ts",
+  "serve/mcp/server.ts",
+  "cli/main.ts",
 ];
 
 const sources = new Map(
   ["lib", "providers"].flatMap((top) => filesBelow(join(ROOT, top)).map((name) => `${top}/${name}`))
+    .concat("main.ts")
     .filter((path) => path.endsWith(".ts"))
     .map((
       path,
@@ -35,19 +54,34 @@ function importsOf(path: string, pattern = /(?:from |import\(?\s*)"(\.[^"]+\.ts)
   );
 }
 
-function layerOf(path: string): string {
-  const [top, folder, rest] = path.split("/");
-  return top === "lib" && rest !== undefined ? folder! : top!;
-}
+/** The entry points, `main.ts` and `lib/mod.ts`, are in no folder. */
+const folderOf = (path: string) => /^(?:lib\/)?(?!lib\/)(\w+)\//.exec(path)?.[1];
+
+const crossings = [...sources.keys()].flatMap((path) =>
+  importsOf(path).filter((target) => folderOf(target) !== folderOf(path))
+    .map((target) => ({ path, target }))
+);
+const described = (found: typeof crossings) =>
+  found.map(({ path, target }) => `${path} imports ${target}`);
 
 Deno.test("imports point one way", () => {
-  const wrong = [...sources.keys()].filter((path) => path !== "lib/mod.ts").flatMap((path) =>
-    importsOf(path).filter((target) => {
-      const [from, to] = [ORDER.indexOf(layerOf(path)), ORDER.indexOf(layerOf(target))];
-      return from === -1 || to === -1 || to > from;
-    }).map((target) => `${path} imports ${target}`)
+  const rank = (path: string) => ORDER.indexOf(folderOf(path) ?? "");
+  assert(crossings.length > 100);
+  const wrong = crossings.filter(({ path, target }) =>
+    rank(target) === -1 || (folderOf(path) !== undefined && rank(target) > rank(path))
   );
-  assertEquals(wrong, []);
+  assertEquals(described(wrong), []);
+});
+
+Deno.test("a folder is entered only through its doors", () => {
+  const isDoor = (path: string) =>
+    /^(lib\/\w+|providers)\/mod\.ts$/.test(path) || NAMED_DOORS.includes(path.slice("lib/".length));
+  assertEquals(described(crossings.filter(({ target }) => !isDoor(target))), []);
+});
+
+Deno.test("no folder is a long flat list", () => {
+  const sizes = [...Map.groupBy(sources.keys(), dirname)];
+  assertEquals(sizes.filter(([, files]) => files.length > 24).map(([folder]) => folder), []);
 });
 
 Deno.test("no module loads itself in a cycle", () => {
@@ -65,7 +99,7 @@ Deno.test("no module loads itself in a cycle", () => {
 
 Deno.test("only the front ends touch the process's own state", () => {
   // The sandbox is a process of its own, and so a front end too.
-  const isFrontEnd = /^lib\/(cli|serve)\/|^lib\/context\/sandbox/;
+  const isFrontEnd = /^main\.ts$|^lib\/(cli|serve)\/|^lib\/gather\/sandbox/;
   const touching = [...sources].filter(([path, text]) =>
     !isFrontEnd.test(path) &&
     /Deno\.(args|exit|cwd|chdir|env|stdin|stdout|stderr)\b|\bconsole\./.test(text)
@@ -74,14 +108,7 @@ Deno.test("only the front ends touch the process's own state", () => {
 });
 
 Deno.test("every module is used", () => {
-  const entries = [
-    "main.ts",
-    "lib/mod.ts",
-    "lib/std.d.ts",
-    "lib/cli/main.ts",
-    "lib/context/sandbox_host.ts",
-    "lib/serve/gemini_hook.ts",
-  ];
+  const entries = ["main.ts", "lib/mod.ts", "lib/std.d.ts"];
   const used = new Set([...entries, ...[...sources.keys()].flatMap((path) => importsOf(path))]);
   assertEquals([...sources.keys()].filter((path) => !used.has(path)), []);
 });

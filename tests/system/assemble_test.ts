@@ -1,5 +1,4 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
-import { ACCESS_LEVELS } from "../../lib/agents/mod.ts";
 import { estimateTokens, PromptRunError } from "../../lib/base/mod.ts";
 import { EMBEDDED } from "../../lib/system/embedded.ts";
 import { descriptionOf, readEntry } from "../../lib/system/entry.ts";
@@ -9,6 +8,7 @@ import {
   type SystemConfig,
   validate,
 } from "../../lib/system/mod.ts";
+import { ACCESS_LEVELS } from "../../lib/trust/mod.ts";
 import { assertFilled, FULL, includedIn, PARTS, SUBAGENTS, TOOLS, toolsIn } from "./support.ts";
 
 const ALWAYS = [...PARTS.slice(0, 7), "parallel-tool-calls"];

@@ -1,7 +1,6 @@
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
 import { describeError, PromptRunError } from "../../lib/base/mod.ts";
-import { baseSystemPrompt } from "../../lib/system/for_run.ts";
-import { assembleSystemPrompt, listCatalogue } from "../../lib/system/mod.ts";
+import { assembleSystemPrompt, baseSystemPrompt, listCatalogue } from "../../lib/system/mod.ts";
 import { scratchProject } from "../support/project.ts";
 import { assertFilled, FULL, includedIn, SUBAGENTS } from "./support.ts";
 

@@ -1,7 +1,6 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { approve } from "../../lib/trust/mod.ts";
-import { checkWorkflow, workflowTrustItems } from "../../lib/workflows/check/check.ts";
-import { planWorkflow } from "../../lib/workflows/run/plan.ts";
+import { checkWorkflow, planWorkflow, workflowTrustItems } from "../../lib/workflows/mod.ts";
 import { findPrompt } from "../../lib/workspace/mod.ts";
 import type { Project } from "../support/project.ts";
 import { obedientProject, promptsOf, run, sequence, workflow } from "./support.ts";

@@ -1,7 +1,7 @@
 import { basename, dirname, join, resolve } from "@std/path";
 import { isInside, type Json, realPath, recordsOf, statOf, textOf } from "../../base/mod.ts";
+import { type Access, ACCESS_LEVELS } from "../../trust/mod.ts";
 import type { ToolKind } from "../../workspace/mod.ts";
-import { type Access, ACCESS_LEVELS } from "../agent.ts";
 import { accessFor, isSealed } from "../tools.ts";
 
 /** A file in one of these can make git or an agent run a command. */

@@ -1,5 +1,6 @@
+import type { Access } from "../../trust/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
-import type { Access, SessionOptions } from "../agent.ts";
+import type { SessionOptions } from "../agent.ts";
 import { isSealed, parseToolRule } from "../tools.ts";
 
 const READING = ["Read", "Grep", "Glob"];

@@ -1,4 +1,5 @@
-import type { Access, SessionOptions } from "../agent.ts";
+import type { Access } from "../../trust/mod.ts";
+import type { SessionOptions } from "../agent.ts";
 import { isSealed, parseToolRule } from "../tools.ts";
 
 type Rule = Record<string, string | number | string[]>;

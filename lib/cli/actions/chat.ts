@@ -1,8 +1,8 @@
 import { PromptRunError } from "../../base/mod.ts";
 import { Chat, type ChatSetup } from "../../chat/mod.ts";
 import { withoutSecrets } from "../../gather/mod.ts";
-import type { PreparedRun, Request } from "../../run/mod.ts";
-import { describeChat, lastChat } from "../../session/mod.ts";
+import type { Request } from "../../run/mod.ts";
+import { describeChat, lastChat, type PreparedRun } from "../../session/mod.ts";
 import type { Turn } from "../../workspace/mod.ts";
 import { hasTerminal } from "../interaction.ts";
 import type { Invocation } from "../invocation.ts";

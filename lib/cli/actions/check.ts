@@ -12,7 +12,8 @@ import {
 } from "../../base/mod.ts";
 import { checkProviders, providerNames } from "../../gather/mod.ts";
 import { checkModes, listModes } from "../../modes/mod.ts";
-import { lintPrompt, type LintScope, shadowingProblems } from "../../prompt/mod.ts";
+import { shadowingProblems } from "../../prompt/mod.ts";
+import { lintPrompt, type LintScope } from "../../run/mod.ts";
 import { checkCatalogue } from "../../system/mod.ts";
 import {
   allPrompts,
@@ -117,7 +118,7 @@ async function checkAll(
     problems.push(
       ...location.kind === "command"
         ? await lintPrompt(location, scope)
-        : await (await import("../../workflows/check/check.ts")).checkWorkflow(location, workspace),
+        : await (await import("../../workflows/mod.ts")).checkWorkflow(location, workspace),
     );
   }
   const unknown = config && await unknownDefault(config);

@@ -14,7 +14,7 @@ interface Entry {
 const DESCRIPTION_WIDTH = 72;
 
 async function listModes({ runOptions, context }: Invocation): Promise<Entry[]> {
-  const { SharedSession } = await import("../../session/shared_session.ts");
+  const { SharedSession } = await import("../../session/mod.ts");
   const session = await SharedSession.open(
     { agent: runOptions.agent, model: runOptions.model },
     context,
@@ -31,7 +31,7 @@ async function entriesOf(invocation: Invocation): Promise<Entry[]> {
   const { options: { kind, catalog }, context: { workspace } } = invocation;
   if (kind === "mode") return await listModes(invocation);
   if (kind === "subagent" || kind === "reminder" || kind === "part") {
-    const { listCatalogue } = await import("../../system/listing.ts");
+    const { listCatalogue } = await import("../../system/mod.ts");
     return (await listCatalogue(kind, workspace, catalog)).map(({ name, description, path }) => ({
       name,
       kind,

@@ -41,11 +41,11 @@ export async function run(invocation: Invocation): Promise<number> {
     if (!options["dry-run"]) {
       if (options.chat) return await (await import("./chat.ts")).chatAfter(request, invocation);
       return await finish(
-        (await import("../../entry/request.ts")).runRequest(request, context),
+        (await import("../../entry/mod.ts")).runRequest(request, context),
         invocation,
       );
     }
-    const { planWorkflow } = await import("../../workflows/run/plan.ts");
+    const { planWorkflow } = await import("../../workflows/mod.ts");
     return printPlan(await planWorkflow(location, request, context), invocation);
   }
   const prepared = await prepare(request, context, location);
@@ -59,7 +59,7 @@ export async function run(invocation: Invocation): Promise<number> {
     return await (await import("./chat.ts")).chatFrom(prepared, invocation);
   }
   return await finish(
-    (await import("../../run/execute.ts")).execute(prepared, context),
+    (await import("../../run/mod.ts")).execute(prepared, context),
     invocation,
   );
 }

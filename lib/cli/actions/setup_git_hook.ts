@@ -53,7 +53,7 @@ async function gateName(word: string, context: Context): Promise<string> {
   if (kind === "command") {
     admit(await loadPrompt(location), { name, options: { gate: true } }, context);
   } else {
-    const { canGiveVerdict, loadProgram } = await import("../../workflows/program.ts");
+    const { canGiveVerdict, loadProgram } = await import("../../workflows/mod.ts");
     const { program } = await loadProgram(location, workspace);
     if (program === undefined || !canGiveVerdict(program)) {
       throw new PromptRunError("usage", `Cannot gate commits with ${name}: it gives no verdict`, {

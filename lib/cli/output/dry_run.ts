@@ -1,6 +1,5 @@
 import { estimateTokens } from "../../base/mod.ts";
-import type { PreparedRun } from "../../run/mod.ts";
-import { systemTextOf } from "../../session/mod.ts";
+import { type PreparedRun, systemTextOf } from "../../session/mod.ts";
 import type { Invocation } from "../invocation.ts";
 import { defused } from "./messages.ts";
 import { asLines, print, printJson } from "./streams.ts";

@@ -1,5 +1,4 @@
 import { PromptRunError } from "../../base/mod.ts";
-import type { Request } from "../../run/mod.ts";
 import type { Context } from "../../workspace/mod.ts";
 import { type ArgumentSpec, faultOf, variableKey } from "../header/arguments.ts";
 
@@ -131,14 +130,4 @@ export async function resolveArguments(
   for (const [key, value] of provided) {
     if (!variables.has(key)) variables.set(key, { value, source: "provider" });
   }
-}
-
-/** The context for a run's questions. A dry run asks none. */
-export function askingContext(context: Context, request: Request): Context {
-  if (!request.options?.dryRun && request.caller !== "model") return context;
-  const { interaction } = context;
-  return {
-    ...context,
-    interaction: { note: (text) => interaction.note(text), warn: (text) => interaction.warn(text) },
-  };
 }

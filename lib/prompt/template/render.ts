@@ -1,9 +1,7 @@
-import { entriesOf } from "../../base/mod.ts";
-import type { Effects } from "../../gather/mod.ts";
-import { paragraphs, runtimeText } from "../../session/mod.ts";
-import type { Context } from "../../workspace/mod.ts";
+import { entriesOf, paragraphs } from "../../base/mod.ts";
+import { type Context, runtimeText } from "../../workspace/mod.ts";
 import type { Piece } from "../assembly.ts";
-import { isEffect } from "./template.ts";
+import { type Effect, isEffect } from "./template.ts";
 import type { Filling } from "./values.ts";
 
 /** The prompt's text: one pass over its pieces, then the files, then all that they left unused. */
@@ -34,4 +32,10 @@ export async function render(
   const lead = folder !== undefined && entriesOf(folder).length > 1 &&
     runtimeText("skill-folder", { folder });
   return paragraphs(lead, ...texts, ...attached, ...filling.leftovers());
+}
+
+/** What a prompt's commands printed and its files held. They run once, however often it is rendered. */
+export interface Effects {
+  outputs: Map<Effect, string>;
+  attached: string[];
 }

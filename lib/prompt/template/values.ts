@@ -1,10 +1,8 @@
 import { dirname } from "@std/path";
-import { isRecord } from "../../base/mod.ts";
-import type { Inputs } from "../../run/mod.ts";
-import { labelled, runtimeText } from "../../session/mod.ts";
-import type { Workspace } from "../../workspace/mod.ts";
+import { isRecord, labelled } from "../../base/mod.ts";
+import { runtimeText, type Workspace } from "../../workspace/mod.ts";
 import { variableKey } from "../header/arguments.ts";
-import { isBlank, textOf } from "../inputs/variables.ts";
+import { isBlank, textOf, type Variables } from "../inputs/variables.ts";
 import type { Word } from "../inputs/words.ts";
 import type { Prompt } from "../prompt.ts";
 import type { Inline, Placeholder } from "./template.ts";
@@ -122,4 +120,22 @@ export class Filling {
     if (name !== "CLAUDE_SESSION_ID") return undefined;
     return this.#sessionId ??= env.CLAUDE_CODE_SESSION_ID ?? crypto.randomUUID();
   }
+}
+
+/** All the values of a run. */
+export interface Inputs {
+  given: Given;
+  variables: Variables;
+  /** The keys that a provider took in, which the body then need not use. */
+  consumed: Set<string>;
+}
+
+/** What the caller supplied. */
+export interface Given {
+  /** The values by key. */
+  values: Map<string, string>;
+  /** The words after the name, in order. */
+  words: Word[];
+  /** What `$ARGUMENTS` stands for. */
+  text: string;
 }

@@ -8,7 +8,7 @@ import {
   VERSION,
 } from "../../base/mod.ts";
 import { SERVER_NAME } from "../../hosts/mod.ts";
-import type { RunOptions } from "../../run/mod.ts";
+import type { RunOptions } from "../../session/mod.ts";
 import type { Context } from "../../workspace/mod.ts";
 import type { Wire } from "../wire.ts";
 import { MODE_OPTION } from "./modes.ts";

@@ -1,22 +1,22 @@
 import type * as acp from "@agentclientprotocol/sdk";
 import { isAbsolute } from "@std/path";
 import type { McpServer } from "../../agents/mod.ts";
-import { AgentError, describeError, isDirectory, PromptRunError } from "../../base/mod.ts";
+import {
+  AgentError,
+  describeError,
+  isDirectory,
+  paragraphs,
+  PromptRunError,
+} from "../../base/mod.ts";
 import { parseSlashCommand } from "../../chat/mod.ts";
 import { runRequest } from "../../entry/mod.ts";
 import { SERVER_NAME } from "../../hosts/mod.ts";
 import type { Environment } from "../../process/mod.ts";
-import { summarizePrompts } from "../../prompt/mod.ts";
-import {
-  executeMessage,
-  refuseDeepNesting,
-  type RunEvent,
-  type RunOptions,
-  type RunResult,
-} from "../../run/mod.ts";
-import { paragraphs, SharedSession } from "../../session/mod.ts";
+import { argumentHintOf, summarizePrompts } from "../../prompt/mod.ts";
+import { executeMessage, refuseDeepNesting, type RunEvent, type RunResult } from "../../run/mod.ts";
+import { type RunOptions, SharedSession } from "../../session/mod.ts";
 import { type Context, openWorkspace, tryFindPrompt, type Workspace } from "../../workspace/mod.ts";
-import { argumentHintOf, watchPrompts } from "../prompt_list.ts";
+import { watchPrompts } from "../prompt_list.ts";
 import { Tasks } from "../tasks.ts";
 import { type EditorMessage, readEditorMessage } from "./content.ts";
 import { Editor, type Peer } from "./editor.ts";

@@ -3,7 +3,7 @@ import { type JSONRPCMessage, McpServer, type Transport } from "@modelcontextpro
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { messageOf, VERSION } from "../../base/mod.ts";
 import { hostText, PROMPTS_SWITCH, SERVER_NAME } from "../../hosts/mod.ts";
-import type { RunOptions } from "../../run/mod.ts";
+import type { RunOptions } from "../../session/mod.ts";
 import type { Context } from "../../workspace/mod.ts";
 import type { Wire } from "../wire.ts";
 import { offerPrompts } from "./prompts.ts";

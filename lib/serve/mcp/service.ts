@@ -1,4 +1,4 @@
-import type { RunOptions } from "../../run/mod.ts";
+import type { RunOptions } from "../../session/mod.ts";
 import type { Context } from "../../workspace/mod.ts";
 import { Remarks } from "../remarks.ts";
 import { Tasks } from "../tasks.ts";

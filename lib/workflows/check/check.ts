@@ -1,5 +1,12 @@
 import { join } from "@std/path";
-import { ancestors, didYouMean, filesBelow, type Problem, toProblem } from "../../base/mod.ts";
+import {
+  ancestors,
+  didYouMean,
+  Faults,
+  filesBelow,
+  type Problem,
+  toProblem,
+} from "../../base/mod.ts";
 import { findMode, listModes } from "../../modes/mod.ts";
 import { readHeader } from "../../prompt/mod.ts";
 import {
@@ -12,7 +19,7 @@ import {
 } from "../../workspace/mod.ts";
 import { loadProgram } from "../program.ts";
 import { hasPlaceholders } from "../template.ts";
-import { Faults, stepsOf, type Workflow } from "../workflow.ts";
+import { stepsOf, type Workflow } from "../workflow.ts";
 import { lint } from "./lint.ts";
 import { trustItemsOf } from "./trust.ts";
 

@@ -1,4 +1,4 @@
-import { didYouMean, type Problem } from "../../base/mod.ts";
+import { didYouMean, Faults, type Problem } from "../../base/mod.ts";
 import { type ArgumentSpec, variableKey } from "../../prompt/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
 import { type CelType, checkCondition } from "../condition.ts";
@@ -6,7 +6,7 @@ import { type Program, programsIn } from "../program.ts";
 import { timeoutOf } from "../run/shell_step.ts";
 import { checkTemplate, hasPlaceholders, printedNames } from "../template.ts";
 import { assignedBy, FLAGS, outputsOf } from "../variables.ts";
-import { type Action, Faults, stepsOf, templatesOf, type Workflow } from "../workflow.ts";
+import { type Action, stepsOf, templatesOf, type Workflow } from "../workflow.ts";
 
 const OUTPUT_TYPES: Record<string, CelType> = {
   exit_code: "int",

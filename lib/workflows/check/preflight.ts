@@ -1,3 +1,4 @@
+import { placed } from "../../base/mod.ts";
 import type { Request } from "../../run/mod.ts";
 import { planSession, type Settings, settle } from "../../session/mod.ts";
 import type { Config, Context } from "../../workspace/mod.ts";
@@ -5,7 +6,7 @@ import type { Program } from "../program.ts";
 import { forStep } from "../step_settings.ts";
 import { fillText, hasPlaceholders, wordsIn } from "../template.ts";
 import { assignedBy, outputsOf, type Variables } from "../variables.ts";
-import { placed, stepsOf, type Template } from "../workflow.ts";
+import { stepsOf, type Template } from "../workflow.ts";
 
 /** A prompt step's settings, and the place that answers for its mode. */
 export interface Foreseen {

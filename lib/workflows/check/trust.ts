@@ -1,7 +1,8 @@
 import { providerTrustItems } from "../../gather/mod.ts";
 import { assemble, type Prompt } from "../../prompt/mod.ts";
-import { accessTrustItem, shellTrustItem } from "../../trust/mod.ts";
-import { type Config, needsTrust, type TrustItem, type Workspace } from "../../workspace/mod.ts";
+import { accessTrustItem, shellTrustItem } from "../../session/mod.ts";
+import { needsTrust } from "../../trust/mod.ts";
+import type { Config, TrustItem, Workspace } from "../../workspace/mod.ts";
 import { type Program, programsIn, promptsIn } from "../program.ts";
 import { stepsOf } from "../workflow.ts";
 

@@ -1,6 +1,6 @@
-import { didYouMean } from "../../base/mod.ts";
+import { didYouMean, type Faults } from "../../base/mod.ts";
 import { assignableName } from "../variables.ts";
-import { type Faults, type Graph, TERMINAL } from "../workflow.ts";
+import { type Graph, TERMINAL } from "../workflow.ts";
 import { parseAction } from "./action.ts";
 import { headingOf, type Line, withoutEmphasis } from "./markdown.ts";
 

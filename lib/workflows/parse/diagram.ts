@@ -1,4 +1,5 @@
-import { type EdgeKind, type Faults, type State, TERMINAL } from "../workflow.ts";
+import type { Faults } from "../../base/mod.ts";
+import { type EdgeKind, type State, TERMINAL } from "../workflow.ts";
 import type { Line } from "./markdown.ts";
 
 const NAME = String.raw`[\p{L}\p{M}\p{N}_](?:[\p{L}\p{M}\p{N}_.]|-(?!->))*`;

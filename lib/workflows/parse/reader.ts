@@ -1,7 +1,7 @@
-import { type Problem, toProblem } from "../../base/mod.ts";
+import { Faults, type Problem, toProblem } from "../../base/mod.ts";
 import { loadPrompt } from "../../prompt/mod.ts";
 import type { PromptLocation } from "../../workspace/mod.ts";
-import { Faults, type Workflow } from "../workflow.ts";
+import type { Workflow } from "../workflow.ts";
 import { attachActions } from "./action_list.ts";
 import { readDiagram } from "./diagram.ts";
 import { outlineOf } from "./markdown.ts";

@@ -1,4 +1,5 @@
-import { type Faults, type Graph, type State, TERMINAL } from "../workflow.ts";
+import type { Faults } from "../../base/mod.ts";
+import { type Graph, type State, TERMINAL } from "../workflow.ts";
 
 /** How deep forks, or workflows, may lie inside each other. */
 export const MAX_NESTING = 16;

@@ -1,13 +1,6 @@
 import { isGate } from "../../prompt/mod.ts";
-import {
-  execute,
-  joins,
-  type PreparedRun,
-  resultOf,
-  type RunEvent,
-  type RunResult,
-} from "../../run/mod.ts";
-import { SharedSession } from "../../session/mod.ts";
+import { execute, joins, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
+import { type PreparedRun, SharedSession } from "../../session/mod.ts";
 import type { Context, Turn } from "../../workspace/mod.ts";
 
 /** A step's prompt and its answer. */

@@ -1,7 +1,8 @@
 import { type Problem, PromptRunError } from "../../base/mod.ts";
 import { variableKey } from "../../prompt/mod.ts";
 import type { Request } from "../../run/mod.ts";
-import { commandTrustItem, withheld } from "../../trust/mod.ts";
+import { commandTrustItem } from "../../session/mod.ts";
+import { withheld } from "../../trust/mod.ts";
 import { type Context, displayPath, loadConfig, type PromptLocation } from "../../workspace/mod.ts";
 import { checkNames, inOrder } from "../check/check.ts";
 import { lint } from "../check/lint.ts";

@@ -1,7 +1,7 @@
-import { PromptRunError, toPromptRunError } from "../../base/mod.ts";
-import { needsTrust } from "../../workspace/mod.ts";
+import { placed, PromptRunError, toPromptRunError } from "../../base/mod.ts";
+import { needsTrust } from "../../trust/mod.ts";
 import { answerValue, assignedBy, outputsOf, startingVariables } from "../variables.ts";
-import { type Action, type ActionOf, placed, type State, TERMINAL } from "../workflow.ts";
+import { type Action, type ActionOf, type State, TERMINAL } from "../workflow.ts";
 import { assign, type Outcome, overall, type PlacedStep, type Track } from "./branch.ts";
 import { offshoot, runBranches } from "./fork.ts";
 import { bindArguments } from "./parameters.ts";

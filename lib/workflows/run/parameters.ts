@@ -1,15 +1,13 @@
 import {
-  askingContext,
   checkGiven,
   type Declaring,
-  readGiven,
   resolveArguments,
   textOf,
   toBoolean,
   variableKey,
   type Variables,
 } from "../../prompt/mod.ts";
-import type { Request } from "../../run/mod.ts";
+import { askingContext, readGiven, type Request } from "../../run/mod.ts";
 import type { Context } from "../../workspace/mod.ts";
 
 /** A workflow's parameters as texts: given, asked for or by default. Plain words are `ARGUMENTS`. */

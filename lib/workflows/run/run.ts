@@ -8,12 +8,8 @@ import {
   totalUsage,
 } from "../../run/mod.ts";
 import type { SharedSession } from "../../session/mod.ts";
-import {
-  type Context,
-  needsTrust,
-  type PromptLocation,
-  withoutRepeats,
-} from "../../workspace/mod.ts";
+import { needsTrust } from "../../trust/mod.ts";
+import { type Context, type PromptLocation, withoutRepeats } from "../../workspace/mod.ts";
 import { TERMINAL } from "../workflow.ts";
 import { overall, type Run, speak, type Track } from "./branch.ts";
 import { Conversation } from "./conversation.ts";

@@ -1,14 +1,21 @@
-import { providerInputs } from "../../providers/built_in.ts";
+import { providerInputs } from "../../providers/mod.ts";
 import { didYouMean, lineAt, nearest, type Problem, toProblem } from "../base/mod.ts";
 import { isProvider, providerVariables } from "../gather/mod.ts";
+import {
+  ARGUMENT_KEYS,
+  assemble,
+  declaredArguments,
+  isGate,
+  loadPrompt,
+  misplacedVerdicts,
+  namesIn,
+  OUR_KEYS,
+  type Piece,
+  placeholdersOf,
+  type Prompt,
+  variableKey,
+} from "../prompt/mod.ts";
 import type { PromptLocation, Workspace } from "../workspace/mod.ts";
-import { assemble, namesIn, type Piece } from "./assembly.ts";
-import { ARGUMENT_KEYS, declaredArguments, variableKey } from "./header/arguments.ts";
-import { OUR_KEYS } from "./header/keys.ts";
-import { misplacedVerdicts } from "./header/lost_verdicts.ts";
-import { isGate } from "./header/metadata.ts";
-import { loadPrompt, type Prompt } from "./prompt.ts";
-import { placeholdersOf } from "./template/template.ts";
 
 /** What a prompt may refer to. */
 export interface LintScope {
@@ -196,7 +203,7 @@ export async function lintPrompt(location: PromptLocation, scope: LintScope): Pr
     for (
       const { body, file, bodyLine } of pieces.filter(({ template }) => template === undefined)
     ) {
-      (await import("./liquid.ts")).checkLiquid(body, {
+      (await import("../prompt/liquid.ts")).checkLiquid(body, {
         workspace,
         path: file.path,
         line: bodyLine,

@@ -1,5 +1,6 @@
 import { isEffect, type Piece, type Prompt } from "../prompt/mod.ts";
-import { type Config, needsTrust, type SourceFile, type TrustItem } from "../workspace/mod.ts";
+import { needsTrust } from "../trust/mod.ts";
+import type { Config, SourceFile, TrustItem } from "../workspace/mod.ts";
 
 /** The inline commands of a project's file. Its prose may change without a new approval. */
 export function shellTrustItem({ file, template }: Piece): TrustItem | undefined {

@@ -1,14 +1,16 @@
-import { type Effect, type Filling, isEffect, isGate, type Piece } from "../prompt/mod.ts";
-import type { Request } from "../run/mod.ts";
-import { shellTrustItem, withheld } from "../trust/mod.ts";
-import { type Context, needsTrust, type TrustItem } from "../workspace/mod.ts";
-import { type Attachment, findAttachment, hasWrittenPath } from "./attachments.ts";
-
-/** What a prompt's commands printed and its files held. They run once, however often it is rendered. */
-export interface Effects {
-  outputs: Map<Effect, string>;
-  attached: string[];
-}
+import { type Attachment, findAttachment, hasWrittenPath } from "../gather/mod.ts";
+import {
+  type Effect,
+  type Effects,
+  type Filling,
+  isEffect,
+  isGate,
+  type Piece,
+} from "../prompt/mod.ts";
+import { shellTrustItem } from "../session/mod.ts";
+import { needsTrust, withheld } from "../trust/mod.ts";
+import type { Context, TrustItem } from "../workspace/mod.ts";
+import type { Request } from "./request.ts";
 
 function pathOf({ parts }: Effect, filling: Filling): string {
   return parts.map((part) => typeof part === "string" ? part : filling.valueOf(part) ?? part.raw)
@@ -34,7 +36,7 @@ export async function runEffects(
     for (const effect of piece.template?.segments.filter(isEffect) ?? []) {
       if (effect.type === "shell") {
         if (!mayRun) continue;
-        const { runInlineShell } = await import("./inline_shell.ts");
+        const { runInlineShell } = await import("../gather/mod.ts");
         outputs.set(effect, await runInlineShell(effect, piece, filling, options, context));
         continue;
       }
@@ -60,7 +62,7 @@ export async function runEffects(
   for (
     const attachment of attachments.filter(({ outside }) => !outside || !closed.includes(outside))
   ) {
-    const { attachmentText } = await import("./attachment_text.ts");
+    const { attachmentText } = await import("../gather/mod.ts");
     attached.push(
       await attachmentText(attachment, isGate(filling.prompt.metadata.rules), options, context),
     );

@@ -1,19 +1,8 @@
-import { nearest } from "../../base/mod.ts";
-import { withoutSecrets } from "../../gather/mod.ts";
-import type { Request } from "../../run/mod.ts";
-import type { Context } from "../../workspace/mod.ts";
-import { variableKey } from "../header/arguments.ts";
-import { type KnownNames, readWords, splitLine, type Word } from "./words.ts";
-
-/** What the caller supplied. */
-export interface Given {
-  /** The values by key. */
-  values: Map<string, string>;
-  /** The words after the name, in order. */
-  words: Word[];
-  /** What `$ARGUMENTS` stands for. */
-  text: string;
-}
+import { nearest } from "../base/mod.ts";
+import { withoutSecrets } from "../gather/mod.ts";
+import { type Given, type KnownNames, readWords, splitLine, variableKey } from "../prompt/mod.ts";
+import type { Context } from "../workspace/mod.ts";
+import type { Request } from "./request.ts";
 
 /** Given values that stand in for a provider's, and so are redacted like those. */
 const CONTEXT_KEYS = ["diff", "transcript", "previous_chat", "history", "clip", "memory"];

@@ -1,0 +1,62 @@
+import { PromptRunError, toPromptRunError } from "./errors.ts";
+
+/** One finding of `--check`. */
+export interface Problem {
+  /** The file. */
+  path: string;
+  /** The line, counted from 1. */
+  line: number;
+  /** Only an error makes the check fail. */
+  severity: "error" | "warning";
+  /** The cause and the remedy, on one line. */
+  message: string;
+}
+
+/** A thrown error as a finding of `--check`, in the file `path` unless it names its own. */
+export function toProblem(error: unknown, path: string): Problem {
+  const { message, details } = toPromptRunError(error);
+  return {
+    path: details.path ?? path,
+    line: details.line ?? 1,
+    severity: "error",
+    message: (details.hint ? `${message}. ${details.hint}` : message).replace(/\s*\n\s*/g, " "),
+  };
+}
+
+/** Collects what is wrong with one file, so that all of it can be reported at once. */
+export class Faults {
+  readonly problems: Problem[] = [];
+  readonly #path: string;
+
+  constructor(path: string) {
+    this.#path = path;
+  }
+
+  get hasErrors(): boolean {
+    return this.problems.some(({ severity }) => severity === "error");
+  }
+
+  error(line: number, message: string): void {
+    this.problems.push({ path: this.#path, line, severity: "error", message });
+  }
+
+  warn(line: number, message: string): void {
+    this.problems.push({ path: this.#path, line, severity: "warning", message });
+  }
+
+  /** Records a thrown error as a fault of `line`. Anything but our own errors is thrown on. */
+  caught(line: number, error: unknown): void {
+    if (!(error instanceof PromptRunError) || error.kind === "interrupted") throw error;
+    const { hint } = error.details;
+    this.error(line, `${error.message}${hint ? `. ${hint}` : ""}`.replace(/\s*\n\s*/g, " "));
+  }
+}
+
+/** The error, at this place unless it has one of its own. */
+export function placed(thrown: unknown, place?: { path: string; line?: number }): PromptRunError {
+  const error = toPromptRunError(thrown);
+  if (error.details.path === undefined && error.kind !== "interrupted") {
+    Object.assign(error.details, place);
+  }
+  return error;
+}

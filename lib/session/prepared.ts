@@ -1,0 +1,24 @@
+import type { Prompt, Variable } from "../prompt/mod.ts";
+import type { RunOptions } from "./options.ts";
+import type { SessionPlan } from "./plan.ts";
+import type { Settings } from "./settings.ts";
+
+/** A prompt that is ready to send. */
+export interface PreparedRun {
+  /** @internal The prompt's file. */
+  prompt: Prompt;
+  /** The call as it stands in a conversation: `/name words`. */
+  label: string;
+  /** What the agent gets: one text, several for a split diff, or none when `skipped`. */
+  texts: string[];
+  /** The same before the agent's wrapper. */
+  bodies: string[];
+  /** The blank variable for which there is nothing to do. */
+  skipped?: string;
+  /** Each variable, and where it came from. */
+  variables: ReadonlyMap<string, Variable>;
+  /** The choices of the run. */
+  options: RunOptions;
+  /** @internal Who answers, and with what. Absent when only the text was wanted. */
+  session?: { settings: Settings; plan: SessionPlan };
+}
