@@ -1,9 +1,9 @@
 // Turns the source into chunks, so that a run parses only the code that it uses.
 import { type OutputChunk, rollup } from "@rollup/wasm-node";
 import { basename, fromFileUrl, join, toFileUrl } from "@std/path";
-import manifest from "../deno.json" with { type: "json" };
 import { filesBelow, writeAtomically } from "../lib/base/mod.ts";
 import { quietly, ROOT } from "./support.ts";
+import manifest from "../deno.json" with { type: "json" };
 
 const NAMED_IMPORT = /^(?:import|export) \{([^}]*)\} from "(\.[^"]+)";/gm;
 

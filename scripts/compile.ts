@@ -1,8 +1,6 @@
 // deno task compile [--offline] [--output FILE]
 import type { OutputChunk } from "@rollup/wasm-node";
 import { basename, dirname, join } from "@std/path";
-import { parse } from "acorn";
-import { parseArgs } from "node:util";
 import { messageOf, remove } from "../lib/base/mod.ts";
 import { bundle } from "./bundle.ts";
 import { appendChunks } from "./offline/loader.ts";
@@ -15,6 +13,8 @@ import {
   say,
   withTempFolder,
 } from "./support.ts";
+import { parse } from "acorn";
+import { parseArgs } from "node:util";
 
 /** The newest Deno that compiles with no download, by using itself as the runtime. */
 const OFFLINE_DENO = "1.41.0";

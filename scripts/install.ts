@@ -1,8 +1,8 @@
 // deno task install [--prefix DIR] [--offline]
 import { DELIMITER, join } from "@std/path";
-import { parseArgs } from "node:util";
 import { compile, PROGRAM } from "./compile.ts";
 import { callersPath, main, say } from "./support.ts";
+import { parseArgs } from "node:util";
 
 await main(async () => {
   const { values } = parseArgs({

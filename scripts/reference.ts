@@ -1,6 +1,6 @@
 // Writes docs/reference.md from the option table and the built-in prompts.
 import { fromFileUrl } from "@std/path";
-import { optionRows } from "../lib/cli/help_text.ts";
+import { optionRows } from "../lib/cli/actions/help.ts";
 import { summarizePrompts } from "../lib/prompt/mod.ts";
 import { openWorkspace } from "../lib/workspace/mod.ts";
 

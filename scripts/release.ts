@@ -1,10 +1,10 @@
 // deno task release [--offline] [--output DIR]
 import { basename, join } from "@std/path";
-import { parseArgs } from "node:util";
 import { sha256, VERSION } from "../lib/base/mod.ts";
 import { type Build, compile } from "./compile.ts";
 import { thirdPartyNotices } from "./notices.ts";
 import { callersPath, main, quietly, ROOT, say, withTempFolder } from "./support.ts";
+import { parseArgs } from "node:util";
 
 /** Deno's target for each platform that is released. */
 const TARGETS: Record<string, string> = {

@@ -1,6 +1,5 @@
 // deno task test [--source] [--filter TEST_NAME] [PART_OF_A_PATH...]
 import { basename, DELIMITER, join } from "@std/path";
-import { parseArgs } from "node:util";
 import { installClis } from "../tests/support/real_agents.ts";
 import { compile, NoCompiler } from "./compile.ts";
 import { denoTest, summarize, testFiles } from "./suite.ts";
@@ -14,6 +13,7 @@ import {
   say,
   withTempFolder,
 } from "./support.ts";
+import { parseArgs } from "node:util";
 
 /** The programs that some tests need, each with the text that gives away such a test file. */
 const NEEDED = {

@@ -1,6 +1,75 @@
-import { which } from "../process/mod.ts";
-import { agentEnvironment, type Workspace } from "../workspace/mod.ts";
-import type { Agent } from "./agent.ts";
+import { abortable } from "../base/mod.ts";
+import { type Child, type ProcessSpec, which } from "../process/mod.ts";
+import { agentEnvironment, formatTurns, type Turn, type Workspace } from "../workspace/mod.ts";
+import type { Agent, AgentEvent, Session, SessionOptions } from "./agent.ts";
+import { Draft } from "./draft.ts";
+import { type AgentLabel, died, exitOf } from "./failure.ts";
+import { phrase } from "./phrases.ts";
+import { startProgram } from "./program.ts";
+
+/** A program that reads a prompt on stdin and answers on stdout, started anew for each message. */
+export class CommandSession implements Session {
+  readonly id = undefined;
+  readonly #who: AgentLabel;
+  readonly #spec: ProcessSpec;
+  readonly #options: SessionOptions;
+  readonly #turns: Turn[] = [];
+  #child: Child | undefined;
+  #closed = false;
+
+  constructor(who: AgentLabel, spec: ProcessSpec, options: SessionOptions) {
+    this.#who = who;
+    this.#spec = spec;
+    this.#options = options;
+  }
+
+  get alive(): boolean {
+    return !this.#closed;
+  }
+
+  async *send(text: string, signal: AbortSignal): AsyncGenerator<AgentEvent> {
+    signal.throwIfAborted();
+    const child = this.#child = startProgram(this.#who, this.#spec, this.#options.onStderr);
+    const draft = new Draft(this.#who);
+    try {
+      child.write(this.#inputFor(text)).then(() => child.closeInput());
+      const decoder = new TextDecoder();
+      const chunks = child.chunks();
+      for (let done = false; !done;) {
+        const next = await abortable(chunks.next(), signal);
+        done = next.done ?? false;
+        const piece = decoder.decode(next.value, { stream: !done });
+        draft.add(piece);
+        if (piece !== "") yield { type: "text", text: piece };
+      }
+      const exit = await abortable(exitOf(child), signal);
+      if (exit.code !== 0) {
+        // Half an answer is no reason, so stdout is quoted only where stderr says nothing.
+        const stdout = exit.stderr.trim() === "" ? draft.current : "";
+        throw died(this.#who, exit, { stdout, reason: "died" });
+      }
+    } finally {
+      await child.end();
+    }
+    if (draft.current.trim() !== "") {
+      this.#turns.push({ role: "user", text }, { role: "assistant", text: draft.current });
+    }
+    yield { type: "done", answer: { messages: draft.messages, toolCalls: 0, raw: null } };
+  }
+
+  async close(): Promise<void> {
+    this.#closed = true;
+    await this.#child?.end();
+  }
+
+  /** The program remembers nothing, so each message carries the conversation. */
+  #inputFor(text: string): string {
+    const transcript = this.#turns.length === 0
+      ? [text]
+      : [phrase("transcript"), formatTurns([...this.#turns, { role: "user", text }])];
+    return [this.#options.memory, ...transcript].filter(Boolean).join("\n\n");
+  }
+}
 
 /** A program named in the config: one that answers its stdin, or one that speaks ACP. */
 export function configuredAgent(
@@ -27,13 +96,13 @@ export function configuredAgent(
       return Promise.resolve(path === undefined ? { path, remedy } : { path });
     },
     async open(options, signal) {
-      const speaker = { label: `Agent "${name}"` };
+      const who = { label: `Agent "${name}"` };
       const spec = { command, cwd: workspace.cwd, env: agentEnvironment(workspace) };
       if (kind === "command") {
-        return new (await import("./command.ts")).CommandSession(speaker, spec, options);
+        return new (await import("./configured.ts")).CommandSession(who, spec, options);
       }
       const { AcpSession } = await import("./acp/session.ts");
-      return await AcpSession.open({ speaker, spec, root: workspace.root }, options, signal);
+      return await AcpSession.open({ who, spec, root: workspace.root }, options, signal);
     },
   };
 }

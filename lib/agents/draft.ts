@@ -1,16 +1,16 @@
 import { LIMITS } from "../base/mod.ts";
-import { answerTooLong, type Speaker } from "./failure.ts";
+import { type AgentLabel, answerTooLong } from "./failure.ts";
 
 /** An answer as it grows: the model's text between tool calls, within the size limit. */
 export class Draft {
-  readonly #speaker: Speaker;
+  readonly #who: AgentLabel;
   readonly #finished: string[] = [];
   #size = 0;
   #current = "";
   toolCalls = 0;
 
-  constructor(speaker: Speaker) {
-    this.#speaker = speaker;
+  constructor(who: AgentLabel) {
+    this.#who = who;
   }
 
   /** The text since the last tool call. */
@@ -30,7 +30,7 @@ export class Draft {
   /** Counts output that is passed on but not kept, so that an endless one is stopped too. */
   spend(size: number): void {
     this.#size += size;
-    if (this.#size > LIMITS.answerBytes) throw answerTooLong(this.#speaker);
+    if (this.#size > LIMITS.answerBytes) throw answerTooLong(this.#who);
   }
 
   /** Forgets the current message from `length` on. */

@@ -1,13 +1,13 @@
-import { abortable, isRecord, type Json, LIMITS, parseJson, textOf } from "../base/mod.ts";
+import { abortable, isRecord, type Json, LIMITS, parseJson, stringOf } from "../base/mod.ts";
 import { type Child, OutputTooLarge } from "../process/mod.ts";
-import { answerTooLong, failure, type Speaker } from "./failure.ts";
+import { type AgentLabel, answerTooLong, failure } from "./failure.ts";
 
 /** An event can hold a whole answer or prompt, with its escapes. */
 const LONGEST_LINE = 4 * LIMITS.answerBytes;
 
 /** Sorts a CLI's output into its events and the rest: notices, or a wrapper's plain answer. */
 export class EventLines {
-  readonly #speaker: Speaker;
+  readonly #who: AgentLabel;
   readonly #types: readonly string[];
   readonly #plain: string[] = [];
   #plainSize = 0;
@@ -15,8 +15,8 @@ export class EventLines {
   last: Json | undefined;
 
   /** `types` are the CLI's events. Any other JSON could be an answer. */
-  constructor(speaker: Speaker, types: readonly string[]) {
-    this.#speaker = speaker;
+  constructor(who: AgentLabel, types: readonly string[]) {
+    this.#who = who;
     this.#types = types;
   }
 
@@ -31,14 +31,14 @@ export class EventLines {
     const start = /^\s*[[{]/.test(line) ? 0 : line.indexOf('{"type":"');
     const parsed = start === -1 ? undefined : parseJson(line.slice(start));
     const events = [parsed].flat().filter(isRecord)
-      .filter(({ type }) => this.#types.includes(textOf(type)));
+      .filter(({ type }) => this.#types.includes(stringOf(type)));
     this.last = events.at(-1) ?? this.last;
     if (events.length > 0) return events;
     if (parsed === undefined && this.#types.includes(/^\{"type":"(\w+)"/.exec(line)?.[1] ?? "")) {
-      throw failure(this.#speaker, "died", `printed a damaged event: ${line.slice(0, 200)}`);
+      throw failure(this.#who, "died", `printed a damaged event: ${line.slice(0, 200)}`);
     }
     this.#plainSize += line.length + 1;
-    if (this.#plainSize > LIMITS.answerBytes) throw answerTooLong(this.#speaker);
+    if (this.#plainSize > LIMITS.answerBytes) throw answerTooLong(this.#who);
     this.#plain.push(line);
     return [];
   }
@@ -46,12 +46,12 @@ export class EventLines {
 
 /** A program's lines, one at a time. A wait that is given up loses none. */
 export class LineSource {
-  readonly #speaker: Speaker;
+  readonly #who: AgentLabel;
   readonly #lines: AsyncGenerator<string>;
   #pending: Promise<IteratorResult<string>> | undefined;
 
-  constructor(child: Child, speaker: Speaker) {
-    this.#speaker = speaker;
+  constructor(child: Child, who: AgentLabel) {
+    this.#who = who;
     this.#lines = child.lines(LONGEST_LINE);
   }
 
@@ -62,7 +62,7 @@ export class LineSource {
       this.#pending = undefined;
       return done ? undefined : value;
     } catch (error) {
-      throw error instanceof OutputTooLarge ? answerTooLong(this.#speaker) : error;
+      throw error instanceof OutputTooLarge ? answerTooLong(this.#who) : error;
     }
   }
 }

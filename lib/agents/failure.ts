@@ -11,7 +11,7 @@ import {
 import type { Child } from "../process/mod.ts";
 
 /** An agent as errors name it, with the remedies that are its own. */
-export interface Speaker {
+export interface AgentLabel {
   /** Starts a sentence: `Claude`, `Agent "local"`. */
   label: string;
   hints?: Partial<Record<AgentFailure, string>>;
@@ -45,13 +45,13 @@ export function classify(words: string, status?: number): AgentFailure {
 
 /** An error whose message is the agent's name, then `predicate`. */
 export function failure(
-  speaker: Speaker,
+  who: AgentLabel,
   reason: AgentFailure,
   predicate: string,
   raw?: unknown,
 ): AgentError {
-  const hint = speaker.hints?.[reason] ?? HINTS[reason];
-  return new AgentError(reason, `${speaker.label} ${predicate}`, { hint, raw });
+  const hint = who.hints?.[reason] ?? HINTS[reason];
+  return new AgentError(reason, `${who.label} ${predicate}`, { hint, raw });
 }
 
 /** What a program printed, fit for a message: its end, without colours or stack frames. */
@@ -78,7 +78,7 @@ export async function exitOf(child: Child): Promise<Exit> {
 
 /** The error for a program that ended without an answer. */
 export function died(
-  speaker: Speaker,
+  who: AgentLabel,
   exit: Exit,
   more: { reason?: AgentFailure; stdout?: string; raw?: unknown } = {},
 ): AgentError {
@@ -91,16 +91,16 @@ export function died(
   // Stray words on stderr never make an outage, which `--fail-open` would let pass.
   const guess = classify(words);
   const reason = more.reason ?? (guess === "other" || guess === "outage" ? "died" : guess);
-  return failure(speaker, reason, words === "" ? how : `${how}: ${words}`, more.raw);
+  return failure(who, reason, words === "" ? how : `${how}: ${words}`, more.raw);
 }
 
-export function answerTooLong(speaker: Speaker): AgentError {
+export function answerTooLong(who: AgentLabel): AgentError {
   const limit = formatBytes(LIMITS.answerBytes);
-  return failure(speaker, "cut-short", `was stopped: its answer passed ${limit}`);
+  return failure(who, "cut-short", `was stopped: its answer passed ${limit}`);
 }
 
-export function outOfTurns(speaker: Speaker, maxTurns: number, raw?: unknown): AgentError {
-  return failure(speaker, "max-turns", `did not finish in ${count(maxTurns, "turn")}`, raw);
+export function outOfTurns(who: AgentLabel, maxTurns: number, raw?: unknown): AgentError {
+  return failure(who, "max-turns", `did not finish in ${count(maxTurns, "turn")}`, raw);
 }
 
 /** An API's own sentence and status, from inside the layers of JSON that a CLI wraps them in. */
@@ -114,11 +114,11 @@ export function unwrapApiError(text: string): { words: string; status?: number }
 
 /** The error for a request that the model's API refused. */
 export function apiFailure(
-  speaker: Speaker,
+  who: AgentLabel,
   text: string,
   more: { status?: number; raw?: unknown },
 ): AgentError {
   const { words, status = more.status } = unwrapApiError(text);
   const predicate = `failed${status === undefined ? "" : ` (${status})`}: ${words}`;
-  return failure(speaker, classify(words, status), predicate, more.raw);
+  return failure(who, classify(words, status), predicate, more.raw);
 }

@@ -8,5 +8,4 @@ export type {
   SessionOptions,
   Usage,
 } from "./agent.ts";
-export { familyOfModel } from "./models.ts";
-export { createAgent } from "./registry.ts";
+export { createAgent, familyOfModel } from "./registry.ts";

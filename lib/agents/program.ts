@@ -7,7 +7,7 @@ import {
   ProgramNotFound,
   runProcess,
 } from "../process/mod.ts";
-import { failure, type Speaker } from "./failure.ts";
+import { type AgentLabel, failure } from "./failure.ts";
 
 /** How long an agent gets to stop a turn, or to save a conversation, before it is ended. */
 export const WIND_DOWN_MS = 5000;
@@ -17,7 +17,7 @@ const PATIENCE_MS = 10_000;
 
 /** Starts the program. Any failure to do so is the agent's. */
 export function startProgram(
-  speaker: Speaker,
+  who: AgentLabel,
   spec: ProcessSpec,
   onStderr?: (text: string) => void,
 ): Child {
@@ -25,12 +25,12 @@ export function startProgram(
     return new Child(spec, onStderr);
   } catch (error) {
     if (error instanceof ProgramNotFound) {
-      const hints = { missing: error.details.hint, ...speaker.hints };
+      const hints = { missing: error.details.hint, ...who.hints };
       const cause = `is not installed: cannot find the program "${spec.command[0]}"`;
-      throw failure({ ...speaker, hints }, "missing", cause);
+      throw failure({ ...who, hints }, "missing", cause);
     }
     if (!(error instanceof PromptRunError)) throw error;
-    throw failure(speaker, "other", `did not start. ${error.message}`);
+    throw failure(who, "other", `did not start. ${error.message}`);
   }
 }
 

@@ -16,7 +16,7 @@ export const recordOf = (value: unknown): Json => isRecord(value) ? value : {};
 export const recordsOf = (value: unknown): Json[] =>
   Array.isArray(value) ? value.filter(isRecord) : [];
 
-export const textOf = (value: unknown): string => typeof value === "string" ? value : "";
+export const stringOf = (value: unknown): string => typeof value === "string" ? value : "";
 
 export const numberOf = (value: unknown): number | undefined =>
   typeof value === "number" && Number.isFinite(value) ? value : undefined;

@@ -1,4 +1,3 @@
-export { parseDuration } from "./duration.ts";
 export {
   AgentError,
   type AgentFailure,
@@ -28,11 +27,11 @@ export {
   writeAtomically,
 } from "./files.ts";
 export { anyGlob, fileGlob, foldersAbove, type PathTest } from "./globs.ts";
-export { type Json, numberOf, parseJson, recordOf, recordsOf, textOf } from "./json.ts";
+export { type Json, numberOf, parseJson, recordOf, recordsOf, stringOf } from "./json.ts";
 export { formatBytes, LIMITS, MIB } from "./limits.ts";
 export { labelled, markFences, paragraphs } from "./markdown.ts";
-export { Faults, placed, type Problem, toProblem } from "./problems.ts";
-export { IS_COMPILED, selfCommand } from "./runtime.ts";
+export { placed, type Problem, ProblemList, toProblem } from "./problems.ts";
+export { IS_COMPILED, IS_DENO_1, selfCommand, VERSION } from "./runtime.ts";
 export {
   count,
   decodeText,
@@ -45,5 +44,11 @@ export {
   nearest,
   sha256,
 } from "./text.ts";
-export { abortable, Deadline, formatDuration, settlesWithin, sleep } from "./time.ts";
-export { VERSION } from "./version.ts";
+export {
+  abortable,
+  Deadline,
+  formatDuration,
+  parseDuration,
+  settlesWithin,
+  sleep,
+} from "./time.ts";

@@ -24,7 +24,7 @@ export function toProblem(error: unknown, path: string): Problem {
 }
 
 /** Collects what is wrong with one file, so that all of it can be reported at once. */
-export class Faults {
+export class ProblemList {
   readonly problems: Problem[] = [];
   readonly #path: string;
 

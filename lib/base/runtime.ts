@@ -1,4 +1,5 @@
 import { fromFileUrl } from "@std/path";
+import manifest from "../../deno.json" with { type: "json" };
 
 /** Whether this is the compiled binary. Only the offline build runs on Deno 1. */
 export const IS_COMPILED: boolean = Deno.build.standalone ?? Deno.version.deno.startsWith("1.");
@@ -11,3 +12,9 @@ export function selfCommand(): string[] {
   );
   return [Deno.execPath(), "run", "-A", "-q", "--no-prompt", `--config=${config}`, `${main}`];
 }
+
+/** Whether this is the offline build's older runtime. */
+export const IS_DENO_1: boolean = Deno.version.deno.startsWith("1.");
+
+/** The release of prompt-run. */
+export const VERSION: string = manifest.version;

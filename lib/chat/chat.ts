@@ -11,10 +11,14 @@ import {
 } from "../run/mod.ts";
 import { type PreparedRun, type RunOptions, SharedSession } from "../session/mod.ts";
 import { type Context, runtimeText, tryFindPrompt, type Turn } from "../workspace/mod.ts";
-import { COMMANDS, unknownCommand } from "./commands.ts";
-import { completionsOf } from "./completion.ts";
+import {
+  COMMANDS,
+  completionsOf,
+  parseSlashCommand,
+  type SlashCommand,
+  unknownCommand,
+} from "./commands.ts";
 import { ChatLog } from "./log.ts";
-import { parseSlashCommand, type SlashCommand } from "./slash.ts";
 import { Subject } from "./subject.ts";
 
 /** What a chat starts with. */

@@ -1,4 +1,3 @@
-// The commands of the chat itself. A prompt of the same name takes the place of each.
 import { join, resolve } from "@std/path";
 import {
   count,
@@ -16,9 +15,33 @@ import {
   displayPath,
   formatTurns,
   listPrompts,
+  tryFindPrompt,
   type Turn,
   type Workspace,
 } from "../workspace/mod.ts";
+
+/** `/name args`, as typed in a conversation. */
+export interface SlashCommand {
+  /** The name, without its slash. */
+  name: string;
+  /** All that follows it, trimmed. It may span lines. */
+  line: string;
+}
+
+const COMMAND = /^\s*\/([\p{L}\p{N}_][\p{L}\p{M}\p{N}_.:/-]*)(?:\s|$)/u;
+
+/**
+ * Reads a message as a command. This is about form alone: `/etc/hosts is wrong` has it too, so the
+ * caller decides what an unknown name means. The name is never a path that leaves its folder.
+ */
+export function parseSlashCommand(line: string): SlashCommand | undefined {
+  const [whole, name] = COMMAND.exec(line) ?? [];
+  if (whole === undefined || name === undefined) return undefined;
+  if (name.split(/[:/]/).some((part) => /^\.*$/.test(part))) return undefined;
+  return { name, line: line.slice(whole.length).trim() };
+}
+
+// The commands of the chat itself. A prompt of the same name takes the place of each.
 
 /** What a command may see of its chat. */
 export interface ChatParts {
@@ -103,4 +126,27 @@ function save(line: string, { turns }: ChatParts, { workspace }: Context): strin
 function exit(_line: string, chat: ChatParts): string {
   chat.end();
   return "";
+}
+
+/** What a half-typed command could become: a name, a mode, an argument or one of its choices. */
+export async function completionsOf(
+  typed: string,
+  session: SharedSession,
+  context: Context,
+): Promise<string[]> {
+  if (/^\/\S*$/.test(typed)) return commandNames(context.workspace).map((name) => `/${name} `);
+  const name = parseSlashCommand(typed)?.name;
+  if (name === undefined) return [];
+  const location = tryFindPrompt(context.workspace, name);
+  if (location === undefined) {
+    const modes = name === "mode" ? await session.availableModes(context) : [];
+    return modes.map(({ id }) => `/mode ${id}`);
+  }
+  const { args } = await (await import("../prompt/mod.ts")).summarize(location);
+  const lead = typed.slice(0, typed.lastIndexOf(" ") + 1);
+  return args.flatMap(({ name, choices = [] }) =>
+    typed.startsWith(`${name}=`, lead.length)
+      ? choices.map((choice) => `${lead}${name}=${/\s/.test(choice) ? `"${choice}"` : choice} `)
+      : [`${lead}${name}=`]
+  );
 }

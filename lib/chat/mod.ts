@@ -1,2 +1,2 @@
 export { Chat, type ChatSetup } from "./chat.ts";
-export { parseSlashCommand, type SlashCommand } from "./slash.ts";
+export { parseSlashCommand, type SlashCommand } from "./commands.ts";

@@ -11,7 +11,7 @@ import {
 } from "../base/mod.ts";
 import { git } from "../git/mod.ts";
 import { summarizePrompts } from "../prompt/mod.ts";
-import { type RunOptions, settle } from "../session/mod.ts";
+import { resolveSettings, type RunOptions } from "../session/mod.ts";
 import { hasBlock, hookPath, hookText, isActive } from "../setup/mod.ts";
 import { unapproved } from "../trust/mod.ts";
 import {
@@ -27,28 +27,28 @@ import {
   versionsInLayers,
   type Workspace,
 } from "../workspace/mod.ts";
-import { surveyTrust } from "./trust_survey.ts";
+import { surveyTrust } from "./actions/trust.ts";
 
 /** One line of the report. An `error` means that a run cannot work. */
-export interface Finding {
+export interface Diagnosis {
   name: string;
   status: "ok" | "warning" | "error";
   detail: string;
   remedy?: string;
 }
 
-type Examination = (context: Context, options: RunOptions) => Promise<Finding[]>;
+type Examination = (context: Context, options: RunOptions) => Promise<Diagnosis[]>;
 
-const fine = (name: string, detail: string): Finding => ({ name, status: "ok", detail });
+const fine = (name: string, detail: string): Diagnosis => ({ name, status: "ok", detail });
 
-const warning = (name: string, detail: string, remedy?: string): Finding => ({
+const warning = (name: string, detail: string, remedy?: string): Diagnosis => ({
   name,
   status: "warning",
   detail,
   remedy,
 });
 
-function failure(name: string, thrown: unknown, { workspace, signal }: Context): Finding {
+function failure(name: string, thrown: unknown, { workspace, signal }: Context): Diagnosis {
   signal.throwIfAborted();
   const { message, details: { path, line, hint } } = toPromptRunError(thrown);
   const place = path && `${displayPath(workspace, path)}${line ? `:${line}` : ""}: `;
@@ -77,7 +77,10 @@ const agents: Examination = async (context, options) => {
   const works = (name: string): boolean =>
     findings.some((finding) => finding.name === name && finding.status === "ok");
   try {
-    const { agent: { name }, model, mayFallBack } = await settle({ options, config }, context);
+    const { agent: { name }, model, mayFallBack } = await resolveSettings(
+      { options, config },
+      context,
+    );
     const signedOut = findings.some((each) =>
       each.name === name && /signed out$/.test(each.detail)
     );
@@ -115,7 +118,7 @@ const layers: Examination = async (context) => {
 };
 
 const config: Examination = async (context) => {
-  const findings: Finding[] = [];
+  const findings: Diagnosis[] = [];
   for (const file of versionsInLayers(context.workspace, [CONFIG_NAME])) {
     const shown = displayPath(context.workspace, file.path);
     try {
@@ -132,7 +135,7 @@ const config: Examination = async (context) => {
   return findings;
 };
 
-function records(workspace: Workspace): Finding {
+function records(workspace: Workspace): Diagnosis {
   const folder = stateFolder(workspace);
   const remedy = "Set HOME or XDG_STATE_HOME to a folder of yours.";
   if (folder === undefined) return warning("records", "no home folder to keep them in", remedy);
@@ -190,7 +193,7 @@ const repository: Examination = async (context) => {
 export async function diagnose(
   given: Context,
   options: RunOptions,
-): Promise<(Finding & { section: string })[]> {
+): Promise<(Diagnosis & { section: string })[]> {
   // What these would say on stderr is in the report.
   const context = { ...given, interaction: { note() {}, warn() {} } };
   const sections = Object.entries({ agents, layers, config, trust, git: repository });

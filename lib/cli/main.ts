@@ -5,8 +5,7 @@ import { currentWorkspace } from "../serve/mod.ts";
 import type { Context, Workspace } from "../workspace/mod.ts";
 import { run as runPrompt } from "./actions/run.ts";
 import { commandLineInteraction } from "./interaction.ts";
-import type { Invocation } from "./invocation.ts";
-import type { ActionName, GivenOptions } from "./options.ts";
+import type { ActionName, GivenOptions, Invocation } from "./options.ts";
 import { exitCodeOf } from "./output/exit_code.ts";
 import { sayError } from "./output/messages.ts";
 import { type CommandLine, parseCommandLine } from "./parse.ts";
@@ -55,14 +54,14 @@ async function invoke(line: CommandLine, context: Context): Promise<number> {
   const { action, options, words } = line;
   const format = options["output-format"] ?? (options.json ? "json" : "text");
   const invocation: Invocation = { options, words, format, runOptions: {}, context };
-  let snapshot: { workspace: Workspace; dispose(): void } | undefined;
+  let copy: { workspace: Workspace; dispose(): void } | undefined;
   try {
     invocation.runOptions = toRunOptions(options);
     const ref = action === "setup" ? undefined : options["prompts-from"];
     if (ref !== undefined) {
-      snapshot = await (await import("../git/mod.ts")).snapshotOf(ref, context);
+      copy = await (await import("../git/mod.ts")).checkOutRef(ref, context);
     }
-    if (snapshot) invocation.context = { ...context, workspace: snapshot.workspace };
+    if (copy) invocation.context = { ...context, workspace: copy.workspace };
     const hasMore = action !== undefined || words.length > 0 || options.chat;
     if (options.trust && hasMore) {
       await (await import("./actions/trust.ts")).trustProject(invocation.context);
@@ -78,7 +77,7 @@ async function invoke(line: CommandLine, context: Context): Promise<number> {
     } else sayError(result.error, invocation.context.workspace);
     return exitCodeOf(result, invocation);
   } finally {
-    snapshot?.dispose();
+    copy?.dispose();
   }
 }
 

@@ -1,3 +1,6 @@
+import type { RunOptions } from "../session/mod.ts";
+import type { Context } from "../workspace/mod.ts";
+
 /** One option. This table feeds the parser, the help, the completions and the reference page. */
 export interface OptionSpec {
   group: "Actions" | "Run" | "Output" | "Gates" | "Chat" | "System prompt" | "With an action";
@@ -91,3 +94,15 @@ export type GivenOptions = { -readonly [Name in OptionName]?: ValueOf<typeof OPT
 export type ActionName = {
   [Name in OptionName]: typeof OPTIONS[Name]["group"] extends "Actions" ? Name : never;
 }[OptionName];
+
+/** One call of the program, as an action sees it. An action returns the exit code, or throws. */
+export interface Invocation {
+  options: GivenOptions;
+  /** The same options, checked and in the pipeline's terms. */
+  runOptions: RunOptions;
+  /** All that is not one of our options. For a run, the first is the prompt's name. */
+  words: string[];
+  format: "text" | "json" | "stream-json" | "github";
+  /** Its signal aborts with an `InterruptedError` on SIGINT, SIGTERM, SIGHUP or a closed stdout. */
+  context: Context;
+}

@@ -10,7 +10,7 @@ function within({ turns, agentName, mode, settings }: SharedSession, request: Re
     conversation: turns,
     inherited: { agent: agentName, mode },
     ...request,
-    options: options.mode === settings.wishes.options.mode
+    options: options.mode === settings.requested.options.mode
       ? { ...options, mode: undefined }
       : options,
   };

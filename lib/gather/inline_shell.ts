@@ -1,19 +1,19 @@
 import { Deadline, lineAt, paragraphs, PromptRunError, toPromptRunError } from "../base/mod.ts";
 import { runShell, type ShellParts } from "../process/mod.ts";
-import { type Effect, type Filling, isGate, type Piece } from "../prompt/mod.ts";
+import { type Effect, isGate, type Piece, type PlaceholderValues } from "../prompt/mod.ts";
 import type { RunOptions } from "../session/mod.ts";
 import { type Context, displayPath, scriptEnvironment } from "../workspace/mod.ts";
-import { withoutSecrets } from "./secrets.ts";
+import { withoutSecrets } from "./redact.ts";
 
 const COMMAND_MS = 60_000;
 
-function commandOf({ parts }: Effect, filling: Filling): ShellParts {
+function commandOf({ parts }: Effect, values: PlaceholderValues): ShellParts {
   return parts.map((part) => {
     if (typeof part === "string") return part;
-    const value = filling.valueOf(part);
+    const value = values.valueOf(part);
     if (value === undefined) return part.raw;
     if (part.type !== "arguments") return { value };
-    const { words, text } = filling.inputs.given;
+    const { words, text } = values.inputs.given;
     // With no words, the fallback is the author's own source text.
     return text === "" ? value : { value, words: words.flatMap(({ typed }) => typed) };
   });
@@ -23,7 +23,7 @@ function commandOf({ parts }: Effect, filling: Filling): ShellParts {
 export async function runInlineShell(
   effect: Effect,
   piece: Piece,
-  filling: Filling,
+  values: PlaceholderValues,
   options: RunOptions,
   context: Context,
 ): Promise<string> {
@@ -35,7 +35,7 @@ export async function runInlineShell(
   try {
     const { cwd } = workspace;
     const env = { ...scriptEnvironment(workspace), CLAUDE_PROJECT_DIR: workspace.root };
-    const ran = await runShell(commandOf(effect, filling), {
+    const ran = await runShell(commandOf(effect, values), {
       cwd,
       env,
       signal: deadline.signal,
@@ -59,7 +59,7 @@ export async function runInlineShell(
     line: piece.bodyLine + lineAt(piece.body, effect.offset) - 1,
   };
   const message = `The command ${effect.raw} failed: ${failure}`;
-  if (isGate(filling.prompt.metadata.rules)) {
+  if (isGate(values.prompt.metadata.rules)) {
     throw new PromptRunError("context", paragraphs(message, output.slice(-2000)), {
       ...place,
       hint: 'A gate needs all its context. Mend the command, or end it with "|| true".',

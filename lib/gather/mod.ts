@@ -1,5 +1,4 @@
-export { attachmentText } from "./attachment_text.ts";
-export { type Attachment, findAttachment, hasWrittenPath } from "./attachments.ts";
+export { type Attachment, attachmentText, findAttachment, hasWrittenPath } from "./attachments.ts";
 export {
   checkProviders,
   isProvider,
@@ -9,5 +8,4 @@ export {
 } from "./check.ts";
 export { gather } from "./gather.ts";
 export { runInlineShell } from "./inline_shell.ts";
-export { redact, type Redacted } from "./redact.ts";
-export { withoutSecrets } from "./secrets.ts";
+export { redact, type Redacted, withoutSecrets } from "./redact.ts";

@@ -1,4 +1,6 @@
 import { count as counted } from "../base/mod.ts";
+import type { RunOptions } from "../session/mod.ts";
+import type { Context } from "../workspace/mod.ts";
 import { privateKeysIn, type Span } from "./private_keys.ts";
 
 /** A text with its secrets replaced, and how many there were. */
@@ -104,4 +106,18 @@ export function redact(text: string): Redacted {
 /** What to tell the user after redacting `count` secrets in `source`. */
 export function redactionNote(count: number, source: string): string {
   return `Redacted ${counted(count, "secret")} in ${source} (--no-redact turns this off)`;
+}
+
+/** The text with its secrets replaced, unless the run says not to. `place` names it in the note. */
+export async function withoutSecrets(
+  text: string,
+  place: string,
+  options: RunOptions | undefined,
+  { interaction }: Context,
+): Promise<string> {
+  if (options?.redact === false || text === "") return text;
+  const { redact, redactionNote } = await import("./redact.ts");
+  const redacted = redact(text);
+  if (redacted.count > 0) interaction.note(redactionNote(redacted.count, place));
+  return redacted.text;
 }

@@ -1,9 +1,8 @@
 // A worker that runs out of memory takes its process with it, so the sandbox has one of its own:
 // prompt-run started again. This file is that process's whole program, and owns its stdio.
-import { LIMITS } from "../base/mod.ts";
+import { IS_DENO_1, LIMITS } from "../base/mod.ts";
 import { readProgram } from "./sandbox/modules.ts";
 import {
-  IS_DENO_1,
   type Job,
   LENGTH_DIGITS,
   type Module,

@@ -6,7 +6,7 @@ import { readBlobs } from "./objects.ts";
 import { Refs } from "./refs.ts";
 
 /** A workspace whose prompts come from a copy of a commit. */
-export interface Snapshot {
+export interface CheckedOutRef {
   workspace: Workspace;
   /** Deletes the copy. */
   dispose(): void;
@@ -52,7 +52,7 @@ async function copyCommit(commit: string, root: string, context: Context): Promi
 }
 
 /** The workspace for `--prompts-from`: it runs in the checkout, and reads its prompts from `ref`. */
-export async function snapshotOf(ref: string, context: Context): Promise<Snapshot> {
+export async function checkOutRef(ref: string, context: Context): Promise<CheckedOutRef> {
   const { workspace } = context;
   if (workspace.gitRoot === undefined) {
     throw new PromptRunError("usage", `Cannot read prompts from "${ref}" outside a git repository`);

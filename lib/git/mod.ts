@@ -1,5 +1,5 @@
 export { ATTRIBUTES_NAME, attributesFrom, GENERATED, isAttributesPath } from "./attributes.ts";
-export { snapshotOf } from "./check_out.ts";
+export { checkOutRef } from "./check_out.ts";
 export { git, type GitContext } from "./git.ts";
 export { readBlobs } from "./objects.ts";
 export { type FilePatch, filesOf, patchOf, type Range, textPatchesOf } from "./patch.ts";

@@ -1,3 +1,2 @@
-export type { Mode } from "./mode.ts";
+export type { Mode, SessionFacts } from "./mode.ts";
 export { checkModes, findMode, listModes, modeTrustItems, renderMode } from "./registry.ts";
-export type { SessionFacts } from "./text.ts";

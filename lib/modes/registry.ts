@@ -11,8 +11,7 @@ import {
   type TrustItem,
   type Workspace,
 } from "../workspace/mod.ts";
-import { type Mode, readMode } from "./mode.ts";
-import { type SessionFacts, sourceOf, textOfMode } from "./text.ts";
+import { Mode, readMode, SessionFacts, sourceOf, textOfMode } from "./mode.ts";
 
 export type { Mode, SessionFacts };
 

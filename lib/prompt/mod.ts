@@ -1,5 +1,4 @@
 export { assemble, namesIn, type Piece } from "./assembly.ts";
-export { readDocument } from "./document.ts";
 export {
   ARGUMENT_KEYS,
   type ArgumentSpec,
@@ -11,9 +10,8 @@ export { Fields, toBoolean } from "./header/fields.ts";
 export { parseBounded, readHeader } from "./header/header.ts";
 export { normalizeKey, OUR_KEYS } from "./header/keys.ts";
 export { misplacedVerdicts, misspeltVerdicts } from "./header/lost_verdicts.ts";
-export { matchEach, matchesCheaply } from "./header/matching.ts";
 export { isGate, type Metadata, type VerdictRules } from "./header/metadata.ts";
-export { type Pattern, readPattern } from "./header/pattern.ts";
+export { matchEach, matchesCheaply, type Pattern, readPattern } from "./header/pattern.ts";
 export { readFields } from "./header/yaml.ts";
 export {
   checkGiven,
@@ -26,9 +24,16 @@ export {
   type Variables,
 } from "./inputs/variables.ts";
 export { type KnownNames, readWords, splitLine } from "./inputs/words.ts";
-export { loadPrompt, type Prompt } from "./prompt.ts";
+export {
+  argumentHintOf,
+  loadPrompt,
+  type Prompt,
+  type PromptSummary,
+  readDocument,
+  summarize,
+  summarizePrompts,
+} from "./prompt.ts";
 export { shadowingProblems } from "./shadowing.ts";
-export { argumentHintOf, type PromptSummary, summarize, summarizePrompts } from "./summary.ts";
 export { type Effects, render } from "./template/render.ts";
 export { type Effect, isEffect, placeholdersOf } from "./template/template.ts";
-export { Filling, type Given, type Inputs } from "./template/values.ts";
+export { type Given, type Inputs, PlaceholderValues } from "./template/values.ts";

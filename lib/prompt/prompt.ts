@@ -1,7 +1,58 @@
-import type { SourceFile } from "../workspace/mod.ts";
-import { type Document, readDocument } from "./document.ts";
-import type { Header } from "./header/header_blocks.ts";
-import { type Metadata, readMetadata } from "./header/metadata.ts";
+import { PromptRunError, toPromptRunError } from "../base/mod.ts";
+import {
+  listPrompts,
+  type Origin,
+  type PromptLocation,
+  type SourceFile,
+  type Workspace,
+} from "../workspace/mod.ts";
+import type { ArgumentSpec } from "./header/arguments.ts";
+import { type Header, readHeaderWith } from "./header/header.ts";
+import { asksForLiquid, type Metadata, readMetadata } from "./header/metadata.ts";
+
+/** The language of a body: ours with Claude's, Gemini's, or Liquid. */
+export type Dialect = "markdown" | "toml" | "liquid";
+
+/** A prompt, a persona or an include, as read from its file. */
+export interface Document {
+  /** Where it came from. */
+  file: SourceFile;
+  /** Its metadata and its body. */
+  header: Header;
+  /** The language of the body. */
+  dialect: Dialect;
+}
+
+const LIQUID_PATH = /\.liquid$|(^built-in:|[\\/])(\.swissarmyhammer|\.system|_partials)[\\/]/i;
+
+let withYaml: typeof import("./header/header.ts") | undefined;
+
+/** Loads the YAML library only for a header that turns out to need it. */
+async function readMarkdown(file: SourceFile): Promise<Header> {
+  if (withYaml) return withYaml.readHeader(file);
+  let isSimple = true;
+  const header = readHeaderWith(file, () => {
+    isSimple = false;
+    return {};
+  });
+  return isSimple ? header : (withYaml = await import("./header/header.ts")).readHeader(file);
+}
+
+/** Reads a file in whichever format its name and place say. */
+export async function readDocument(file: SourceFile): Promise<Document> {
+  if (file.read().includes("\0")) {
+    throw new PromptRunError("prompt", "Cannot read the file: it is not text", {
+      path: file.path,
+      hint: "Save it as UTF-8.",
+    });
+  }
+  if (/\.toml$/i.test(file.path)) {
+    return { file, header: (await import("./header/toml.ts")).readToml(file), dialect: "toml" };
+  }
+  const header = await readMarkdown(file);
+  const isLiquid = LIQUID_PATH.test(file.path) || asksForLiquid(header, file.path);
+  return { file, header, dialect: isLiquid ? "liquid" : "markdown" };
+}
 
 /** A prompt file, read and checked. */
 export interface Prompt extends Document {
@@ -32,4 +83,75 @@ export async function loadPrompt(file: SourceFile & { name: string }): Promise<P
     description: descriptionOf(document.header),
     metadata: readMetadata(document.header, file.path),
   };
+}
+
+/** What a list, a help page or a protocol tells of a prompt or a workflow. */
+export interface PromptSummary {
+  /** The name that it runs under. */
+  name: string;
+  /** Which of the two it is. */
+  kind: "command" | "workflow";
+  /** What it does, on one line. */
+  description: string;
+  /** Its file. */
+  path: string;
+  /** Whose file that is. */
+  origin: Origin;
+  /** The arguments that it declares. */
+  args: ArgumentSpec[];
+  /** What to type after its name. */
+  argumentHint?: string;
+  /** Whether a model may call it. */
+  modelMayInvoke: boolean;
+  /** Whether a person may. */
+  userMayInvoke: boolean;
+  /** Why it cannot be read, if it cannot. */
+  error?: PromptRunError;
+}
+
+/** Describes one file. One that cannot be read still has a summary, with its error. */
+export async function summarize(location: PromptLocation): Promise<PromptSummary> {
+  const { name, kind, path, origin } = location;
+  try {
+    const { description, metadata } = await loadPrompt(location);
+    const { args, argumentHint, modelMayInvoke, userMayInvoke } = metadata;
+    return {
+      name,
+      kind,
+      description,
+      path,
+      origin,
+      args,
+      argumentHint,
+      modelMayInvoke,
+      userMayInvoke,
+    };
+  } catch (thrown) {
+    const error = toPromptRunError(thrown);
+    const description = `(broken) ${error.message}`;
+    return {
+      name,
+      kind,
+      description,
+      path,
+      origin,
+      args: [],
+      modelMayInvoke: false,
+      userMayInvoke: true,
+      error,
+    };
+  }
+}
+
+/** Describes every prompt and workflow that a name resolves to, sorted by name. */
+export async function summarizePrompts(workspace: Workspace): Promise<PromptSummary[]> {
+  const summaries = [];
+  for (const location of listPrompts(workspace)) summaries.push(await summarize(location));
+  return summaries;
+}
+
+/** What a host shows after a command's name, while the user has yet to type its arguments. */
+export function argumentHintOf({ argumentHint, args }: PromptSummary): string {
+  return argumentHint || args.map(({ name, required }) => required ? `${name}=…` : `[${name}=…]`)
+    .join(" ");
 }

@@ -31,7 +31,7 @@ const MAX_ANSWER_CHARACTERS = 64 * 1024;
 const MODEL_VARIABLES = { claude: /^ANTHROPIC_\w*MODEL$/, gemini: /^GEMINI_MODEL$/ };
 
 /** What is kept of a pass. */
-export type RememberedPass = Pick<RunResult, "text" | "agent" | "model">;
+export type CachedPass = Pick<RunResult, "text" | "agent" | "model">;
 
 /** What the CLI adds by itself: its memory files, and the model that its settings choose. */
 function ambientOf(kind: AgentKind, workspace: Workspace): unknown {
@@ -61,18 +61,18 @@ export function cacheKey(
   { settings, plan }: { settings: Settings; plan: SessionPlan },
   workspace: Workspace,
 ): Promise<string> {
-  const { agent, wishes, mayFallBack } = settings;
-  const standIn = wishes.config.agents.get(STAND_IN);
+  const { agent, requested, mayFallBack } = settings;
+  const standIn = requested.config.agents.get(STAND_IN);
   return sha256(JSON.stringify([
     VERSION,
     wrap(body, settings),
     plan,
     [sentinel?.written, fail?.written, pass?.written],
-    [agent.name, wishes.config.agents.get(agent.name)?.command?.argv],
+    [agent.name, requested.config.agents.get(agent.name)?.command?.argv],
     ambientOf(agent.kind, workspace),
     // That Gemini is signed out shows only once it is started, so the pass may be the stand-in's.
     mayFallBack &&
-    [wishes.metadata?.model, standIn?.model, standIn?.wrapper, ambientOf(STAND_IN, workspace)],
+    [requested.metadata?.model, standIn?.model, standIn?.wrapper, ambientOf(STAND_IN, workspace)],
   ]));
 }
 
@@ -82,7 +82,7 @@ function folderOf(workspace: Workspace): string | undefined {
 }
 
 /** The pass under this key. An entry that is damaged or from a newer release is a miss. */
-export function recallPass(key: string, workspace: Workspace): RememberedPass | undefined {
+export function readCachedPass(key: string, workspace: Workspace): CachedPass | undefined {
   const folder = folderOf(workspace);
   try {
     const entry: unknown = folder && JSON.parse(Deno.readTextFileSync(join(folder, `${key}.json`)));
@@ -96,9 +96,9 @@ export function recallPass(key: string, workspace: Workspace): RememberedPass | 
 }
 
 /** Remembers a pass, and drops the oldest beyond the bound. A failure to write costs only time. */
-export function rememberPass(
+export function cachePass(
   key: string,
-  { text, agent, model }: RememberedPass,
+  { text, agent, model }: CachedPass,
   context: Context,
 ): void {
   const folder = folderOf(context.workspace);

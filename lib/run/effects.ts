@@ -2,25 +2,25 @@ import { type Attachment, findAttachment, hasWrittenPath } from "../gather/mod.t
 import {
   type Effect,
   type Effects,
-  type Filling,
   isEffect,
   isGate,
   type Piece,
+  type PlaceholderValues,
 } from "../prompt/mod.ts";
 import { shellTrustItem } from "../session/mod.ts";
 import { needsTrust, withheld } from "../trust/mod.ts";
 import type { Context, TrustItem } from "../workspace/mod.ts";
 import type { Request } from "./request.ts";
 
-function pathOf({ parts }: Effect, filling: Filling): string {
-  return parts.map((part) => typeof part === "string" ? part : filling.valueOf(part) ?? part.raw)
+function pathOf({ parts }: Effect, values: PlaceholderValues): string {
+  return parts.map((part) => typeof part === "string" ? part : values.valueOf(part) ?? part.raw)
     .join("").trim();
 }
 
 /** Runs the inline commands in order, then reads the attached files. `refused` is left as written. */
 export async function runEffects(
   pieces: readonly Piece[],
-  filling: Filling,
+  values: PlaceholderValues,
   refused: readonly TrustItem[],
   request: Request,
   context: Context,
@@ -37,14 +37,14 @@ export async function runEffects(
       if (effect.type === "shell") {
         if (!mayRun) continue;
         const { runInlineShell } = await import("../gather/mod.ts");
-        outputs.set(effect, await runInlineShell(effect, piece, filling, options, context));
+        outputs.set(effect, await runInlineShell(effect, piece, values, options, context));
         continue;
       }
       const spots = effect.parts.filter((part) => typeof part !== "string");
-      const isTyped = spots.every((spot) => caller !== "model" && !via && filling.isTyped(spot));
+      const isTyped = spots.every((spot) => caller !== "model" && !via && values.isTyped(spot));
       const chosenByUser = isTyped &&
         (!needsTrust(piece.file) || (spots.length > 0 && !hasWrittenPath(effect)));
-      const path = pathOf(effect, filling);
+      const path = pathOf(effect, values);
       const attachment = findAttachment(path, piece, chosenByUser, context.workspace);
       if (attachment) found.set(attachment.path, attachment);
       else if (piece.template?.isToml) {
@@ -64,7 +64,7 @@ export async function runEffects(
   ) {
     const { attachmentText } = await import("../gather/mod.ts");
     attached.push(
-      await attachmentText(attachment, isGate(filling.prompt.metadata.rules), options, context),
+      await attachmentText(attachment, isGate(values.prompt.metadata.rules), options, context),
     );
   }
   return { outputs, attached };

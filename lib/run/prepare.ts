@@ -1,11 +1,18 @@
 import { paragraphs, PromptRunError } from "../base/mod.ts";
-import { assemble, Filling, isEffect, isGate, loadPrompt, render } from "../prompt/mod.ts";
+import {
+  assemble,
+  isEffect,
+  isGate,
+  loadPrompt,
+  PlaceholderValues,
+  render,
+} from "../prompt/mod.ts";
 import {
   accessTrustItem,
   commandTrustItem,
   planSession,
   type PreparedRun,
-  settle,
+  resolveSettings,
   shellTrustItem,
   systemTextOf,
   TOKEN_BUDGET,
@@ -47,7 +54,7 @@ export async function prepare(
   }
   const settings = renderOnly
     ? undefined
-    : await settle({ options, metadata, inherited, config }, context);
+    : await resolveSettings({ options, metadata, inherited, config }, context);
   const usesOwnGrants = settings &&
     (options.access === undefined || settings.allowedTools.length > 0);
   const refused = await withheld(
@@ -77,17 +84,17 @@ export async function prepare(
     return { ...prepared, skipped, texts: [], bodies: [] };
   }
 
-  const filling = new Filling(prompt, inputs, workspace);
+  const values = new PlaceholderValues(prompt, inputs, workspace);
   const effects = pieces.some(({ template }) => template?.segments.some(isEffect))
     ? await (await import("./effects.ts")).runEffects(
       pieces,
-      filling,
+      values,
       refused,
       request,
       context,
     )
     : { outputs: new Map(), attached: [] };
-  const body = await render(pieces, filling, effects, context);
+  const body = await render(pieces, values, effects, context);
   if (!/\S/.test(body) || pieces.every((piece) => !/\S/.test(piece.body))) {
     throw new PromptRunError("prompt", `Cannot run ${name}: its text is empty`, {
       path: prompt.file.path,
@@ -100,7 +107,7 @@ export async function prepare(
   const tokens = Math.ceil((body.length + overhead) / 4);
   const budget = options.tokenBudget ?? TOKEN_BUDGET;
   const gate = isGate(metadata.rules) && !renderOnly;
-  const renderAgain = (): Promise<string> => render(pieces, filling, effects, context);
+  const renderAgain = (): Promise<string> => render(pieces, values, effects, context);
   const bodies = tokens <= budget ? [body] : await (await import("./budget.ts"))
     .splitToFit({ name, gate, tokens, budget, variables, overhead, renderAgain }, options);
   return { ...prepared, bodies, texts: bodies.map(finish) };

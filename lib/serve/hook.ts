@@ -14,10 +14,10 @@ import {
   type Context,
   nestingDepth,
   openWorkspace,
+  Remarks,
   tryFindPrompt,
   type Turn,
 } from "../workspace/mod.ts";
-import { Remarks } from "./remarks.ts";
 import { renderForHost } from "./render.ts";
 
 /** What a host tells its hook. */

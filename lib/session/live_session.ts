@@ -45,7 +45,7 @@ export class LiveSession {
   }
 
   async *send(text: string, context: Context): AsyncGenerator<AgentEvent> {
-    const { agent, wishes: { options, config } } = this.#settings;
+    const { agent, requested: { options, config } } = this.#settings;
     if (this.#session === undefined) {
       await requireTrust(
         context,
@@ -78,7 +78,7 @@ export class LiveSession {
   }
 
   #withCallbacks({ interaction }: Context): SessionOptions {
-    const { access, wishes } = this.#settings;
+    const { access, requested } = this.#settings;
     const askPermission: SessionOptions["askPermission"] = async (request, signal) => {
       const turn = this.#turn;
       turn?.deadline.pause();
@@ -93,7 +93,7 @@ export class LiveSession {
     return {
       ...this.#options,
       askPermission: interaction.askPermission && access !== "none" ? askPermission : undefined,
-      onStderr: wishes.options.verbose ? onStderr : undefined,
+      onStderr: requested.options.verbose ? onStderr : undefined,
     };
   }
 }

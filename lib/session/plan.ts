@@ -1,9 +1,47 @@
-import type { SessionOptions } from "../agents/mod.ts";
+import type { Agent, SessionOptions } from "../agents/mod.ts";
 import { paragraphs } from "../base/mod.ts";
+import { memoryFiles, memoryText } from "../hosts/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
-import { type Context, runtimeText } from "../workspace/mod.ts";
-import { checkoutOptions } from "./checkout.ts";
+import { describeTrustItems, unapproved, wholeProject } from "../trust/mod.ts";
+import { type Context, displayPath, runtimeText } from "../workspace/mod.ts";
 import type { Settings } from "./settings.ts";
+
+/** What the CLI may load from the checkout, and the memory that we send where it then does not. */
+export async function checkoutOptions(
+  agent: Agent,
+  options: Omit<SessionOptions, "checkout">,
+  { workspace, interaction }: Context,
+): Promise<Pick<SessionOptions, "checkout" | "memory">> {
+  if (agent.kind !== "claude" && agent.kind !== "gemini") return { checkout: "memory" };
+  const files = memoryFiles(workspace, agent.kind);
+  const [settings, links] = [
+    agent.projectSettings(),
+    files.flatMap(({ outside }) => outside ?? []),
+  ];
+  const missing = await unapproved(workspace, [wholeProject(workspace), ...settings, ...links]);
+  const skipped = settings.filter((item) => missing.includes(item));
+  const closed = links.filter((item) => missing.includes(item));
+  const isFromRef = workspace.sources.ref !== undefined;
+  if (skipped.length > 0 && !isFromRef) {
+    const paths = [...new Set(skipped.map(({ path }) => displayPath(workspace, path)))].join(", ");
+    interaction.note(
+      `Going on without this checkout's ${paths}. "prompt-run --trust" lets ${agent.name} load it.`,
+    );
+  }
+  if (closed.length > 0) {
+    interaction.warn(
+      `Left out until "prompt-run --trust":\n${describeTrustItems(workspace, closed)}`,
+    );
+  }
+  const checkout = isFromRef || closed.length > 0
+    ? "nothing"
+    : missing.length > 0
+    ? "memory"
+    : "all";
+  if (agent.loadsMemory({ ...options, checkout })) return { checkout };
+  const sent = files.filter(({ outside }) => !outside || !closed.includes(outside));
+  return { checkout, memory: memoryText(sent, workspace) };
+}
 
 /** What an agent is opened with. */
 export interface SessionPlan {
@@ -22,11 +60,11 @@ async function decideSystemPrompt(
   mode: { prompt?: string; nativeAgent?: string },
   context: Context,
 ): Promise<{ base?: string; rest?: string }> {
-  const { agent, access, model, wishes, system: { text, append, ...assembly } } = settings;
+  const { agent, access, model, requested, system: { text, append, ...assembly } } = settings;
   const assemble = async (choice: SystemChoice): Promise<{ base: string }> => {
     const { baseSystemPrompt } = await import("../system/mod.ts");
     const target = { agent: agent.kind, access, model };
-    const extras = { dryRun: wishes.options.dryRun, mode: mode.prompt, append };
+    const extras = { dryRun: requested.options.dryRun, mode: mode.prompt, append };
     return { base: await baseSystemPrompt(choice, target, context, extras) };
   };
   const rest = paragraphs(mode.prompt, append) || undefined;
@@ -43,8 +81,8 @@ async function decideSystemPrompt(
 
 /** Turns settings into what the agent is opened with. It calls no model. */
 export async function planSession(settings: Settings, context: Context): Promise<SessionPlan> {
-  const { agent, model, access, allowedTools, wishes } = settings;
-  const basics = { model, access, allowedTools, maxTurns: wishes.options.maxTurns };
+  const { agent, model, access, allowedTools, requested } = settings;
+  const basics = { model, access, allowedTools, maxTurns: requested.options.maxTurns };
   const options: SessionOptions = { ...basics, ...await checkoutOptions(agent, basics, context) };
   const mode = settings.mode === undefined
     ? {}

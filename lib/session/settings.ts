@@ -6,7 +6,7 @@ import { type Config, type Context, unknownDefault } from "../workspace/mod.ts";
 import type { RunOptions } from "./options.ts";
 
 /** All that has a say in a session: flags, then the environment, the prompt and the config. */
-export interface Wishes {
+export interface RequestedSettings {
   /** The flags. */
   options: RunOptions;
   /** The prompt's metadata, where there is a prompt. */
@@ -20,7 +20,7 @@ export interface Wishes {
 /** Who answers, and how. */
 export interface Settings {
   /** What these were settled from. */
-  wishes: Wishes;
+  requested: RequestedSettings;
   /** The agent. */
   agent: Agent;
   /** Nobody chose the agent, so Claude may stand in. */
@@ -40,7 +40,7 @@ export interface Settings {
 /** The agent that answers where none was chosen and Gemini cannot. */
 export const STAND_IN = "claude";
 
-function systemChoice({ options, metadata }: Wishes): SystemChoice {
+function systemChoice({ options, metadata }: RequestedSettings): SystemChoice {
   const { append, ...flags } = options.system ?? {};
   const given = Object.fromEntries(
     Object.entries(flags).filter(([, value]) => value !== undefined),
@@ -50,13 +50,13 @@ function systemChoice({ options, metadata }: Wishes): SystemChoice {
   return { ...flagsSetBase ? {} : metadata?.system, ...given, append: appended || undefined };
 }
 
-async function settleOn(
+async function settingsFor(
   name: string,
-  wishes: Wishes,
+  requested: RequestedSettings,
   context: Context,
   standsIn = false,
 ): Promise<Settings> {
-  const { options, metadata, config, inherited } = wishes;
+  const { options, metadata, config, inherited } = requested;
   const agent = await createAgent(name, config, context.workspace);
   const suits = (model: string | undefined): string | undefined =>
     model && (familyOfModel(model) ?? agent.kind) === agent.kind ? model : undefined;
@@ -69,14 +69,14 @@ async function settleOn(
   const access = options.access ?? metadata?.access;
   const isCapped = access === "none" || options.access === "read";
   return {
-    wishes,
+    requested,
     agent,
     mayFallBack: false,
     model: (standsIn ? suits(asked) : asked) ?? preferred ?? config.agents.get(name)?.model,
     access,
     allowedTools: isCapped ? [] : metadata?.allowedTools ?? [],
     mode: options.mode ?? metadata?.mode ?? inherited?.mode,
-    system: systemChoice(wishes),
+    system: systemChoice(requested),
   };
 }
 
@@ -86,10 +86,10 @@ export async function fallBack(
   why: string,
   context: Context,
 ): Promise<Settings | undefined> {
-  if (!settings.mayFallBack || settings.wishes.config.agents.get(STAND_IN)?.command) {
+  if (!settings.mayFallBack || settings.requested.config.agents.get(STAND_IN)?.command) {
     return undefined;
   }
-  const standIn = await settleOn(STAND_IN, settings.wishes, context, true);
+  const standIn = await settingsFor(STAND_IN, settings.requested, context, true);
   if (standIn.agent.locate() === undefined) return undefined;
   const dropped = settings.model && settings.model !== standIn.model
     ? `, without the model "${settings.model}"`
@@ -101,8 +101,11 @@ export async function fallBack(
 }
 
 /** Chooses the agent, the model, the access, the mode and the system prompt. It starts nothing. */
-export async function settle(wishes: Wishes, context: Context): Promise<Settings> {
-  const { options, metadata, inherited, config } = wishes;
+export async function resolveSettings(
+  requested: RequestedSettings,
+  context: Context,
+): Promise<Settings> {
+  const { options, metadata, inherited, config } = requested;
   const { env } = context.workspace;
   const preferred = metadata?.agent && config.agents.has(metadata.agent)
     ? metadata.agent
@@ -117,18 +120,21 @@ export async function settle(wishes: Wishes, context: Context): Promise<Settings
   const fault = !flagged && chosen === config.chosenAgent && await unknownDefault(config);
   if (fault) throw fault;
   if (chosen !== undefined) {
-    return await settleOn(chosen, wishes, context, !flagged && chosen === inherited?.agent);
+    return await settingsFor(chosen, requested, context, !flagged && chosen === inherited?.agent);
   }
   const family = familyOfModel(options.model || env.PROMPT_RUN_MODEL || "");
-  if (family === STAND_IN) return await settleOn(STAND_IN, wishes, context);
-  const settings = { ...await settleOn(config.fallbackAgent, wishes, context), mayFallBack: true };
+  if (family === STAND_IN) return await settingsFor(STAND_IN, requested, context);
+  const settings = {
+    ...await settingsFor(config.fallbackAgent, requested, context),
+    mayFallBack: true,
+  };
   if (settings.agent.locate() !== undefined) return settings;
   return await fallBack(settings, "not installed", context) ?? settings;
 }
 
 /** A prompt inside its agent's `system_prompt_wrapper`. */
-export function wrap(body: string, { wishes, agent }: Settings): string {
-  const wrapper = wishes.config.agents.get(agent.name)?.wrapper ?? "%s";
+export function wrap(body: string, { requested, agent }: Settings): string {
+  const wrapper = requested.config.agents.get(agent.name)?.wrapper ?? "%s";
   return wrapper.replace(
     wrapper.includes("{prompt_content}") ? "{prompt_content}" : "%s",
     () => body,

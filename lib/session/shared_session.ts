@@ -6,7 +6,7 @@ import type { AvailableMode } from "./modes.ts";
 import { type RunOptions, TOKEN_BUDGET } from "./options.ts";
 import { planSession, type SessionPlan } from "./plan.ts";
 import type { PreparedRun } from "./prepared.ts";
-import { fallBack, type Settings, settle, wrap } from "./settings.ts";
+import { fallBack, resolveSettings, type Settings, wrap } from "./settings.ts";
 
 /** What a conversation starts with. */
 export interface SessionStart {
@@ -60,7 +60,7 @@ export class SharedSession {
     context: Context,
     start: SessionStart = {},
   ): Promise<SharedSession> {
-    const settings = await settle(
+    const settings = await resolveSettings(
       { options, config: await loadConfig(context.workspace) },
       context,
     );
@@ -218,7 +218,7 @@ export class SharedSession {
     if (this.#log.length === 0) return "";
     const inFull = this.#log.map(({ role, text, sent }) => ({ role, text: sent ?? text }));
     const missed = inFull.slice(this.#known);
-    const total = this.#settings.wishes.options.tokenBudget ?? TOKEN_BUDGET;
+    const total = this.#settings.requested.options.tokenBudget ?? TOKEN_BUDGET;
     const used = inFull.reduce(
       (sum, { text }) => sum + estimateTokens(text),
       estimateTokens(message),

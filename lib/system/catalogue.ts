@@ -1,5 +1,6 @@
 import { join, resolve } from "@std/path";
 import { LIMITS, lineAt, type Problem } from "../base/mod.ts";
+import { Fields, readHeader } from "../prompt/mod.ts";
 import {
   builtInFile,
   displayPath,
@@ -9,12 +10,41 @@ import {
 } from "../workspace/mod.ts";
 import { type SystemConfig, variablesOf } from "./config.ts";
 import { EMBEDDED } from "./embedded.ts";
-import { type Entry, type Folder, readEntry } from "./entry.ts";
 import { admitted, type SystemContext } from "./linked_files.ts";
 import { outsideFolder, outsideNames, readOutsideEntry } from "./outside/files.ts";
 import { outsideVariables } from "./outside/variables.ts";
 import type { Variables } from "./template/expression.ts";
-import { interpolate } from "./template/template.ts";
+import { type Dialect, interpolate } from "./template/template.ts";
+
+/** The folders of the catalogue. */
+export const FOLDERS = ["system", "agents", "reminders", "tools", "skills", "data"] as const;
+
+export type Folder = typeof FOLDERS[number];
+
+/** One file of a catalogue. */
+export interface Entry {
+  file: SourceFile;
+  /** Its metadata. */
+  fields: Fields;
+  body: string;
+  /** The line of the file on which the body starts. */
+  bodyLine: number;
+  /** How the body is read. Claude's own agents and skills are `plain`: they are no templates. */
+  dialect: Dialect | "plain";
+  /** Whether it comes from an outside catalogue, and so uses that one's variables. */
+  isOutside: boolean;
+}
+
+/** Reads a markdown file with optional metadata. */
+export function readEntry(file: SourceFile, dialect: Entry["dialect"] = "markdown"): Entry {
+  const { body, bodyLine, ...header } = readHeader(file);
+  return { file, fields: Fields.of(header, file.path), body, bodyLine, dialect, isOutside: false };
+}
+
+/** The entry's description, on one line. */
+export function descriptionOf({ fields }: Entry): string {
+  return (fields.text("description") ?? "").trim().split(/\n|\\n/)[0] ?? "";
+}
 
 /** Values for one entry, by the names that its expressions use. */
 export type Given = Readonly<Record<string, string>>;

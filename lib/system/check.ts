@@ -2,9 +2,8 @@
 import { didYouMean, type Problem, toProblem } from "../base/mod.ts";
 import { linkTrustItems } from "../trust/mod.ts";
 import type { TrustItem, Workspace } from "../workspace/mod.ts";
-import { Catalogue, overridesIn } from "./catalogue.ts";
+import { Catalogue, type Folder, FOLDERS, overridesIn } from "./catalogue.ts";
 import type { SystemConfig } from "./config.ts";
-import { type Folder, FOLDERS } from "./entry.ts";
 import { memoryCandidates } from "./memory.ts";
 import { PART_IDS } from "./parts.ts";
 import { fillReminder } from "./reminders.ts";

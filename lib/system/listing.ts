@@ -1,10 +1,12 @@
 import { PromptRunError } from "../base/mod.ts";
 import type { Workspace } from "../workspace/mod.ts";
-import { Catalogue } from "./catalogue.ts";
-import { descriptionOf, type Entry } from "./entry.ts";
+import { Catalogue, descriptionOf, type Entry } from "./catalogue.ts";
+import type { SystemConfig } from "./config.ts";
+import type { SystemContext } from "./linked_files.ts";
 import { PART_IDS } from "./parts.ts";
 import { defaultsOf } from "./reminders.ts";
 import { claudeAgents, strongest } from "./subagents.ts";
+import { TOOL_ROLES, toolNames } from "./tools.ts";
 
 /** One entry of the catalogue. */
 export interface CatalogueItem {
@@ -53,4 +55,37 @@ export async function listCatalogue(
   const agents = claudeAgents(workspace);
   return [...new Set([...catalogue.names("agents"), ...agents.keys()])].sort()
     .flatMap((name) => itemOf(name, () => strongest(catalogue, "agents", name, agents.get(name))));
+}
+
+/** What a model is told of one tool. */
+export interface ToolDescription {
+  /** The name that the system prompt uses for it. */
+  name: string;
+  /** When and how to use it. */
+  description: string;
+}
+
+/**
+ * Describes each tool that is on, for an agent that you build yourself.
+ *
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { describeTools } from "@prompt-run/prompt-run";
+ *
+ * const tools = await describeTools({ tools: ["Read", "Bash"] });
+ * assertEquals(tools.map(({ name }) => name), ["Read", "Bash"]);
+ * ```
+ */
+export async function describeTools(
+  config: SystemConfig = {},
+  context?: SystemContext,
+): Promise<ToolDescription[]> {
+  const catalogue = await Catalogue.open(config, context);
+  const names = toolNames(config);
+  const tools = TOOL_ROLES.filter((role) => names[role]).map((role) => ({
+    name: names[role],
+    description: catalogue.render(catalogue.entries("tools", role)),
+  }));
+  for (const warning of catalogue.warnings) context?.interaction.warn(warning);
+  return tools;
 }

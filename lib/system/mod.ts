@@ -7,16 +7,21 @@ export {
 } from "./assemble.ts";
 export { Catalogue } from "./catalogue.ts";
 export { checkCatalogue, systemTrustItems } from "./check.ts";
-export type { SystemChoice } from "./choice.ts";
 export {
   joinMemoryFiles,
   type MemoryFile,
   type SubagentDefinition,
+  type SystemChoice,
   type SystemConfig,
 } from "./config.ts";
 export { baseSystemPrompt, configOfChoice, systemConfigFor, type SystemTarget } from "./for_run.ts";
 export type { SystemContext } from "./linked_files.ts";
-export { type CatalogueItem, listCatalogue } from "./listing.ts";
+export {
+  type CatalogueItem,
+  describeTools,
+  listCatalogue,
+  type ToolDescription,
+} from "./listing.ts";
 export { loadMemoryFiles } from "./memory.ts";
 export {
   defaultsOf,
@@ -32,4 +37,3 @@ export {
   type Interpolated,
   type TemplateFault,
 } from "./template/template.ts";
-export { describeTools, type ToolDescription } from "./tool_descriptions.ts";

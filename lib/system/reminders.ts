@@ -1,8 +1,7 @@
 import { isRecord } from "../base/mod.ts";
 import { normalizeKey } from "../prompt/mod.ts";
 import type { Workspace } from "../workspace/mod.ts";
-import { Catalogue, type Given } from "./catalogue.ts";
-import type { Entry } from "./entry.ts";
+import { Catalogue, type Entry, type Given } from "./catalogue.ts";
 
 /** A reminder's values. `hook_name`, `hook-name` and `hookName` are one name. */
 export type ReminderVariables = Readonly<Record<string, string | number>>;

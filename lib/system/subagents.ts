@@ -15,8 +15,7 @@ import {
   type SourceFile,
   type Workspace,
 } from "../workspace/mod.ts";
-import type { Catalogue } from "./catalogue.ts";
-import { type Entry, readEntry } from "./entry.ts";
+import { type Catalogue, type Entry, readEntry } from "./catalogue.ts";
 import { admitted, type SystemContext } from "./linked_files.ts";
 
 /** The `.claude` folders, strongest first. */

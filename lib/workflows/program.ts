@@ -1,4 +1,4 @@
-import { didYouMean, Faults, type Problem, toProblem } from "../base/mod.ts";
+import { didYouMean, type Problem, ProblemList, toProblem } from "../base/mod.ts";
 import { isGate, loadPrompt, type Prompt } from "../prompt/mod.ts";
 import {
   allPrompts,
@@ -58,7 +58,7 @@ export async function loadProgram(
     const { workflow, problems: own } = await readWorkflow(file);
     const program: Program | undefined = workflow &&
       { workflow, prompts: new Map(), workflows: new Map() };
-    const faults = new Faults(file.path);
+    const faults = new ProblemList(file.path);
     const callers = [...chain, file];
     for (const { action, line } of workflow ? stepsOf(workflow.states) : []) {
       if (action.kind !== "prompt" && action.kind !== "workflow") continue;

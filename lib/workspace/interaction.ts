@@ -9,3 +9,49 @@ export function withoutRepeats(interaction: Interaction): Interaction {
   };
   return { ...interaction, note: once(interaction.note), warn: once(interaction.warn) };
 }
+
+/** The same interaction, in which the branches of a fork wait their turn to ask a question. */
+export function oneQuestionAtATime(interaction: Interaction): Interaction {
+  let last: Promise<unknown> = Promise.resolve();
+  const queued = <Subject, Reply>(
+    ask?: (subject: Subject, signal: AbortSignal) => Promise<Reply>,
+  ) =>
+    ask && ((subject: Subject, signal: AbortSignal): Promise<Reply> => {
+      const reply = last.then(() => {
+        signal.throwIfAborted();
+        return ask.call(interaction, subject, signal);
+      });
+      last = reply.catch(() => {});
+      return reply;
+    });
+  return {
+    note: (message) => interaction.note(message),
+    warn: (message) => interaction.warn(message),
+    askArgument: queued(interaction.askArgument),
+    askTrust: queued(interaction.askTrust),
+    askPermission: queued(interaction.askPermission),
+    waitForUser: queued(interaction.waitForUser),
+  };
+}
+
+/** The interaction of a run that a host asked for. It asks nothing, and keeps what it is told. */
+export class Remarks implements Interaction {
+  /** The notes and warnings so far, for the reply. */
+  readonly messages: string[] = [];
+  readonly #log: Interaction | undefined;
+
+  /** `log` is told them too. */
+  constructor(log?: Interaction) {
+    this.#log = log;
+  }
+
+  readonly note = (message: string): void => {
+    this.messages.push(message);
+    this.#log?.note(message);
+  };
+
+  readonly warn = (message: string): void => {
+    this.messages.push(message);
+    this.#log?.warn(message);
+  };
+}

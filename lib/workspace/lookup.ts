@@ -40,7 +40,7 @@ function fileIn(folder: PromptFolder, relative: string): SourceFile {
 }
 
 /** The text, or nothing: a file that cannot be read is still found, so that its error shows. */
-function textOf(file: SourceFile): string {
+function readOrBlank(file: SourceFile): string {
   try {
     return file.read();
   } catch {
@@ -51,7 +51,7 @@ function textOf(file: SourceFile): string {
 function isCommand(file: SourceFile, segments: readonly string[], layout: FolderLayout): boolean {
   if (/^readme$/i.test(segments.at(-1) ?? "")) return false;
   if (layout === "library" && segments.some((segment) => /^[._]/.test(segment))) return false;
-  const text = textOf(file);
+  const text = readOrBlank(file);
   return !text.includes(STUB_MARKER) && !/^\s*\{%-?\s*partial\s*-?%\}/.test(text);
 }
 
@@ -110,7 +110,7 @@ function findIn(folder: PromptFolder, segments: string[]): PromptLocation | unde
 /** A skill also answers to the `name` in its header. */
 function findSkillByAlias(folders: PromptFolder[], name: string): PromptLocation | undefined {
   return folders.filter(({ layout }) => layout === "skills").flatMap(promptsIn).find((skill) => {
-    const header = /^\s*---[^]*?\n---/.exec(textOf(skill))?.[0] ?? "";
+    const header = /^\s*---[^]*?\n---/.exec(readOrBlank(skill))?.[0] ?? "";
     return /^name:[ \t]*["']?([^"'\r\n]+)/m.exec(header)?.[1]?.trim() === name;
   });
 }
@@ -159,7 +159,7 @@ function originOf({ root, home, sources }: Workspace, path: string): Origin {
 export function promptAt(workspace: Workspace, path: string): PromptLocation {
   const full = join(realPath(resolve(workspace.cwd, path, "..")), basename(path));
   const file = diskFile(full, originOf(workspace, full));
-  const text = textOf(file);
+  const text = readOrBlank(file);
   const isWorkflow = /^[ \t]*stateDiagram/m.test(text) &&
     (/[\\/]workflows[\\/]/.test(full) || /^#{2,3}[ \t]+actions\s*$/im.test(text));
   const name = basename(full).replace(/(\.(md|markdown|liquid|toml))+$/, "");

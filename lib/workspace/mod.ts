@@ -14,8 +14,7 @@ export type {
   TrustItem,
 } from "./context.ts";
 export { EMBEDDED } from "./embedded.ts";
-export { agentEnvironment, isSwitchedOn, nestingDepth, scriptEnvironment } from "./environment.ts";
-export { withoutRepeats } from "./interaction.ts";
+export { oneQuestionAtATime, Remarks, withoutRepeats } from "./interaction.ts";
 export {
   BUILT_IN_PREFIX,
   builtInFile,
@@ -40,14 +39,18 @@ export {
 export { isSearchable, searchOrder } from "./roots.ts";
 export { formatTurns, lastTurnsOf, parseTurns, type Turn } from "./turns.ts";
 export {
+  agentEnvironment,
   belongsToStranger,
   cacheFolder,
   claudeFolder,
   displayPath,
   geminiFolder,
   historyFolder,
+  isSwitchedOn,
+  nestingDepth,
   openWorkspace,
   projectIdentity,
+  scriptEnvironment,
   stateFolder,
   type Workspace,
 } from "./workspace.ts";

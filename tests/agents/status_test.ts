@@ -1,8 +1,8 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
-import pins from "../support/clis/package.json" with { type: "json" };
 import { scratchProject } from "../support/project.ts";
 import { driver, NEVER, realAgent } from "./harness.ts";
 import { checkoutWithSettings, effectsIn } from "./settings_fixture.ts";
+import pins from "../support/clis/package.json" with { type: "json" };
 
 Deno.test("claude: its status takes no model call, and nothing from the checkout", async () => {
   await using it = await realAgent("claude", "");

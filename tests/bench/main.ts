@@ -1,7 +1,5 @@
 // deno task bench [--offline] [--runs N] [ROW...]
 import { join } from "@std/path";
-import { cpus } from "node:os";
-import { parseArgs } from "node:util";
 import { compile } from "../../scripts/compile.ts";
 import { main, ROOT, say, withTempFolder } from "../../scripts/support.ts";
 import { startModelApi } from "../support/model_api.ts";
@@ -9,6 +7,8 @@ import { scratchProject } from "../support/project.ts";
 import { cachedPass, chatTurn, gate } from "./agent_rows.ts";
 import { bigDiff, dryRun, geminiHook, manyPrompts } from "./local_rows.ts";
 import type { Figure, Goal, Row } from "./measure.ts";
+import { cpus } from "node:os";
+import { parseArgs } from "node:util";
 
 const ROWS = new Map<string, Row>([
   ["dry-run", dryRun],

@@ -1,5 +1,5 @@
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { pipedLines } from "../../lib/cli/terminal/piped_lines.ts";
+import { pipedLines } from "../../lib/cli/terminal/chat_loop.ts";
 import { ChatFile, lastChat } from "../../lib/session/mod.ts";
 import { scratchProject } from "../support/project.ts";
 import { eventually } from "../support/wait.ts";

@@ -1,8 +1,8 @@
 import { assert, assertEquals } from "@std/assert";
-import * as fc from "fast-check";
-import { withoutWorkflowCommands } from "../../lib/cli/output/workflow_commands.ts";
+import { withoutWorkflowCommands } from "../../lib/cli/output/messages.ts";
 import { findingsIn } from "../../lib/review/mod.ts";
 import { checkProperty } from "../support/property.ts";
+import * as fc from "fast-check";
 
 Deno.test("no text keeps a workflow command, and only spaces are added", () => {
   const unit = fc.constantFrom(
@@ -21,9 +21,9 @@ Deno.test("no text keeps a workflow command, and only spaces are added", () => {
   );
   return checkProperty(
     fc.property(fc.string({ unit }), (text) => {
-      const defused = withoutWorkflowCommands(text);
-      assert(!/^\s*::|##\[/m.test(defused.replace(/[\u200b\x85]/g, "")));
-      assertEquals(defused.replaceAll(" ", ""), text.replaceAll(" ", ""));
+      const sanitized = withoutWorkflowCommands(text);
+      assert(!/^\s*::|##\[/m.test(sanitized.replace(/[\u200b\x85]/g, "")));
+      assertEquals(sanitized.replaceAll(" ", ""), text.replaceAll(" ", ""));
     }),
     { numRuns: 1000 },
   );

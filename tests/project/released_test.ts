@@ -2,9 +2,9 @@
 // change fails. Never take from these lists.
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { join } from "@std/path";
-import * as library from "../../lib/mod.ts";
 import { denoVariables, REPOSITORY } from "../support/product.ts";
 import { scratchProject } from "../support/project.ts";
+import * as library from "../../lib/mod.ts";
 
 const words = (text: string) => text.trim().split(/\s+/);
 

@@ -1,6 +1,4 @@
 import { assert, assertEquals } from "@std/assert";
-import { parse } from "@std/yaml";
-import * as fc from "fast-check";
 import { PromptRunError } from "../../lib/base/mod.ts";
 import { parseCommandLine } from "../../lib/cli/parse.ts";
 import { runShell } from "../../lib/process/mod.ts";
@@ -10,6 +8,8 @@ import { parseTemplate } from "../../lib/prompt/template/template.ts";
 import { scratchProject, shellLine } from "../support/project.ts";
 import { assertReached, checkProperty } from "../support/property.ts";
 import { promptOf, renderIn } from "./support.ts";
+import { parse } from "@std/yaml";
+import * as fc from "fast-check";
 
 const mix = (...pieces: string[]) =>
   fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string({ maxLength: 4, unit: "grapheme" })), {

@@ -1,8 +1,8 @@
 import { assert, assertEquals, assertThrows } from "@std/assert";
-import * as fc from "fast-check";
 import { PromptRunError } from "../../lib/base/mod.ts";
 import { splitDiff } from "../../lib/review/mod.ts";
 import { checkProperty } from "../support/property.ts";
+import * as fc from "fast-check";
 
 const CONTINUES = "\\ This line goes on in the next part";
 

@@ -1,7 +1,7 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
 import { filesBelow } from "../../lib/base/mod.ts";
 import { runRequest } from "../../lib/entry/mod.ts";
-import { rememberPass } from "../../lib/run/cache.ts";
+import { cachePass } from "../../lib/run/cache.ts";
 import { resultOf } from "../../lib/run/mod.ts";
 import type { RunOptions } from "../../lib/session/mod.ts";
 import { startModelApi } from "../support/model_api.ts";
@@ -76,7 +76,7 @@ Deno.test("a damaged or newer entry is a miss, and a cache that cannot be writte
   Deno.removeSync(entry);
   Deno.symlinkSync("/dev/full", entry);
   const context = project.context();
-  rememberPass(entry.slice(-69, -5), { text: "x", agent: "a", model: null }, context);
+  cachePass(entry.slice(-69, -5), { text: "x", agent: "a", model: null }, context);
   assertStringIncludes(context.notes.join(), "No space left");
 });
 
@@ -84,7 +84,7 @@ Deno.test("the cache is bounded", async () => {
   await using project = await scratchProject({ git: false });
   const context = project.context();
   for (let n = 0; n < 520; n++) {
-    rememberPass(`key${n}`, { text: "x", agent: "a", model: null }, context);
+    cachePass(`key${n}`, { text: "x", agent: "a", model: null }, context);
   }
   const kept = filesBelow(cacheOf(project));
   assert(kept.length <= 500 && kept.includes("key519.json"));

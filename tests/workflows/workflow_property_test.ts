@@ -1,5 +1,4 @@
 import { assert, assertEquals } from "@std/assert";
-import * as fc from "fast-check";
 import { PromptRunError } from "../../lib/base/mod.ts";
 import { runShell } from "../../lib/process/mod.ts";
 import { checkCondition, holds } from "../../lib/workflows/condition.ts";
@@ -9,6 +8,7 @@ import { fillCommand, fillText, fillValue } from "../../lib/workflows/template.t
 import { scratchProject } from "../support/project.ts";
 import { assertReached, checkProperty } from "../support/property.ts";
 import { located, workflow } from "./support.ts";
+import * as fc from "fast-check";
 
 const soup = (pieces: string[], maxLength = 12) =>
   fc.array(

@@ -2,9 +2,9 @@ import { assertEquals, assertMatch } from "@std/assert";
 import { prepare } from "../../lib/run/mod.ts";
 import { SHAPE } from "../../lib/workspace/config_schema.ts";
 import { loadConfig } from "../../lib/workspace/mod.ts";
-import schema from "../../prompt_config.schema.json" with { type: "json" };
 import { errorOf } from "../prompt/support.ts";
 import { scratchProject } from "../support/project.ts";
+import schema from "../../prompt_config.schema.json" with { type: "json" };
 
 const PROJECT = "prompts/prompt_config.json";
 const USER = ".prompt-run/prompt_config.json";

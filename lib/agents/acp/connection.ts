@@ -1,9 +1,9 @@
 import "../../base/node_globals.ts";
 import * as acp from "@agentclientprotocol/sdk";
-import { abortable, type Json, parseJson, recordOf, textOf } from "../../base/mod.ts";
+import { abortable, type Json, parseJson, recordOf, stringOf } from "../../base/mod.ts";
 import type { Child } from "../../process/mod.ts";
 import { LineSource } from "../event_lines.ts";
-import { apiFailure, died, exitOf, failure, type Speaker, unwrapApiError } from "../failure.ts";
+import { type AgentLabel, apiFailure, died, exitOf, failure, unwrapApiError } from "../failure.ts";
 
 const AUTH_REQUIRED = -32000;
 const NOTICES_KEPT = 4000;
@@ -17,14 +17,14 @@ export interface Handlers {
 /** JSON-RPC with an ACP agent's process. A failed request throws an `AgentError`. */
 export class Connection {
   static readonly VERSION: number = acp.PROTOCOL_VERSION;
-  readonly #speaker: Speaker;
+  readonly #who: AgentLabel;
   readonly #child: Child;
   readonly #peer: acp.ClientConnection;
   #notices = "";
   #fault: unknown;
 
-  constructor(speaker: Speaker, child: Child, handlers: Handlers) {
-    this.#speaker = speaker;
+  constructor(who: AgentLabel, child: Child, handlers: Handlers) {
+    this.#who = who;
     this.#child = child;
     // Read leniently: the SDK's own parser would drop a whole update for one odd field.
     this.#peer = acp.client({ name: "prompt-run" })
@@ -52,7 +52,7 @@ export class Connection {
       if (error instanceof acp.RequestError) throw this.#refusal(error);
       if (this.#fault !== undefined) throw this.#fault;
       const exit = await abortable(exitOf(this.#child), signal);
-      throw died(this.#speaker, exit, { stdout: this.#notices });
+      throw died(this.#who, exit, { stdout: this.#notices });
     }
   }
 
@@ -66,14 +66,14 @@ export class Connection {
   }
 
   async *#messages(): AsyncGenerator<acp.AnyMessage> {
-    const lines = new LineSource(this.#child, this.#speaker);
+    const lines = new LineSource(this.#child, this.#who);
     const never = new AbortController().signal;
     try {
       for (let line; (line = await lines.next(never)) !== undefined;) {
         const message = recordOf(parseJson(line));
         if (message.jsonrpc === "2.0") yield message as acp.AnyMessage;
         else if (line.startsWith('{"jsonrpc"')) {
-          throw failure(this.#speaker, "died", `printed a damaged message: ${line.slice(0, 200)}`);
+          throw failure(this.#who, "died", `printed a damaged message: ${line.slice(0, 200)}`);
         } else this.#notices = `${this.#notices}\n${line}`.slice(-NOTICES_KEPT);
       }
     } catch (error) {
@@ -83,12 +83,12 @@ export class Connection {
 
   #refusal({ code, message, data }: acp.RequestError): Error {
     const raw = { code, message, data };
-    const text = [message, textOf(recordOf(data).details)].filter(Boolean).join(": ");
+    const text = [message, stringOf(recordOf(data).details)].filter(Boolean).join(": ");
     if (code === AUTH_REQUIRED) {
-      return failure(this.#speaker, "signed-out", `failed: ${unwrapApiError(text).words}`, raw);
+      return failure(this.#who, "signed-out", `failed: ${unwrapApiError(text).words}`, raw);
     }
     // Gemini uses the HTTP status as the code, but also 500 for any fault of its own.
     const status = code >= 400 && code < 600 && code !== 500 ? code : undefined;
-    return apiFailure(this.#speaker, text, { status, raw });
+    return apiFailure(this.#who, text, { status, raw });
   }
 }

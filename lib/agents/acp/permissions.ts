@@ -1,5 +1,5 @@
 import { basename, dirname, join, resolve } from "@std/path";
-import { isInside, type Json, realPath, recordsOf, statOf, textOf } from "../../base/mod.ts";
+import { isInside, type Json, realPath, recordsOf, statOf, stringOf } from "../../base/mod.ts";
 import { type Access, ACCESS_LEVELS } from "../../trust/mod.ts";
 import type { ToolKind } from "../../workspace/mod.ts";
 import { accessFor, isSealed } from "../tools.ts";
@@ -27,7 +27,7 @@ export function rulingOn(
   if (kind === "other") return isSealed(access) ? "deny" : "ask";
   if (ACCESS_LEVELS.indexOf(accessFor(kind)) > ACCESS_LEVELS.indexOf(access)) return "deny";
   const paths = [...recordsOf(details.locations), ...recordsOf(details.content)]
-    .map(({ path }) => textOf(path)).filter(Boolean)
+    .map(({ path }) => stringOf(path)).filter(Boolean)
     .map((path) => destination(resolve(place.cwd, path)));
   const within = paths.length > 0 &&
     paths.every((path) =>
@@ -40,5 +40,5 @@ export function rulingOn(
 /** The option that carries a decision. A yes is for this call alone, so it is never "always". */
 export function optionFor(granted: boolean, options: unknown): string | undefined {
   const kind = granted ? "allow_once" : "reject_once";
-  return textOf(recordsOf(options).find((option) => option.kind === kind)?.optionId) || undefined;
+  return stringOf(recordsOf(options).find((option) => option.kind === kind)?.optionId) || undefined;
 }

@@ -1,8 +1,8 @@
-import { type Json, numberOf, recordOf, recordsOf, textOf } from "../../base/mod.ts";
+import { type Json, numberOf, recordOf, recordsOf, stringOf } from "../../base/mod.ts";
 import type { ToolKind } from "../../workspace/mod.ts";
 import type { AgentEvent, SessionOptions, Usage } from "../agent.ts";
 import { Draft } from "../draft.ts";
-import { failure, outOfTurns, type Speaker } from "../failure.ts";
+import { type AgentLabel, failure, outOfTurns } from "../failure.ts";
 import { oneLine } from "../tools.ts";
 
 type ToolEvent = Extract<AgentEvent, { type: "tool" }>;
@@ -19,7 +19,7 @@ const KINDS = new Map<unknown, ToolKind>([
 
 /** Turns an ACP agent's updates for one message into our events. */
 export class AcpReader {
-  readonly #speaker: Speaker;
+  readonly #who: AgentLabel;
   readonly #maxTurns: number | undefined;
   readonly #draft: Draft;
   readonly #calls = new Map<string, ToolEvent>();
@@ -27,15 +27,15 @@ export class AcpReader {
   #modelSpoke = true;
   #reportsUsage = false;
 
-  constructor(speaker: Speaker, { maxTurns }: Pick<SessionOptions, "maxTurns">) {
-    this.#speaker = speaker;
+  constructor(who: AgentLabel, { maxTurns }: Pick<SessionOptions, "maxTurns">) {
+    this.#who = who;
     this.#maxTurns = maxTurns;
-    this.#draft = new Draft(speaker);
+    this.#draft = new Draft(who);
   }
 
   *read(update: Json): Generator<AgentEvent> {
     const type = update.sessionUpdate;
-    const text = textOf(recordOf(update.content).text);
+    const text = stringOf(recordOf(update.content).text);
     const { retry, reset } = recordOf(update._meta);
     if ((retry || reset) && this.#draft.current !== "") {
       this.#draft.truncate(0);
@@ -60,15 +60,15 @@ export class AcpReader {
 
   /** Takes in news of a call. The first news of it starts it. */
   *track(news: Json): Generator<AgentEvent> {
-    const id = textOf(news.toolCallId);
+    const id = stringOf(news.toolCallId);
     const known = this.#calls.get(id);
     const kind = KINDS.get(news.kind) ?? known?.kind ?? "other";
     const call: ToolEvent = {
       type: "tool",
       id,
-      name: known?.name ?? (textOf(news.name) || kind),
+      name: known?.name ?? (stringOf(news.name) || kind),
       kind,
-      title: oneLine(textOf(news.title)) || (known?.title ?? kind),
+      title: oneLine(stringOf(news.title)) || (known?.title ?? kind),
       status: known?.status ?? "started",
       input: news.rawInput ?? known?.input ?? inputFrom(news.content),
     };
@@ -76,7 +76,7 @@ export class AcpReader {
     this.#calls.set(id, call);
     if (known === undefined) yield call;
     if (call.status === "started" && (news.status === "completed" || news.status === "failed")) {
-      const output = recordsOf(news.content).map(({ content }) => textOf(recordOf(content).text));
+      const output = recordsOf(news.content).map(({ content }) => stringOf(recordOf(content).text));
       const ended: ToolEvent = { ...call, status: news.status, output: output.join("") };
       this.#calls.set(id, ended);
       yield ended;
@@ -88,16 +88,16 @@ export class AcpReader {
     const { messages, toolCalls } = this.#draft;
     const usage = usageOf(recordOf(response.usage));
     if (usage !== undefined) yield { type: "usage", usage };
-    const stop = textOf(response.stopReason);
+    const stop = stringOf(response.stopReason);
     if (stop === "max_tokens" && toolCalls === 0 && messages.join("") === "") {
-      throw failure(this.#speaker, "too-large", "failed: the prompt is too large", response);
+      throw failure(this.#who, "too-large", "failed: the prompt is too large", response);
     }
     if (stop !== "end_turn") {
       const reason = stop === "max_turn_requests" ? "max-turns" : "cut-short";
-      throw failure(this.#speaker, reason, `stopped before the end (${stop})`, response);
+      throw failure(this.#who, reason, `stopped before the end (${stop})`, response);
     }
     const used = recordsOf(recordOf(recordOf(response._meta).quota).model_usage).at(-1)?.model;
-    const answer = { messages, toolCalls, model: textOf(used) || model, usage, raw: response };
+    const answer = { messages, toolCalls, model: stringOf(used) || model, usage, raw: response };
     yield { type: "done", answer };
   }
 
@@ -107,7 +107,7 @@ export class AcpReader {
     if (this.#modelSpoke || (idle && !this.#reportsUsage)) this.#rounds++;
     this.#modelSpoke = false;
     if (this.#maxTurns !== undefined && this.#rounds >= this.#maxTurns) {
-      throw outOfTurns(this.#speaker, this.#maxTurns);
+      throw outOfTurns(this.#who, this.#maxTurns);
     }
     this.#draft.addToolCall();
   }
@@ -126,10 +126,10 @@ function inputFrom(content: unknown): Json | undefined {
   const [only] = blocks;
   if (only === undefined) return undefined;
   if (blocks.length > 1) return { content };
-  if (only.type !== "diff") return { details: textOf(recordOf(only.content).text) || only };
+  if (only.type !== "diff") return { details: stringOf(recordOf(only.content).text) || only };
   return {
     file_path: only.path,
-    old_string: textOf(only.oldText),
-    new_string: textOf(only.newText),
+    old_string: stringOf(only.oldText),
+    new_string: stringOf(only.newText),
   };
 }

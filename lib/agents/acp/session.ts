@@ -5,12 +5,12 @@ import {
   recordOf,
   recordsOf,
   settlesWithin,
-  textOf,
+  stringOf,
   VERSION,
 } from "../../base/mod.ts";
 import type { Child, ProcessSpec } from "../../process/mod.ts";
 import type { AgentEvent, McpServer, Session, SessionOptions } from "../agent.ts";
-import { failure, type Speaker } from "../failure.ts";
+import { type AgentLabel, failure } from "../failure.ts";
 import { Mailbox } from "../mailbox.ts";
 import { phrase } from "../phrases.ts";
 import { startProgram, unblockWrapper, WIND_DOWN_MS } from "../program.ts";
@@ -21,7 +21,7 @@ import { AcpReader } from "./reader.ts";
 
 /** The program to talk to. */
 export interface AcpPeer {
-  speaker: Speaker;
+  who: AgentLabel;
   spec: ProcessSpec;
   /** The project, beyond which access does not reach. */
   root: string;
@@ -76,8 +76,8 @@ export class AcpSession implements Session {
     this.#peer = peer;
     this.#options = options;
     this.#memory = options.resume === undefined ? options.memory : undefined;
-    this.#child = startProgram(peer.speaker, peer.spec, options.onStderr);
-    this.#connection = new Connection(peer.speaker, this.#child, {
+    this.#child = startProgram(peer.who, peer.spec, options.onStderr);
+    this.#connection = new Connection(peer.who, this.#child, {
       onUpdate: (update) => this.#turn?.mailbox.postAll(this.#turn.reader.read(update)),
       onPermission: (request) => this.#decide(request),
     });
@@ -95,7 +95,7 @@ export class AcpSession implements Session {
   ): AsyncGenerator<AgentEvent> {
     signal.throwIfAborted();
     for (const message of this.#warnings.splice(0)) yield { type: "warning", message };
-    const reader = new AcpReader(this.#peer.speaker, this.#options);
+    const reader = new AcpReader(this.#peer.who, this.#options);
     const { over } = this.#turn = { mailbox, reader, over: new AbortController() };
     const texts = this.#memory ? [this.#memory, text] : [text];
     // An agent takes a leading `/` or `$` for one of its commands.
@@ -128,7 +128,7 @@ export class AcpSession implements Session {
   }
 
   async #begin(signal: AbortSignal): Promise<void> {
-    const { speaker, spec, flag } = this.#peer;
+    const { who, spec, flag } = this.#peer;
     const spoke = flag === undefined ? undefined : unblockWrapper(this.#child, spec, flag);
     const hello = await this.#connection.request("initialize", {
       protocolVersion: Connection.VERSION,
@@ -137,7 +137,7 @@ export class AcpSession implements Session {
     }, signal).finally(spoke);
     if (hello.protocolVersion !== Connection.VERSION) {
       const versions = `${JSON.stringify(hello.protocolVersion)}, not ${Connection.VERSION}`;
-      throw failure(speaker, "other", `speaks ACP version ${versions}`, hello);
+      throw failure(who, "other", `speaks ACP version ${versions}`, hello);
     }
 
     const { resume, model } = this.#options;
@@ -145,7 +145,7 @@ export class AcpSession implements Session {
     const session = resume === undefined
       ? await this.#connection.request("session/new", place, signal)
       : await this.#connection.request("session/load", { ...place, sessionId: resume }, signal);
-    this.id = resume ?? textOf(session.sessionId);
+    this.id = resume ?? stringOf(session.sessionId);
     if (model !== undefined) await this.#chooseModel(model, session, signal);
   }
 
@@ -154,7 +154,7 @@ export class AcpSession implements Session {
     const transports = recordOf(recordOf(hello.agentCapabilities).mcpCapabilities);
     return isSealed(access) ? [] : mcpServers.filter((server) => {
       if ("command" in server || transports[server.type]) return true;
-      const { label } = this.#peer.speaker;
+      const { label } = this.#peer.who;
       this.#warnings.push(`${label} cannot reach MCP server "${server.name}" by ${server.type}`);
       return false;
     });
@@ -169,7 +169,7 @@ export class AcpSession implements Session {
     } else if (session.models) {
       await this.#connection.request("session/set_model", { sessionId, modelId: model }, signal);
     } else {
-      const { label } = this.#peer.speaker;
+      const { label } = this.#peer.who;
       this.#warnings.push(`${label} offers no choice of model, so "${model}" is not used`);
     }
   }
@@ -180,7 +180,7 @@ export class AcpSession implements Session {
     const { mailbox, reader, over: { signal } } = this.#turn;
     const details = recordOf(request.toolCall);
     mailbox.postAll(reader.track(details));
-    const call = reader.call(textOf(details.toolCallId));
+    const call = reader.call(stringOf(details.toolCallId));
     if (call === undefined || mailbox.ended) return cancelled;
 
     const { id, name: tool, kind, title, input } = call;

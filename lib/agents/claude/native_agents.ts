@@ -8,7 +8,7 @@ import {
   realPath,
   recordOf,
   recordsOf,
-  textOf,
+  stringOf,
 } from "../../base/mod.ts";
 import { readHeader } from "../../prompt/mod.ts";
 import { diskFile, type Workspace } from "../../workspace/mod.ts";
@@ -29,18 +29,18 @@ export interface AgentDefinition {
 
 function listOf(value: unknown): string[] | undefined {
   if (value === undefined || value === "") return undefined;
-  return [value].flat().flatMap((item) => textOf(item).match(/[^\s,()]+(\([^)]*\))?/g) ?? []);
+  return [value].flat().flatMap((item) => stringOf(item).match(/[^\s,()]+(\([^)]*\))?/g) ?? []);
 }
 
 function readDefinition(path: string): [string, AgentDefinition] | undefined {
   try {
     const { values, body } = readHeader(diskFile(path, "project"));
-    const [name, description, prompt] = [textOf(values.name), textOf(values.description), body];
+    const [name, description, prompt] = [stringOf(values.name), stringOf(values.description), body];
     if ([name, description, prompt].some((text) => text.trim() === "")) return undefined;
     return [name, {
       description,
       prompt: prompt.trim(),
-      model: textOf(values.model) || undefined,
+      model: stringOf(values.model) || undefined,
       tools: listOf(values.tools),
       disallowedTools: listOf(values.disallowedtools),
     }];
@@ -83,7 +83,9 @@ export async function listNativeAgents(
   const reply = recordsOf(output?.stdout.split("\n").map(parseJson))
     .find(({ type }) => type === "control_response");
   const listed = recordsOf(recordOf(recordOf(reply?.response).response).agents);
-  const agents = new Map(listed.map((agent) => [textOf(agent.name), textOf(agent.description)]));
+  const agents = new Map(
+    listed.map((agent) => [stringOf(agent.name), stringOf(agent.description)]),
+  );
   for (const [name, { description }] of projectAgents(workspace)) agents.set(name, description);
   return [...agents].map(([name, description]) => ({ name, description }));
 }

@@ -2,7 +2,7 @@ import { parseJson, recordOf } from "../../base/mod.ts";
 import type { ProcessSpec } from "../../process/mod.ts";
 import { agentEnvironment, type Workspace } from "../../workspace/mod.ts";
 import type { AgentStatus } from "../agent.ts";
-import type { Speaker } from "../failure.ts";
+import type { AgentLabel } from "../failure.ts";
 import { askProgram, isOlder, versionOf } from "../program.ts";
 import { Scratch } from "../scratch.ts";
 
@@ -15,7 +15,7 @@ export const CLAUDE = {
     "signed-out": 'Run "claude" and sign in, or set ANTHROPIC_API_KEY.',
     "too-old": `prompt-run needs Claude Code ${OLDEST} or newer. Run "claude update".`,
   },
-} satisfies Speaker;
+} satisfies AgentLabel;
 
 /** How to start Claude with these arguments. */
 export function claudeSpec(command: string[], workspace: Workspace, scratch: Scratch): ProcessSpec {

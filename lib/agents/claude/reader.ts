@@ -4,7 +4,7 @@ import {
   numberOf,
   recordOf,
   recordsOf,
-  textOf,
+  stringOf,
 } from "../../base/mod.ts";
 import type { AgentEvent, SessionOptions, Usage } from "../agent.ts";
 import { Draft } from "../draft.ts";
@@ -18,7 +18,7 @@ export const CLAUDE_EVENTS: readonly string[] =
 type ToolEvent = Extract<AgentEvent, { type: "tool" }>;
 
 function textOfContent(content: unknown): string {
-  return textOf(content) || recordsOf(content).map(({ text }) => textOf(text)).join("");
+  return stringOf(content) || recordsOf(content).map(({ text }) => stringOf(text)).join("");
 }
 
 /** Turns Claude's events for one message into ours. A failed result throws. */
@@ -58,7 +58,7 @@ export class ClaudeReader {
   }
 
   *#system(event: Json): Generator<AgentEvent> {
-    if (event.subtype === "init") this.#model = textOf(event.model) || undefined;
+    if (event.subtype === "init") this.#model = stringOf(event.model) || undefined;
     if (event.subtype !== "api_retry") return;
     const [status, attempt, most] = [event.error_status, event.attempt, event.max_retries]
       .map(numberOf);
@@ -92,15 +92,15 @@ export class ClaudeReader {
 
   *#partial(event: Json): Generator<AgentEvent> {
     const delta = recordOf(event.delta);
-    if (event.type === "message_start") yield* this.#enter(textOf(recordOf(event.message).id));
-    else if (event.type === "message_delta") this.#response.stop = textOf(delta.stop_reason);
+    if (event.type === "message_start") yield* this.#enter(stringOf(recordOf(event.message).id));
+    else if (event.type === "message_delta") this.#response.stop = stringOf(delta.stop_reason);
     else if (delta.type === "thinking_delta") {
-      this.#draft.spend(textOf(delta.thinking).length);
-      yield { type: "thought", text: textOf(delta.thinking) };
+      this.#draft.spend(stringOf(delta.thinking).length);
+      yield { type: "thought", text: stringOf(delta.thinking) };
     } else if (delta.type === "text_delta") {
       this.#response.streamed = true;
-      this.#draft.spend(textOf(delta.text).length);
-      yield { type: "text", text: textOf(delta.text) };
+      this.#draft.spend(stringOf(delta.text).length);
+      yield { type: "text", text: stringOf(delta.text) };
     }
   }
 
@@ -108,15 +108,15 @@ export class ClaudeReader {
     const message = recordOf(event.message);
     // Claude words its own errors as messages from a model of this name.
     if (message.model === "<synthetic>" || event.error) {
-      this.#errorCode = textOf(event.error);
+      this.#errorCode = stringOf(event.error);
       return;
     }
-    yield* this.#enter(textOf(message.id));
-    this.#model = textOf(message.model) || this.#model;
-    this.#response.stop ||= textOf(message.stop_reason);
+    yield* this.#enter(stringOf(message.id));
+    this.#model = stringOf(message.model) || this.#model;
+    this.#response.stop ||= stringOf(message.stop_reason);
     for (const block of recordsOf(message.content)) {
       if (block.type === "text") {
-        const text = textOf(block.text);
+        const text = stringOf(block.text);
         if (this.#response.streamed) this.#draft.spend(-text.length);
         this.#draft.add(text);
         if (!this.#response.streamed) yield { type: "text", text };
@@ -125,7 +125,7 @@ export class ClaudeReader {
   }
 
   #startCall(block: Json): ToolEvent {
-    const [id, name, input] = [textOf(block.id), textOf(block.name), recordOf(block.input)];
+    const [id, name, input] = [stringOf(block.id), stringOf(block.name), recordOf(block.input)];
     const [kind, title] = [kindOfTool(name), titleOfCall(name, input)];
     const call: ToolEvent = { type: "tool", id, name, kind, title, status: "started", input };
     this.#calls.set(id, call);
@@ -137,7 +137,7 @@ export class ClaudeReader {
   *#user(content: unknown): Generator<AgentEvent> {
     this.#response.stop ||= /token limit/.test(textOfContent(content)) ? "max_tokens" : "end_turn";
     for (const block of recordsOf(content)) {
-      const call = this.#calls.get(textOf(block.tool_use_id));
+      const call = this.#calls.get(stringOf(block.tool_use_id));
       if (call === undefined) continue;
       const output = textOfContent(block.content);
       if (block.is_error && output.includes("No such tool available") && call.kind !== "other") {
@@ -150,18 +150,18 @@ export class ClaudeReader {
   *#result(event: Json): Generator<AgentEvent> {
     for (const denial of recordsOf(event.permission_denials)) {
       const { tool_use_id, tool_name, tool_input } = denial;
-      yield* this.decision(textOf(tool_use_id), textOf(tool_name), tool_input, false);
+      yield* this.decision(stringOf(tool_use_id), stringOf(tool_name), tool_input, false);
     }
     const usage = this.#usageOf(event);
     if (usage !== undefined) yield { type: "usage", usage };
     const { is_error, subtype = "success", stop_reason } = event;
     if (is_error || subtype !== "success") throw this.#failureOf(event);
-    if (/^(max_tokens|model_context_window_exceeded|refusal)$/.test(textOf(stop_reason))) {
+    if (/^(max_tokens|model_context_window_exceeded|refusal)$/.test(stringOf(stop_reason))) {
       throw failure(CLAUDE, "cut-short", `stopped before the end (${stop_reason})`, event);
     }
     const { messages, toolCalls } = this.#draft;
     // The result repeats the end of the final message. Where the two differ, the result counts.
-    const final = textOf(event.result);
+    const final = stringOf(event.result);
     if (!this.#draft.current.includes(final.trim())) messages[messages.length - 1] = final;
     yield { type: "done", answer: { messages, toolCalls, model: this.#model, usage, raw: event } };
   }
@@ -181,11 +181,11 @@ export class ClaudeReader {
   #failureOf(event: Json): AgentError {
     const { maxTurns } = this.#options;
     if (event.subtype === "error_max_turns" && maxTurns) return outOfTurns(CLAUDE, maxTurns, event);
-    const said = [event.result, event.errors].flat().map(textOf).join("\n");
-    const words = ownWords(said) || textOf(event.subtype);
+    const said = [event.result, event.errors].flat().map(stringOf).join("\n");
+    const words = ownWords(said) || stringOf(event.subtype);
     const status = numberOf(event.api_error_status) ??
       numberOf(Number(/^API Error\b.{0,25}?\b([45]\d\d)\b/.exec(words)?.[1]));
-    const code = `${this.#errorCode} ${textOf(event.terminal_reason)}`;
+    const code = `${this.#errorCode} ${stringOf(event.terminal_reason)}`;
     let reason = classify(words, status);
     if (/prompt_too_long|blocking_limit/.test(code)) reason = "too-large";
     else if (/max_output_tokens/.test(code)) reason = "cut-short";

@@ -7,7 +7,7 @@ import {
   parseJson,
   recordOf,
   settlesWithin,
-  textOf,
+  stringOf,
 } from "../../base/mod.ts";
 import type { Child, ProcessSpec } from "../../process/mod.ts";
 import type { PermissionRequest, Workspace } from "../../workspace/mod.ts";
@@ -172,7 +172,7 @@ export class ClaudeSession implements Session {
   /** Keeps what an event says of the session itself. */
   #note(event: Json): void {
     this.#spoke();
-    this.id = textOf(event.session_id) || this.id;
+    this.id = stringOf(event.session_id) || this.id;
     if (event.type === "result") {
       this.#turnUnderWay = false;
       this.#cost = numberOf(event.total_cost_usd) ?? this.#cost;
@@ -199,7 +199,7 @@ export class ClaudeSession implements Session {
     if (request.subtype !== "can_use_tool") {
       return respond({ subtype: "error", error: "Not supported" });
     }
-    const [id, tool] = [textOf(request.tool_use_id), textOf(request.tool_name)];
+    const [id, tool] = [stringOf(request.tool_use_id), stringOf(request.tool_name)];
     const input = recordOf(request.input);
     const call = { id, tool, kind: kindOfTool(tool), title: titleOfCall(tool, input), input };
     const granted = await this.#ask(call, signal);

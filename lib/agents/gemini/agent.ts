@@ -3,8 +3,14 @@ import { checkoutFiles, settingsItem } from "../../hosts/mod.ts";
 import { which } from "../../process/mod.ts";
 import type { TrustItem, Workspace } from "../../workspace/mod.ts";
 import type { Agent } from "../agent.ts";
-import { geminiCommand } from "./command_line.ts";
-import { ENV_FILES, hasOwnSettings, loadsMemory, routeFor, SETTINGS_FILE } from "./placement.ts";
+import {
+  ENV_FILES,
+  geminiCommand,
+  hasOwnSettings,
+  loadsMemory,
+  routeFor,
+  SETTINGS_FILE,
+} from "./placement.ts";
 
 function projectSettings(workspace: Workspace): TrustItem[] {
   const variables = checkoutFiles(workspace, ENV_FILES)

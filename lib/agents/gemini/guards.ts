@@ -1,6 +1,6 @@
 // The cases in which Gemini cannot be kept from a checkout, and so must not start.
 import { basename } from "@std/path";
-import { AgentError, filesBelow, recordOf, textOf } from "../../base/mod.ts";
+import { AgentError, filesBelow, recordOf, stringOf } from "../../base/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
 import { isOlder, versionOf } from "../program.ts";
 import type { Launch } from "./launch.ts";
@@ -33,7 +33,7 @@ export async function requireDistrustHeeded(
 /** Headless Gemini reads a checkout's instructions, so it cannot serve where they must not count. */
 export async function requireNoMemory(workspace: Workspace): Promise<void> {
   const named = recordOf((await readUserSettings(workspace)).context).fileName;
-  const names = ["GEMINI.md", named].flat().map((name) => textOf(name).toLowerCase());
+  const names = ["GEMINI.md", named].flat().map((name) => stringOf(name).toLowerCase());
   const found = filesBelow(workspace.root).find((path) =>
     names.includes(basename(path).toLowerCase()) || /(^|\/)\.(gemini|agents)\/skills\//.test(path)
   );

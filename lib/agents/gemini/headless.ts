@@ -1,4 +1,4 @@
-import { abortable, recordsOf, settlesWithin, textOf } from "../../base/mod.ts";
+import { abortable, recordsOf, settlesWithin, stringOf } from "../../base/mod.ts";
 import type { Child } from "../../process/mod.ts";
 import type { AgentEvent, Answer, SessionOptions } from "../agent.ts";
 import { EventLines, LineSource } from "../event_lines.ts";
@@ -125,7 +125,7 @@ export class HeadlessSession {
       if (damage !== undefined) throw damage;
       try {
         for (const event of output.read(line)) {
-          if (event.type === "init") this.id = textOf(event.session_id) || this.id;
+          if (event.type === "init") this.id = stringOf(event.session_id) || this.id;
           mailbox.postAll(reader.read(event));
         }
       } catch (error) {
@@ -154,7 +154,7 @@ export class HeadlessSession {
     const log = readLog(this.id && this.#storedChat(this.id));
     if (log === "") return undefined;
     const accepted = acceptedResponses(log, since) ?? [];
-    const texts = accepted.map(({ content }) => textOf(content));
+    const texts = accepted.map(({ content }) => stringOf(content));
     const calls = accepted.map(({ toolCalls }) => recordsOf(toolCalls).length);
     const final = calls.at(-1) ? "" : texts.pop() ?? "";
     const toolCalls = calls.reduce((sum, each) => sum + each, 0);

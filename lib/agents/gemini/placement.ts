@@ -1,4 +1,4 @@
-import { join } from "@std/path";
+import { join, relative } from "@std/path";
 import { isFile } from "../../base/mod.ts";
 import type { Environment } from "../../process/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
@@ -59,4 +59,30 @@ export function routeFor(options: SessionOptions, workspace: Workspace): Route {
 
 export function loadsMemory({ placement }: Route, { checkout }: SessionOptions): boolean {
   return checkout !== "nothing" && (placement === "trusted" || placement === "guarded");
+}
+
+/** The command for a session, less the flags that deliver a message. */
+export function geminiCommand(
+  { protocol, placement }: Route,
+  { model, access }: SessionOptions,
+  { cwd, root }: Workspace,
+  policies: readonly string[],
+): string[] {
+  const command = [
+    "gemini",
+    ...protocol === "acp" ? ["--acp"] : ["--output-format", "stream-json"],
+  ];
+  // One word, so that a value which starts with a dash is never read as a flag.
+  if (model !== undefined) command.push(`--model=${model}`);
+  if (placement === "guarded" || placement === "outside") command.push("--skip-trust");
+  // Not `auto_edit`, which also opens the network. The policy allows the writes.
+  if (access !== undefined) command.push("--approval-mode", access === "all" ? "yolo" : "default");
+  command.push(...policies.flatMap((path) => ["--policy", path]));
+  if (isSealed(access)) command.push("--allowed-mcp-server-names", "none");
+  if (placement === "outside") command.push("--extensions", "none");
+  else if (access !== undefined && cwd !== root) {
+    // Relative, since Gemini would split a path at its commas.
+    command.push("--include-directories", relative(cwd, root));
+  }
+  return command;
 }

@@ -1,6 +1,6 @@
 import { agentEnvironment, type Workspace } from "../../workspace/mod.ts";
 import type { AgentStatus } from "../agent.ts";
-import type { Speaker } from "../failure.ts";
+import type { AgentLabel } from "../failure.ts";
 import { isOlder, versionOf } from "../program.ts";
 import { Scratch } from "../scratch.ts";
 import { trustedVariables } from "./env_files.ts";
@@ -16,7 +16,7 @@ export const GEMINI = {
     "signed-out": 'Run "gemini" and sign in, or set GEMINI_API_KEY.',
     "too-old": `prompt-run needs Gemini CLI ${OLDEST} or newer. Run ${INSTALL}.`,
   },
-} satisfies Speaker;
+} satisfies AgentLabel;
 
 /** Without this, Gemini starts itself a second time, only to ask for a larger heap. */
 export const NO_RELAUNCH = { GEMINI_CLI_NO_RELAUNCH: "true" } as const;

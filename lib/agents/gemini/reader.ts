@@ -5,7 +5,7 @@ import {
   numberOf,
   parseJson,
   recordOf,
-  textOf,
+  stringOf,
 } from "../../base/mod.ts";
 import type { AgentEvent, SessionOptions } from "../agent.ts";
 import { Draft } from "../draft.ts";
@@ -38,15 +38,15 @@ export class GeminiReader {
   }
 
   *read(event: Json): Generator<AgentEvent> {
-    if (event.type === "init") this.#model = textOf(event.model) || undefined;
+    if (event.type === "init") this.#model = stringOf(event.model) || undefined;
     else if (event.type === "message" && event.role === "assistant") {
-      this.#draft.add(textOf(event.content));
-      yield { type: "text", text: textOf(event.content) };
+      this.#draft.add(stringOf(event.content));
+      yield { type: "text", text: stringOf(event.content) };
     } else if (event.type === "tool_use") yield this.#startCall(event);
     else if (event.type === "tool_result") yield* this.#endCall(event);
     else if (event.type === "result") yield* this.#result(event);
     else if (event.type === "error") {
-      const message = textOf(event.message);
+      const message = stringOf(event.message);
       // A detected loop is only a warning, and a success follows, but the answer has been cut.
       if (event.severity !== "warning" || /^Loop detected/.test(message)) this.#complaint = message;
       else yield { type: "warning", message };
@@ -55,7 +55,7 @@ export class GeminiReader {
 
   failureOf(result: Json, exitCode: number): AgentError {
     if (isRecord(result.error)) {
-      const words = textOf(result.error.message).replace(/^\[API Error: (.*)\]/s, "$1");
+      const words = stringOf(result.error.message).replace(/^\[API Error: (.*)\]/s, "$1");
       if (exitCode === TURN_LIMIT_EXIT) {
         return failure(GEMINI, "max-turns", `failed: ${words}`, result);
       }
@@ -75,7 +75,7 @@ export class GeminiReader {
     if (maxTurns !== undefined && this.#rounds >= maxTurns) {
       throw outOfTurns(GEMINI, maxTurns, event);
     }
-    const [id, name] = [textOf(event.tool_id), textOf(event.tool_name)];
+    const [id, name] = [stringOf(event.tool_id), stringOf(event.tool_name)];
     const input = recordOf(event.parameters);
     const [kind, title] = [kindOfTool(name), titleOfCall(name, input)];
     const call: ToolEvent = { type: "tool", id, name, kind, title, status: "started", input };
@@ -86,15 +86,15 @@ export class GeminiReader {
 
   *#endCall(event: Json): Generator<AgentEvent> {
     this.#inRound = false;
-    const call = this.#calls.get(textOf(event.tool_id));
+    const call = this.#calls.get(stringOf(event.tool_id));
     if (call === undefined) return;
     const { type, message } = recordOf(event.error);
     const unknown = type === "tool_not_registered" && call.kind === "other";
-    if (DENIED.test(`${textOf(type)} ${textOf(message)}`) && !unknown) {
+    if (DENIED.test(`${stringOf(type)} ${stringOf(message)}`) && !unknown) {
       const needs = accessNeeded(call.kind, this.#options.access);
       yield { type: "permission", tool: call.name, title: call.title, granted: false, needs };
     }
-    const output = textOf(message) || textOf(event.output);
+    const output = stringOf(message) || stringOf(event.output);
     yield { ...call, status: event.status === "success" ? "completed" : "failed", output };
   }
 
@@ -120,7 +120,7 @@ export function plainAnswer(output: string): string {
   const summary = recordOf(parseJson(output.slice(Math.max(0, output.search(/^\{/m)))));
   if (!("stats" in summary || "session_id" in summary)) return output;
   if (isRecord(summary.error)) {
-    throw apiFailure(GEMINI, textOf(summary.error.message), { raw: summary });
+    throw apiFailure(GEMINI, stringOf(summary.error.message), { raw: summary });
   }
   return typeof summary.response === "string" ? summary.response : output;
 }

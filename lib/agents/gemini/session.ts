@@ -6,7 +6,7 @@ import {
   recordOf,
   recordsOf,
   remove,
-  textOf,
+  stringOf,
 } from "../../base/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
 import type { AgentEvent, Answer, Session, SessionOptions } from "../agent.ts";
@@ -130,7 +130,7 @@ export class GeminiSession implements Session {
     // Signed out, its ACP mode would open a browser and wait.
     if (signIn.ready === false && signIn.chosen) return false;
     const { AcpSession } = await import("../acp/session.ts");
-    const peer = { speaker: GEMINI, spec, root: this.#workspace.root, flag: "--acp" };
+    const peer = { who: GEMINI, spec, root: this.#workspace.root, flag: "--acp" };
     try {
       const options = { ...this.#options, model: undefined, memory };
       this.#transport = await AcpSession.open(peer, options, signal);
@@ -153,7 +153,7 @@ export class GeminiSession implements Session {
     }
     const accepted = acceptedResponses(readLog(this.#storedChat(this.id)), turn.since);
     const unseen = (accepted ?? []).flatMap(({ toolCalls }) => recordsOf(toolCalls))
-      .filter(({ id }) => !turn.seen.has(textOf(id)));
+      .filter(({ id }) => !turn.seen.has(stringOf(id)));
     yield* this.#denials(unseen);
     if (!silent) requireWhole(streamed, readLog(this.#launch.responseLog));
     const answer = accepted === undefined ? streamed : keepAccepted(streamed, accepted);
@@ -168,7 +168,7 @@ export class GeminiSession implements Session {
   /** In ACP mode, Gemini says nothing of a call to a tool that the policy took away. */
   *#denials(unseen: Json[]): Generator<AgentEvent> {
     for (const { name, args } of unseen) {
-      const tool = textOf(name);
+      const tool = stringOf(name);
       const kind = kindOfTool(tool);
       if (kind === "other") continue;
       const needs = accessNeeded(kind, this.#options.access);

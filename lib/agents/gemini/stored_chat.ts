@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { entriesOf, type Json, parseJson, recordOf, recordsOf, textOf } from "../../base/mod.ts";
+import { entriesOf, type Json, parseJson, recordOf, recordsOf, stringOf } from "../../base/mod.ts";
 import { readSettingsText } from "../../hosts/mod.ts";
 import { geminiFolder, type Workspace } from "../../workspace/mod.ts";
 
@@ -8,7 +8,7 @@ export function findStoredChat(workspace: Workspace, cwd: string, id: string): s
   const home = geminiFolder(workspace);
   if (home === undefined || id.length < 8) return undefined;
   const { projects } = recordOf(parseJson(readSettingsText(join(home, "projects.json")) ?? ""));
-  const slug = textOf(recordOf(projects)[Deno.build.os === "windows" ? cwd.toLowerCase() : cwd]);
+  const slug = stringOf(recordOf(projects)[Deno.build.os === "windows" ? cwd.toLowerCase() : cwd]);
   if (slug === "") return undefined;
   const folder = join(home, "tmp", slug, "chats");
   const file = entriesOf(folder).find(({ name }) => name.endsWith(`-${id.slice(0, 8)}.jsonl`));
@@ -27,7 +27,7 @@ export function readLog(path: string | undefined): string {
 /** The responses that Gemini accepted from `since` on, or `undefined` if it kept no record. */
 export function acceptedResponses(log: string, since: string): Json[] | undefined {
   const records = recordsOf(log.split("\n").map(parseJson))
-    .filter(({ timestamp }) => textOf(timestamp) >= since);
+    .filter(({ timestamp }) => stringOf(timestamp) >= since);
   if (records.length === 0) return undefined;
   // A response is written again whenever one of its tool calls moves on.
   const responses = new Map<unknown, Json>();

@@ -1,5 +1,12 @@
 import { join } from "@std/path";
-import { isFile, type Json, parseJson, PromptRunError, recordOf, textOf } from "../../base/mod.ts";
+import {
+  isFile,
+  type Json,
+  parseJson,
+  PromptRunError,
+  recordOf,
+  stringOf,
+} from "../../base/mod.ts";
 import { readSettingsText } from "../../hosts/mod.ts";
 import type { Environment } from "../../process/mod.ts";
 import { geminiFolder, type Workspace } from "../../workspace/mod.ts";
@@ -20,7 +27,7 @@ export async function readUserSettings(workspace: Workspace): Promise<Json> {
 
 /** The user's own policies, which `--policy` would otherwise replace. */
 export function userPolicies(settings: Json, workspace: Workspace): string[] {
-  const named = [settings.policyPaths].flat().map(textOf).filter(Boolean);
+  const named = [settings.policyPaths].flat().map(stringOf).filter(Boolean);
   const folder = geminiFolder(workspace);
   return named.length > 0 || folder === undefined ? named : [join(folder, "policies")];
 }
@@ -36,7 +43,7 @@ export interface SignIn {
 }
 
 export function signInOf(settings: Json, env: Environment, workspace: Workspace): SignIn {
-  const chosen = textOf(recordOf(recordOf(settings.security).auth).selectedType);
+  const chosen = stringOf(recordOf(recordOf(settings.security).auth).selectedType);
   const implied = Object.entries({
     "oauth-personal": env.GOOGLE_GENAI_USE_GCA === "true",
     "vertex-ai": env.GOOGLE_GENAI_USE_VERTEXAI === "true",

@@ -1,6 +1,6 @@
 // Gemini's events neither mark the text that a retry replaced, nor say why an answer ended. Its
 // logs do, so an answer is held against them before it counts.
-import { type Json, numberOf, parseJson, recordOf, recordsOf, textOf } from "../../base/mod.ts";
+import { type Json, numberOf, parseJson, recordOf, recordsOf, stringOf } from "../../base/mod.ts";
 import type { Answer } from "../agent.ts";
 import { failure } from "../failure.ts";
 import { GEMINI } from "./program.ts";
@@ -36,7 +36,7 @@ export function keepAccepted(answer: Answer, accepted: readonly Json[]): Answer 
   if ((numberOf(output) ?? 0) + (numberOf(thoughts) ?? 0) >= OUTPUT_LIMIT) {
     throw cutShort("MAX_TOKENS", answer);
   }
-  const texts = accepted.map(({ content }) => textOf(content));
+  const texts = accepted.map(({ content }) => stringOf(content));
   const finalGist = gist(answer.messages.at(-1) ?? "");
   if (finalGist === "" && recordsOf(last?.toolCalls).length > 0) {
     throw cutShort("the model never answered its tools' results", answer);
@@ -62,6 +62,6 @@ export function requireWhole(answer: Answer, responseLog: string): void {
   const chunks = recordsOf(recordOf(parseJson(line ?? "")).response);
   if (chunks.length === 0) return;
   const reason = chunks.flatMap(({ candidates }) => recordsOf(candidates))
-    .map(({ finishReason }) => textOf(finishReason)).findLast(Boolean);
+    .map(({ finishReason }) => stringOf(finishReason)).findLast(Boolean);
   if (reason !== "STOP") throw cutShort(reason ?? "the stream broke off", answer);
 }

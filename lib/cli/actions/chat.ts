@@ -5,7 +5,7 @@ import type { Request } from "../../run/mod.ts";
 import { describeChat, lastChat, type PreparedRun } from "../../session/mod.ts";
 import type { Turn } from "../../workspace/mod.ts";
 import { hasTerminal } from "../interaction.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { exitCodeOf } from "../output/exit_code.ts";
 import { sayError } from "../output/messages.ts";
 import { RUN_OPTION_NAMES } from "../parse.ts";

@@ -31,8 +31,8 @@ import {
   versionsInLayers,
   type Workspace,
 } from "../../workspace/mod.ts";
-import type { Invocation } from "../invocation.ts";
-import { defused, say } from "../output/messages.ts";
+import type { Invocation } from "../options.ts";
+import { sanitized, say } from "../output/messages.ts";
 import { print, printJson } from "../output/streams.ts";
 
 const PROMPT_FILE = /(?<!(^|[\\/])readme)\.(md|markdown|liquid|toml)$/i;
@@ -149,7 +149,7 @@ export async function run({ words, format, context: { workspace } }: Invocation)
   const errors = [...byLine.values()].filter(({ severity }) => severity === "error").length;
   if (format.endsWith("json")) printJson([...byLine.values()]);
   else {
-    print(defused([...byLine.keys()].join("")));
+    print(sanitized([...byLine.keys()].join("")));
     say(
       "note",
       `Checked ${count(checked, "prompt")}: ${count(errors, "error")}, ${

@@ -1,6 +1,6 @@
 import { count } from "../../base/mod.ts";
 import { clearHistory } from "../../session/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 
 /** `--clear-history`: deletes this project's stored chats. */
 export async function run({ context }: Invocation): Promise<number> {

@@ -1,5 +1,5 @@
 import { SCRIPTS } from "../completion/shells.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { print, withoutEscapes } from "../output/streams.ts";
 
 /** `--completions SHELL` prints the script. The script calls back with the line to complete. */

@@ -1,7 +1,7 @@
 import { VERSION } from "../../base/mod.ts";
 import { diagnose } from "../diagnosis.ts";
-import type { Invocation } from "../invocation.ts";
-import { defused } from "../output/messages.ts";
+import type { Invocation } from "../options.ts";
+import { sanitized } from "../output/messages.ts";
 import { paint, print, printJson } from "../output/streams.ts";
 
 const STYLES = { ok: "green", warning: "yellow", error: "red" } as const;
@@ -20,7 +20,7 @@ export async function run({ context, runOptions, format }: Invocation): Promise<
   for (const [index, { section, name, status, detail, remedy }] of findings.entries()) {
     if (section !== findings[index - 1]?.section) print(`\n${paint("bold", section)}\n`);
     const text = [detail, remedy].filter(Boolean).join("\n").replaceAll("\n", margin);
-    const row = defused(`${name.padEnd(width)}  ${text}`);
+    const row = sanitized(`${name.padEnd(width)}  ${text}`);
     print(`  ${paint(STYLES[status], status.padEnd(7))}  ${row}\n`);
   }
   return code;

@@ -1,5 +1,5 @@
 import { replyToHook } from "../../serve/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { print } from "../output/streams.ts";
 import { readInput } from "../stdin.ts";
 

@@ -1,7 +1,7 @@
 import { dirname, join } from "@std/path";
 import { messageOf, PromptRunError } from "../../base/mod.ts";
 import { displayPath, EMBEDDED } from "../../workspace/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { print } from "../output/streams.ts";
 
 /** The built-in folder that is copied. */

@@ -1,7 +1,7 @@
 import { summarizePrompts } from "../../prompt/mod.ts";
 import { BUILT_IN_PREFIX, displayPath } from "../../workspace/mod.ts";
-import type { Invocation } from "../invocation.ts";
-import { defused } from "../output/messages.ts";
+import type { Invocation } from "../options.ts";
+import { sanitized } from "../output/messages.ts";
 import { print, printJson, table } from "../output/streams.ts";
 
 interface Entry {
@@ -54,7 +54,7 @@ export async function run(invocation: Invocation): Promise<number> {
     printJson(entries);
     return 0;
   }
-  print(defused(table(entries.map(({ name, kind, description, path }) => {
+  print(sanitized(table(entries.map(({ name, kind, description, path }) => {
     const line = description.replace(/\s+/g, " ");
     const origin = path === null
       ? "the agent's own"

@@ -1,6 +1,6 @@
 import { serveMcp } from "../../serve/mcp/server.ts";
 import { stdioWire } from "../../serve/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 
 /** `--mcp`. */
 export async function run({ runOptions, context }: Invocation): Promise<number> {

@@ -3,7 +3,7 @@ import { PromptRunError } from "../../base/mod.ts";
 import { gather } from "../../gather/mod.ts";
 import { readWords } from "../../prompt/mod.ts";
 import { loadConfig } from "../../workspace/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { printJson } from "../output/streams.ts";
 import { readInput } from "../stdin.ts";
 

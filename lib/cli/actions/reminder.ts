@@ -1,5 +1,5 @@
 import { didYouMean, estimateTokens, PromptRunError } from "../../base/mod.ts";
-import { settle } from "../../session/mod.ts";
+import { resolveSettings } from "../../session/mod.ts";
 import {
   Catalogue,
   configOfChoice,
@@ -8,7 +8,7 @@ import {
   templateName,
 } from "../../system/mod.ts";
 import { loadConfig } from "../../workspace/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { print, printJson } from "../output/streams.ts";
 
 function variablesIn(words: readonly string[]): Record<string, string> {
@@ -33,8 +33,8 @@ function unusedWarnings(catalogue: Catalogue, id: string, given: readonly string
 /** `--reminder ID name=value…`: prints a reminder. */
 export async function run(invocation: Invocation): Promise<number> {
   const { options, runOptions, words, format, context } = invocation;
-  const wishes = { options: runOptions, config: await loadConfig(context.workspace) };
-  const { agent, access, model, system } = await settle(wishes, context);
+  const requested = { options: runOptions, config: await loadConfig(context.workspace) };
+  const { agent, access, model, system } = await resolveSettings(requested, context);
   const config = configOfChoice(system, { agent: agent.kind, access, model }, context);
   const catalogue = await Catalogue.open(config, { ...context, dryRun: runOptions.dryRun });
 

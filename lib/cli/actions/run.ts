@@ -1,7 +1,7 @@
 import { PromptRunError } from "../../base/mod.ts";
 import { locate, prepare, type Request, type RunEvent } from "../../run/mod.ts";
 import { hasTerminal } from "../interaction.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { printDryRun, printPlan } from "../output/dry_run.ts";
 import { exitCodeOf } from "../output/exit_code.ts";
 import { RUN_OPTION_NAMES } from "../parse.ts";

@@ -1,5 +1,5 @@
 import { CLAUDE_SETUP, setUp } from "../../setup/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { print } from "../output/streams.ts";
 
 /** `--setup claude`. */

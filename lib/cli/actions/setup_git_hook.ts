@@ -24,8 +24,7 @@ import {
   tryFindPrompt,
   type Workspace,
 } from "../../workspace/mod.ts";
-import type { Invocation } from "../invocation.ts";
-import type { GivenOptions } from "../options.ts";
+import type { GivenOptions, Invocation } from "../options.ts";
 import { print } from "../output/streams.ts";
 
 const DEFAULT_PROMPT = "dev:pre_commit";

@@ -1,5 +1,5 @@
 import { PromptRunError } from "../../base/mod.ts";
-import { resolveMode, settle } from "../../session/mod.ts";
+import { resolveMode, resolveSettings } from "../../session/mod.ts";
 import {
   assembleSystemPrompt,
   checkBudget,
@@ -7,7 +7,7 @@ import {
   type SystemPrompt,
 } from "../../system/mod.ts";
 import { loadConfig } from "../../workspace/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { paint, print, printJson, withoutEscapes } from "../output/streams.ts";
 
 const BAR_WIDTH = 20;
@@ -38,8 +38,8 @@ export async function run(invocation: Invocation): Promise<number> {
         'run "prompt-run <prompt> --dry-run --json".',
     });
   }
-  const wishes = { options: runOptions, config: await loadConfig(context.workspace) };
-  const settings = await settle(wishes, context);
+  const requested = { options: runOptions, config: await loadConfig(context.workspace) };
+  const settings = await resolveSettings(requested, context);
   const { agent, access, model, system } = settings;
   const place = { ...context, dryRun: runOptions.dryRun };
   const config = await systemConfigFor(system, { agent: agent.kind, access, model }, place);

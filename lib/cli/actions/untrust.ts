@@ -1,5 +1,5 @@
 import { forgetTrust } from "../../trust/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { print } from "../output/streams.ts";
 
 /** Forgets all that was approved for the project. */

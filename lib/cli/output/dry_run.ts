@@ -1,7 +1,7 @@
 import { estimateTokens } from "../../base/mod.ts";
 import { type PreparedRun, systemTextOf } from "../../session/mod.ts";
-import type { Invocation } from "../invocation.ts";
-import { defused } from "./messages.ts";
+import type { Invocation } from "../options.ts";
+import { sanitized } from "./messages.ts";
 import { asLines, print, printJson } from "./streams.ts";
 
 /** Prints what a dry run found, as text or as JSON, and returns the exit code. */
@@ -13,7 +13,7 @@ export function printPlan(
   else if (format === "stream-json") printJson(json, 0);
   // A file or a pipe gets the prompt byte for byte.
   else {print(
-      asLines(Deno.stdout.isTerminal() || Deno.env.get("GITHUB_ACTIONS") ? defused(text) : text),
+      asLines(Deno.stdout.isTerminal() || Deno.env.get("GITHUB_ACTIONS") ? sanitized(text) : text),
     );}
   return 0;
 }

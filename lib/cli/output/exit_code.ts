@@ -1,6 +1,6 @@
 import { type ErrorKind, InterruptedError, SIGNAL_NUMBERS } from "../../base/mod.ts";
 import type { RunResult } from "../../run/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 
 const DETAILED: Record<ErrorKind, number> = {
   "usage": 2,

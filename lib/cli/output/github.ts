@@ -3,9 +3,9 @@ import { count, describeError, isFile, messageOf } from "../../base/mod.ts";
 import { type Finding, findingsIn } from "../../review/mod.ts";
 import { type RunResult, succeeded } from "../../run/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
+import { withoutWorkflowCommands } from "./messages.ts";
 import { print, withoutEscapes } from "./streams.ts";
-import { withoutWorkflowCommands } from "./workflow_commands.ts";
 
 const ERRORS = /^(error|critical|blocker|blocking|fatal|high|major|bug|security)$/;
 const NOTICES = /^(note|notice|info|nit|low|minor|suggestion|style|hint)$/;

@@ -7,10 +7,25 @@ import {
 import { displayPath, type Workspace } from "../../workspace/mod.ts";
 import { statusLine } from "./status_line.ts";
 import { paint, printError, type Style, withoutEscapes } from "./streams.ts";
-import { withoutWorkflowCommands } from "./workflow_commands.ts";
+
+/** Characters that a runner's comparison may pass over. */
+const UNSEEN = String.raw`[\p{Cc}\p{Cf}\p{M}]*`;
+const LEADING_COMMAND = new RegExp(String.raw`^([\s\p{Cc}\p{Cf}\p{M}]*:)(?=${UNSEEN}:)`, "u");
+const OLD_COMMAND = new RegExp(String.raw`#(?=${UNSEEN}#${UNSEEN}\[)`, "gu");
+
+/**
+ * Breaks up what GitHub's runner would obey in a job's output: `::` at the start of a line, and
+ * `##[` anywhere. Other text is unchanged.
+ */
+export function withoutWorkflowCommands(text: string): string {
+  return text.replace(
+    /[^\r\n]+/g,
+    (line) => line.replace(LEADING_COMMAND, "$1 ").replace(OLD_COMMAND, "# "),
+  );
+}
 
 /** Foreign text that neither a terminal nor, where one reads along, GitHub's runner will obey. */
-export function defused(text: string): string {
+export function sanitized(text: string): string {
   const plain = withoutEscapes(text);
   return Deno.env.get("GITHUB_ACTIONS") ? withoutWorkflowCommands(plain) : plain;
 }
@@ -23,7 +38,7 @@ const LABEL_STYLES = { note: "cyan", warning: "yellow", error: "red" } as const 
 /** One message on stderr. */
 export function say(label: keyof typeof LABEL_STYLES, message: string): void {
   statusLine.makeRoom();
-  printError(`${paint(LABEL_STYLES[label], `${label}:`, "stderr")} ${defused(message)}\n`);
+  printError(`${paint(LABEL_STYLES[label], `${label}:`, "stderr")} ${sanitized(message)}\n`);
 }
 
 /** The one place where an error becomes text for a person. */

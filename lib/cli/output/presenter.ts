@@ -2,9 +2,9 @@ import { resolve } from "@std/path";
 import { toPromptRunError, writeAtomically } from "../../base/mod.ts";
 import { findingsIn } from "../../review/mod.ts";
 import { resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
-import type { Invocation } from "../invocation.ts";
+import type { Invocation } from "../options.ts";
 import { reportToGitHub } from "./github.ts";
-import { defused, sayError } from "./messages.ts";
+import { sanitized, sayError } from "./messages.ts";
 import { Progress } from "./progress.ts";
 import { statusLine } from "./status_line.ts";
 import { asLines, print, printJson } from "./streams.ts";
@@ -28,7 +28,7 @@ export function presentResult(result: RunResult, invocation: Invocation, streame
   if (format === "json") printJson(json());
   else if (format === "stream-json") printJson({ type: "result", ...json() }, 0);
   else if (format === "github") reportToGitHub(result, invocation);
-  else if (!streamed) print(asLines(defused(result.text)));
+  else if (!streamed) print(asLines(sanitized(result.text)));
   if (result.error) sayError(result.error, context.workspace);
 }
 
@@ -55,7 +55,7 @@ export async function present(
       progress.show(event);
       if (event.type === "retry" && event.reset) shown = "";
       if (event.type !== "text" || !streams) return;
-      const text = defused(event.text);
+      const text = sanitized(event.text);
       statusLine.beforeText(text);
       print(text);
       shown += event.text;

@@ -1,13 +1,13 @@
 import { count, formatDuration } from "../../base/mod.ts";
 import type { RunEvent } from "../../run/mod.ts";
-import type { Invocation } from "../invocation.ts";
-import { defused, say } from "./messages.ts";
+import type { Invocation } from "../options.ts";
+import { sanitized, say } from "./messages.ts";
 import { statusLine } from "./status_line.ts";
 import { paint, printError } from "./streams.ts";
 
 function aside(text: string): void {
   statusLine.makeRoom();
-  printError(`${paint("dim", defused(text), "stderr")}\n`);
+  printError(`${paint("dim", sanitized(text), "stderr")}\n`);
 }
 
 /** Tells on stderr how a run is going. */

@@ -1,14 +1,41 @@
-// The two ways in which the command line holds a chat. Each returns what sets the exit code.
-import { abortable, InterruptedError, toPromptRunError } from "../../base/mod.ts";
+import {
+  abortable,
+  encodingOf,
+  formatBytes,
+  InterruptedError,
+  LIMITS,
+  PromptRunError,
+  toPromptRunError,
+} from "../../base/mod.ts";
 import type { Chat } from "../../chat/mod.ts";
 import { emptyResult, type RunEvent, type RunResult, succeeded } from "../../run/mod.ts";
 import type { Context } from "../../workspace/mod.ts";
-import type { Invocation } from "../invocation.ts";
-import { defused, say, sayError } from "../output/messages.ts";
+import type { Invocation } from "../options.ts";
+import { sanitized, say, sayError } from "../output/messages.ts";
 import { present } from "../output/presenter.ts";
 import { asLines, printError } from "../output/streams.ts";
-import { pipedLines } from "./piped_lines.ts";
 import type { Terminal } from "./terminal.ts";
+
+/** A pipe's lines as they come, without their ends. */
+export async function* pipedLines(chunks: AsyncIterable<Uint8Array>): AsyncGenerator<string> {
+  let decoder: TextDecoder | undefined;
+  let pending = "";
+  for await (const chunk of chunks) {
+    decoder ??= new TextDecoder(encodingOf(chunk));
+    const lines = decoder.decode(chunk, { stream: true }).split("\n");
+    lines[0] = pending + lines[0];
+    if (lines[0].length > LIMITS.stdinBytes) {
+      const limit = formatBytes(LIMITS.stdinBytes);
+      throw new PromptRunError("usage", `Cannot read a line of stdin that is over ${limit}`);
+    }
+    pending = lines.pop() ?? "";
+    for (const line of lines) yield line.replace(/\r$/, "");
+  }
+  pending += decoder?.decode() ?? "";
+  if (pending !== "") yield pending;
+}
+
+// The two ways in which the command line holds a chat. Each returns what sets the exit code.
 
 /** A chat that is ready for its first turn. */
 export interface ChatStart {
@@ -48,7 +75,7 @@ async function answer(
   const reply = await chat.respond(line, context).catch(toPromptRunError);
   if ("events" in reply) return { result: await show(reply.events, invocation), ran: true };
   invocation.context.signal.throwIfAborted();
-  if ("notice" in reply) printError(asLines(defused(reply.notice)));
+  if ("notice" in reply) printError(asLines(sanitized(reply.notice)));
   else sayError(reply, context.workspace);
   return { result: emptyResult("notice" in reply ? {} : { error: reply }), ran: false };
 }

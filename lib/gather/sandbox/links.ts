@@ -1,10 +1,9 @@
 // Deno checks a path by its name and then follows links, so a link is a way out of the sandbox.
 import { dirname, relative, resolve, SEPARATOR } from "@std/path";
-import { entriesOf, isDirectory, isInside, realPath, statOf } from "../../base/mod.ts";
+import { entriesOf, IS_DENO_1, isDirectory, isInside, realPath, statOf } from "../../base/mod.ts";
 import { unapproved } from "../../trust/mod.ts";
 import type { TrustItem, Workspace } from "../../workspace/mod.ts";
 import { projectFolders } from "./grants.ts";
-import { IS_DENO_1 } from "./protocol.ts";
 
 /** Past this many files the search would take longer than the run. */
 const MOST_ENTRIES = 300_000;

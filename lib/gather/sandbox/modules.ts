@@ -2,8 +2,6 @@
 // So each file becomes a function, and its imports become calls to the loader in `worker.ts`.
 import "../../base/node_globals.ts";
 import { dirname, fromFileUrl, isAbsolute, relative, resolve, toFileUrl } from "@std/path";
-import { parse, type Token, tokTypes } from "acorn";
-import { transform } from "sucrase";
 import {
   isFile,
   isInside,
@@ -13,7 +11,9 @@ import {
   realPath,
   sha256,
 } from "../../base/mod.ts";
-import type { Fault, Job, Module } from "./protocol.ts";
+import type { CodeError, Job, Module } from "./protocol.ts";
+import { parse, type Token, tokTypes } from "acorn";
+import { transform } from "sucrase";
 
 /** A provider's code: its own file first, then all that it imports. */
 export interface Program {
@@ -61,12 +61,12 @@ function compile(source: string, path: string): { code: string; uses: Use[] } {
   return { code: pieces.join("") + code.slice(copied), uses };
 }
 
-function fault(message: string, more: Partial<Fault> = {}): Fault {
+function fault(message: string, more: Partial<CodeError> = {}): CodeError {
   return { type: "fault", message, ...more };
 }
 
 /** The real path of an import, or why it is refused. */
-function locate(specifier: string, folder: string, roots: Job["importRoots"]): string | Fault {
+function locate(specifier: string, folder: string, roots: Job["importRoots"]): string | CodeError {
   const written = specifier.startsWith("file:///") ? fromFileUrl(specifier) : specifier;
   if (!/^\.\.?\//.test(written) && !isAbsolute(written)) {
     return fault(`it can import files and "node:" modules, but not "${specifier}"`);
@@ -82,7 +82,7 @@ function locate(specifier: string, folder: string, roots: Job["importRoots"]): s
 }
 
 /** Reads a provider and its imports. It runs none of it. */
-export async function readProgram({ entry, importRoots }: Job): Promise<Program | Fault> {
+export async function readProgram({ entry, importRoots }: Job): Promise<Program | CodeError> {
   const start = locate(entry, dirname(entry), importRoots);
   if (typeof start !== "string") return start;
   const paths = new Set([start]);
@@ -98,7 +98,7 @@ export async function readProgram({ entry, importRoots }: Job): Promise<Program 
       const line = isRecord(error) && isRecord(error.loc) ? Number(error.loc.line) : undefined;
       return fault(messageOf(error).replace(/ \(\d+:\d+\)$/, ""), { path, line });
     }
-    const imports: [string, string | Fault][] = [];
+    const imports: [string, string | CodeError][] = [];
     for (const { specifier, line, isStatic } of compiled.uses) {
       if (specifier.startsWith("node:")) continue;
       if (/^\w[\w/]*$/.test(specifier)) {

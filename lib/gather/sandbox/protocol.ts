@@ -23,10 +23,10 @@ export type Outcome =
   | { type: "flood" }
   | { type: "memory" }
   | { type: "changed" }
-  | Fault;
+  | CodeError;
 
 /** The code could not be read, or it threw. */
-export interface Fault {
+export interface CodeError {
   type: "fault";
   message: string;
   path?: string;
@@ -41,7 +41,7 @@ export interface Module {
   url: string;
   code: string;
   /** What each of its specifiers stands for: a module's path, or why it cannot be had. */
-  imports: Record<string, string | Fault>;
+  imports: Record<string, string | CodeError>;
   /** The specifiers to load before it runs. */
   first: string[];
 }
@@ -51,6 +51,3 @@ export const SANDBOX_MEMORY_BYTES = 1024 * 1024 * 1024;
 
 /** The job's length leads it in this many digits, so that the rest of stdin is the provider's. */
 export const LENGTH_DIGITS = 10;
-
-/** Whether this is the offline build's older runtime. */
-export const IS_DENO_1: boolean = Deno.version.deno.startsWith("1.");

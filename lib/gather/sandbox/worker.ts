@@ -1,4 +1,4 @@
-import type { Fault, Job, Module, Outcome } from "./protocol.ts";
+import type { CodeError, Job, Module, Outcome } from "./protocol.ts";
 
 /** The one message that a worker gets. */
 export interface Assignment {
@@ -32,7 +32,7 @@ export function workerMain(): void {
 
   function fail(error: unknown): void {
     const { cause, message, stack } = Object(error) as Error;
-    if ((cause as Fault | undefined)?.type === "fault") return report(cause as Fault);
+    if ((cause as CodeError | undefined)?.type === "fault") return report(cause as CodeError);
     const at = Number(/<anonymous>:(\d+):\d+\)?$/m.exec(String(stack))?.[1]);
     const range = lineRanges.findLast(({ before }) => before < at);
     const place = range && { path: range.path, line: at - range.before };
@@ -127,7 +127,7 @@ export function workerMain(): void {
     const refuse = (specifier: string): never => {
       const message = `it can import "${specifier}" only if that is written as a plain string`;
       const cause = imports[specifier] ?? { type: "fault", message, path };
-      throw new Error((cause as Fault).message, { cause });
+      throw new Error((cause as CodeError).message, { cause });
     };
     const fetchExports = (specifier: string): Promise<Exports> => {
       const target = specifier.startsWith("node:") ? specifier : imports[specifier];

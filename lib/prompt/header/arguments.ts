@@ -65,7 +65,7 @@ export function variableKey(name: string): string {
 }
 
 /** Why a value does not suit an argument, if it does not. */
-export function faultOf(spec: ArgumentSpec, value: string): string | undefined {
+export function unmetExpectation(spec: ArgumentSpec, value: string): string | undefined {
   const { choices, type } = spec;
   const items = type === "list" ? value.split(",").map((item) => item.trim()) : [value];
   if (choices && !items.every((item) => choices.includes(item))) {
@@ -131,7 +131,7 @@ function readSpec(fields: Fields, key: string): ArgumentSpec {
     positional: key === "arguments",
     line: fields.placeOf("name").line,
   };
-  const fault = spec.default ? faultOf(spec, spec.default) : undefined;
+  const fault = spec.default ? unmetExpectation(spec, spec.default) : undefined;
   if (fault) {
     throw fields.error("default", `"${spec.default}" does not suit "${name}"`, `Use ${fault}.`);
   }

@@ -1,9 +1,140 @@
 import { parse } from "@std/yaml";
-import { LIMITS } from "../../base/mod.ts";
+import { formatBytes, LIMITS, lineAt, matchAt, PromptRunError } from "../../base/mod.ts";
 import type { SourceFile } from "../../workspace/mod.ts";
-import { type Header, readHeaderWith } from "./header_blocks.ts";
+import { GUARD_KEYS, OUR_KEYS, RUN_KEYS } from "./keys.ts";
+import { type HeaderFields, noFields, type ParseYaml, readFields } from "./yaml.ts";
 
-export type { Header };
+/** A markdown file, split into its metadata and its body. */
+export interface Header extends HeaderFields {
+  /** What follows the metadata, with LF line ends. */
+  body: string;
+  /** The line of the file on which the body starts. */
+  bodyLine: number;
+  /** Whether the metadata is front matter at the very top, the only kind that Claude reads. */
+  isPlainFrontMatter: boolean;
+}
+
+/** A file being read. */
+interface Source {
+  text: string;
+  path: string;
+  parseYaml: ParseYaml;
+}
+
+interface Block {
+  fields: HeaderFields;
+  /** The offset after its closing mark. */
+  end: number;
+}
+
+const keysOf = ({ lines }: HeaderFields): string[] => Object.keys(lines);
+
+function holdsAny(fields: HeaderFields, keys: readonly string[]): boolean {
+  return keysOf(fields).some((key) => keys.includes(key));
+}
+
+function fieldsBetween({ text, path, parseYaml }: Source, from: number, to: number): HeaderFields {
+  if (to - from > LIMITS.headerBytes) {
+    throw new PromptRunError(
+      "prompt",
+      `Cannot read the metadata: it is larger than ${formatBytes(LIMITS.headerBytes)}`,
+      { path, line: lineAt(text, from), hint: "Move long text into the body or an include." },
+    );
+  }
+  return readFields(text.slice(from, to), lineAt(text, from), parseYaml);
+}
+
+/** An open block is body text, unless that would lose a key that matters. */
+function refuseIfOpen({ text, path, parseYaml }: Source, from: number, mark: string): undefined {
+  const start = text.slice(from, from + LIMITS.headerBytes);
+  if (
+    !holdsAny(readFields(start, 1, parseYaml), GUARD_KEYS) &&
+    !holdsAny(readFields(start.split("\n\n")[0] ?? "", 1, parseYaml), RUN_KEYS)
+  ) return;
+  throw new PromptRunError("prompt", "Cannot find the end of the metadata", {
+    path,
+    line: lineAt(text, from - 1),
+    hint: `Close it with a line that holds only "${mark}".`,
+  });
+}
+
+function frontMatterAt(source: Source, offset: number): Block | undefined {
+  const { text } = source;
+  const open = matchAt(/\s*---(?:yaml)?[ \t]*\n/y, text, offset);
+  if (!open) return;
+  const from = offset + open[0].length;
+  const close = matchAt(/^(?:-{3,}|\.\.\.)[ \t]*$/gm, text, from);
+  if (!close) return refuseIfOpen(source, from, "---");
+  const fields = fieldsBetween(source, from, close.index);
+  const inner = text.slice(from, close.index);
+  // Two rules around prose are no header.
+  const isProse = !holdsAny(fields, OUR_KEYS) &&
+    inner.split("\n").some((line) => !/^(\s|#|-|$|[\w"'$. -]+:)/.test(line));
+  const isEmpty = keysOf(fields).length === 0 && inner.trim() !== "";
+  return isProse || isEmpty ? undefined : { fields, end: close.index + close[0].length };
+}
+
+function commentAt(source: Source, offset: number): Block | undefined {
+  const { text } = source;
+  const open = matchAt(/\s*<!--[ \t]*/y, text, offset);
+  if (!open) return;
+  const from = offset + open[0].length;
+  // An arrow inside a quoted value does not close the comment.
+  const close = matchAt(/-->(?![^\n"']*["'][ \t]*(?:#.*)?$)/gm, text, from);
+  if (!close) return refuseIfOpen(source, from, "-->");
+  return { fields: fieldsBetween(source, from, close.index), end: close.index + 3 };
+}
+
+function blockBelowNotice(source: Source, offset: number): Block | undefined {
+  const front = frontMatterAt(source, offset);
+  const block = front ?? commentAt(source, offset);
+  return block && holdsAny(block.fields, front ? OUR_KEYS : RUN_KEYS) ? block : undefined;
+}
+
+function merge(first: HeaderFields, second: HeaderFields): HeaderFields {
+  for (
+    const key of keysOf(second).filter((key) => key in first.lines && GUARD_KEYS.includes(key))
+  ) {
+    second.unreadable[key] = `it is also set on line ${first.lines[key]}`;
+  }
+  for (const table of ["values", "lines", "unreadable", "written"] as const) {
+    Object.assign(first[table], second[table]);
+  }
+  return first;
+}
+
+/** Finds the metadata of a file, and reads it with the parser given. */
+export function readHeaderWith(
+  file: Pick<SourceFile, "path" | "read">,
+  parseYaml: ParseYaml,
+): Header {
+  const text = file.read().replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n");
+  const source = { text, path: file.path, parseYaml };
+  const start = /^#!.*\n/.exec(text)?.[0].length ?? 0;
+  const front = frontMatterAt(source, start);
+  const comment = commentAt(source, front?.end ?? start);
+  let fields = front?.fields ?? noFields();
+  let end = front?.end;
+  let kept = "";
+  if (comment && holdsAny(comment.fields, front ? RUN_KEYS : OUR_KEYS)) {
+    fields = merge(fields, comment.fields);
+    end = comment.end;
+  }
+  // A licence notice may stand above the metadata.
+  const late = comment && !front ? blockBelowNotice(source, comment.end) : undefined;
+  if (comment && late) {
+    if (end === undefined) kept = `${text.slice(start, comment.end)}\n`;
+    fields = merge(fields, late.fields);
+    end = late.end;
+  }
+  const bodyStart = end === undefined ? start : end + (matchAt(/\s*/y, text, end)?.[0].length ?? 0);
+  return {
+    ...fields,
+    body: kept + text.slice(bodyStart),
+    bodyLine: lineAt(text, bodyStart) - (lineAt(kept, kept.length) - 1),
+    isPlainFrontMatter: front !== undefined && text.startsWith("---"),
+  };
+}
 
 /** Parses YAML with every scalar as a string, so that `007` and `1.10` stay as written. */
 export function parseBounded(text: string): unknown {

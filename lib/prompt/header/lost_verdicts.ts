@@ -1,5 +1,5 @@
 import { markFences, nearest } from "../../base/mod.ts";
-import type { Header } from "./header_blocks.ts";
+import type { Header } from "./header.ts";
 import { GATE_KEYS, normalizeKey, OUR_KEYS } from "./keys.ts";
 
 const GATE_LINE = /^[ \t]*(?:<!--[ \t]*)?((?:fail|pass)[_-]sentinel):/im;

@@ -1,7 +1,7 @@
 import { parse } from "@std/toml";
 import { isRecord, lineAt, messageOf, PromptRunError } from "../../base/mod.ts";
 import type { SourceFile } from "../../workspace/mod.ts";
-import type { Header } from "./header_blocks.ts";
+import type { Header } from "./header.ts";
 import { normalizeKey } from "./keys.ts";
 import { noFields } from "./yaml.ts";
 

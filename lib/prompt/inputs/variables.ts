@@ -1,6 +1,7 @@
 import { PromptRunError } from "../../base/mod.ts";
 import type { Context } from "../../workspace/mod.ts";
-import { type ArgumentSpec, faultOf, variableKey } from "../header/arguments.ts";
+import { type ArgumentSpec, unmetExpectation, variableKey } from "../header/arguments.ts";
+import { matchEach } from "../header/pattern.ts";
 
 /** A value, and where it came from. */
 export interface Variable {
@@ -39,7 +40,7 @@ const infers = ({ strategy }: ArgumentSpec): boolean => strategy.startsWith("inf
 export function checkGiven({ args, name }: Declaring, given: ReadonlyMap<string, string>): void {
   for (const spec of args) {
     const value = given.get(variableKey(spec.name));
-    const fault = value ? faultOf(spec, value) : undefined;
+    const fault = value ? unmetExpectation(spec, value) : undefined;
     if (fault === undefined) continue;
     throw new PromptRunError("usage", `Cannot use "${value}" for "${spec.name}" of ${name}`, {
       hint: `Give ${fault}.`,
@@ -61,7 +62,7 @@ async function ask(
   for (let tries = 0; interaction.askArgument && tries < 3; tries++) {
     const value = await interaction.askArgument(question, signal);
     if (value === "" && (!spec.required || spec.default)) return undefined;
-    const fault = value === "" ? "a value" : faultOf(spec, value);
+    const fault = value === "" ? "a value" : unmetExpectation(spec, value);
     if (fault === undefined) return { value, source: "asked" };
     interaction.warn(`"${name}" needs ${fault}`);
   }
@@ -117,7 +118,7 @@ export async function resolveArguments(
     const found = provided.get(keyOf(spec));
     const fromProvider: Variable | false = !isBlank(found) && { value: found, source: "provider" };
     const said = !fromProvider && spec.strategy === "infer_from_context" &&
-      await (await import("./recall.ts")).recall(spec, conversation, context.signal);
+      await (await import("./variables.ts")).recall(spec, conversation, context.signal);
     const variable: Variable = (infers(spec) && fromProvider) ||
       (said && { value: said, source: "conversation" }) ||
       (spec.default !== undefined && { value: spec.default, source: "default" }) ||
@@ -130,4 +131,23 @@ export async function resolveArguments(
   for (const [key, value] of provided) {
     if (!variables.has(key)) variables.set(key, { value, source: "provider" });
   }
+}
+
+/** The latest value of an argument in these texts, the last of which is the latest. */
+export async function recall(
+  spec: ArgumentSpec,
+  texts: readonly string[],
+  signal: AbortSignal,
+): Promise<string | undefined> {
+  const name = variableKey(spec.name).replaceAll("_", "[-_ ]");
+  const statement = new RegExp(
+    `(?<![\\w-])${name}[*"'\`]{0,2}[ \\t]?[:=][* \\t]{0,8}(?:"([^"\\n]+)"|(\\S.*))`,
+    "gi",
+  );
+  const found = spec.pattern
+    ? await matchEach(spec.pattern, texts, signal)
+    : texts.flatMap((text) => [...text.matchAll(statement)].map((match) => match[1] ?? match[2]));
+  return found.map((value) => value?.trim()).findLast((value) =>
+    value && !unmetExpectation(spec, value)
+  );
 }

@@ -1,13 +1,58 @@
 import { entriesOf, paragraphs } from "../../base/mod.ts";
-import { type Context, runtimeText } from "../../workspace/mod.ts";
-import type { Piece } from "../assembly.ts";
+import { type Context, runtimeText, type Workspace } from "../../workspace/mod.ts";
+import { namesIn, type Piece } from "../assembly.ts";
+import { variableKey } from "../header/arguments.ts";
+import { toBoolean } from "../header/fields.ts";
+import { renderLiquid } from "../liquid.ts";
 import { type Effect, isEffect } from "./template.ts";
-import type { Filling } from "./values.ts";
+import type { PlaceholderValues } from "./values.ts";
+
+/** A value with the type that its argument declares. A blank is nil, as Liquid counts "" as true. */
+function typed(key: string, { inputs, prompt }: PlaceholderValues): unknown {
+  const value = inputs.variables.get(key)?.value;
+  if (typeof value !== "string") return value;
+  if (value === "") return undefined;
+  const type = prompt.metadata.args.find(({ name }) => variableKey(name) === key)?.type;
+  if (type === "boolean") return toBoolean(value);
+  if (type === "list") return value.split(",").map((item) => item.trim());
+  return type === "number" && String(Number(value)) === value ? Number(value) : value;
+}
+
+/** Liquid's own syntax, which is skipped, or one of the two placeholders that work everywhere. */
+const DOLLAR_NAME =
+  /\{%-?\s*raw\b[^]*?(?:\bendraw\s*-?%\}|$)|\{[{%][^{}]*[%}]\}|(\\?)\$(ARGUMENTS|previous_chat\b)/g;
+
+/** Renders a Liquid piece with the run's variables. */
+export function renderLiquidPiece(
+  piece: Piece,
+  values: PlaceholderValues,
+  workspace: Workspace,
+): Promise<string> {
+  const scope: Record<string, unknown> = {};
+  const define = (name: string, get: () => unknown): void =>
+    void Object.defineProperty(scope, name, { get, enumerable: true, configurable: true });
+  define("ARGUMENTS", () => values.allArguments());
+  for (const key of values.inputs.variables.keys()) {
+    for (const name of [key, key.replaceAll("_", "-")]) {
+      define(name, () => {
+        values.markUsed(key);
+        return typed(key, values);
+      });
+    }
+  }
+  // A name in a branch that is not taken was still put to use.
+  for (const key of namesIn(piece)) values.markUsed(key);
+  const body = piece.body.replace(DOLLAR_NAME, (whole, escape?: string, name?: string) => {
+    if (name === undefined) return whole;
+    return escape ? `$${name}` : `{{ ${name} }}`;
+  });
+  return renderLiquid(body, scope, { workspace, path: piece.file.path, line: piece.bodyLine });
+}
 
 /** The prompt's text: one pass over its pieces, then the files, then all that they left unused. */
 export async function render(
   pieces: readonly Piece[],
-  filling: Filling,
+  values: PlaceholderValues,
   { outputs, attached }: Effects,
   { workspace }: Context,
 ): Promise<string> {
@@ -15,23 +60,23 @@ export async function render(
   for (const piece of pieces) {
     if (piece.template === undefined) {
       texts.push(
-        await (await import("./liquid_piece.ts")).renderLiquidPiece(piece, filling, workspace),
+        await (await import("./render.ts")).renderLiquidPiece(piece, values, workspace),
       );
       continue;
     }
     texts.push(
       piece.template.segments.map((segment) => {
-        if (!isEffect(segment)) return filling.text(segment);
+        if (!isEffect(segment)) return values.text(segment);
         if (segment.type === "shell") return outputs.get(segment) ?? segment.raw;
-        const path = segment.parts.map((part) => filling.text(part)).join("");
+        const path = segment.parts.map((part) => values.text(part)).join("");
         return piece.template?.isToml ? `@{${path}}` : `@${path}`;
       }).join(""),
     );
   }
-  const folder = filling.skillFolder;
+  const folder = values.skillFolder;
   const lead = folder !== undefined && entriesOf(folder).length > 1 &&
     runtimeText("skill-folder", { folder });
-  return paragraphs(lead, ...texts, ...attached, ...filling.leftovers());
+  return paragraphs(lead, ...texts, ...attached, ...values.leftovers());
 }
 
 /** What a prompt's commands printed and its files held. They run once, however often it is rendered. */

@@ -7,13 +7,13 @@ import type { Word } from "../inputs/words.ts";
 import type { Prompt } from "../prompt.ts";
 import type { Inline, Placeholder } from "./template.ts";
 
-function memberOf(value: unknown, name: string): unknown {
+function fieldOf(value: unknown, name: string): unknown {
   if (!isRecord(value) && !Array.isArray(value)) return undefined;
   return Object.entries(value).find(([key]) => variableKey(key) === variableKey(name))?.[1];
 }
 
 /** Gives placeholders their values, and remembers what was used, so that the rest is not lost. */
-export class Filling {
+export class PlaceholderValues {
   readonly prompt: Prompt;
   readonly inputs: Inputs;
   readonly #workspace: Workspace;
@@ -57,7 +57,7 @@ export class Filling {
       case "session":
         return this.#sessionValue(spot.name);
       case "variable": {
-        const value = spot.members.reduce(memberOf, this.inputs.variables.get(spot.key)?.value);
+        const value = spot.members.reduce(fieldOf, this.inputs.variables.get(spot.key)?.value);
         if (value === undefined) return undefined;
         this.markUsed(spot.key);
         return textOf(value);

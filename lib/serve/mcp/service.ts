@@ -1,6 +1,5 @@
 import type { RunOptions } from "../../session/mod.ts";
-import type { Context } from "../../workspace/mod.ts";
-import { Remarks } from "../remarks.ts";
+import { type Context, Remarks } from "../../workspace/mod.ts";
 import { Tasks } from "../tasks.ts";
 
 /** The context of one call. */

@@ -3,7 +3,7 @@ import { join } from "@std/path";
 import { isDirectory, isFile, lineAt, PromptRunError } from "../../base/mod.ts";
 import { Fields, parseBounded, readFields } from "../../prompt/mod.ts";
 import { diskFile } from "../../workspace/mod.ts";
-import type { Entry, Folder } from "../entry.ts";
+import type { Entry, Folder } from "../catalogue.ts";
 
 const PREFIXES: Partial<Record<Folder, string>> = {
   system: "system-prompt-",

@@ -15,7 +15,7 @@ import {
   methodOf,
   operate,
   primitive,
-  textOf,
+  printable,
 } from "./values.ts";
 
 /** The names that an expression may use. Functions among them may be called. */
@@ -75,7 +75,7 @@ export class Interpreter {
       case "TemplateLiteral":
         return node.quasis.reduce((text, quasi, index) => {
           const next = node.expressions[index];
-          return bounded(text + quasi.value.cooked + (next ? textOf(value(next)) : ""));
+          return bounded(text + quasi.value.cooked + (next ? printable(value(next)) : ""));
         }, "");
       case "ParenthesizedExpression":
         return value(node.expression);
@@ -114,7 +114,7 @@ export class Interpreter {
   #keyOf(node: { computed: boolean; property: AnyNode }, locals: Locals): string {
     const { computed, property } = node;
     const isName = !computed && property.type === "Identifier";
-    return isName ? property.name : textOf(this.evaluate(property, locals));
+    return isName ? property.name : printable(this.evaluate(property, locals));
   }
 
   #call(node: CallExpression, locals: Locals): unknown {

@@ -1,7 +1,7 @@
 import { type Expression, parseExpressionAt } from "acorn";
 import { messageOf } from "../../base/mod.ts";
-import { Interpreter, type Variables } from "./expression.ts";
-import { checkLength, textOf } from "./values.ts";
+import { Interpreter, Variables } from "./expression.ts";
+import { checkLength, printable } from "./values.ts";
 
 export type { Variables };
 
@@ -108,7 +108,7 @@ export function interpolate(
     try {
       const { node, end } = parseAt(template, match.index);
       at = end;
-      const text = textOf(interpreter.evaluate(node));
+      const text = printable(interpreter.evaluate(node));
       checkLength(length + text.length);
       write(text);
       if (dialect === "markdown" && text === "" && tail.endsWith("\n")) {

@@ -26,7 +26,7 @@ export function primitive(value: unknown): Primitive {
 }
 
 /** A value as a template shows it. `null` is blank, and what would read as a fault is one. */
-export function textOf(value: unknown): string {
+export function printable(value: unknown): string {
   const plain = primitive(value);
   if (plain === undefined) throw new Error("it gives no value");
   if (Number.isNaN(plain)) throw new Error("it gives no number");
@@ -49,7 +49,7 @@ export function call(callee: unknown, args: readonly unknown[]): unknown {
 function join(items: readonly unknown[], separator: string): string {
   let length = 0;
   return items.map((item) => {
-    const text = textOf(item ?? null);
+    const text = printable(item ?? null);
     checkLength(length += text.length + separator.length);
     return text;
   }).join(separator);
@@ -61,7 +61,7 @@ export function methodOf(
   name: string,
 ): ((argument: unknown) => unknown) | undefined {
   if (Array.isArray(value)) {
-    if (name === "join") return (separator) => join(value, textOf(separator ?? ","));
+    if (name === "join") return (separator) => join(value, printable(separator ?? ","));
     if (name === "map") return (f) => value.map((item, index) => call(f, [item, index]));
     if (name === "filter") return (f) => value.filter((item, index) => call(f, [item, index]));
     if (name === "includes") return (item) => value.includes(item);
@@ -69,7 +69,7 @@ export function methodOf(
   if (value instanceof Set && name === "has") return (item) => value.has(item);
   if (typeof value === "string") {
     if (name === "trim") return () => value.trim();
-    if (name === "includes") return (part) => value.includes(textOf(part));
+    if (name === "includes") return (part) => value.includes(printable(part));
   }
   return undefined;
 }
@@ -80,7 +80,7 @@ export function operate(operator: string, left: unknown, right: unknown): unknow
   if (operator === "!==") return left !== right;
   const [a, b] = [primitive(left), primitive(right)];
   if (operator === "+" && (typeof a === "string" || typeof b === "string")) {
-    return bounded(textOf(a) + textOf(b));
+    return bounded(printable(a) + printable(b));
   }
   const [x, y] = [Number(a), Number(b)];
   const [first, second] = typeof a === "string" && typeof b === "string" ? [a, b] : [x, y];

@@ -2,9 +2,9 @@ import { join } from "@std/path";
 import {
   ancestors,
   didYouMean,
-  Faults,
   filesBelow,
   type Problem,
+  ProblemList,
   toProblem,
 } from "../../base/mod.ts";
 import { findMode, listModes } from "../../modes/mod.ts";
@@ -20,7 +20,7 @@ import {
 import { loadProgram } from "../program.ts";
 import { hasPlaceholders } from "../template.ts";
 import { stepsOf, type Workflow } from "../workflow.ts";
-import { lint } from "./lint.ts";
+import { lintProgram } from "./lint.ts";
 import { trustItemsOf } from "./trust.ts";
 
 /** The names in Claude's agent files. A check starts no CLI, so it cannot ask for them. */
@@ -39,7 +39,7 @@ function claudeAgentNames(workspace: Workspace): unknown[] {
 
 /** Checks the modes and agents that a workflow names outright. */
 export async function checkNames(workflow: Workflow, workspace: Workspace): Promise<Problem[]> {
-  const faults = new Faults(workflow.location.path);
+  const faults = new ProblemList(workflow.location.path);
   const modes = workflow.mode ? [workflow.mode] : [];
   const { agents } = await loadConfig(workspace);
   for (const { action, line } of stepsOf(workflow.states)) {
@@ -78,7 +78,7 @@ export async function checkWorkflow(
   const { program, problems } = await loadProgram(location, workspace);
   try {
     if (program) {
-      problems.push(...await lint(program, [], workspace));
+      problems.push(...await lintProgram(program, [], workspace));
       problems.push(...await checkNames(program.workflow, workspace));
     }
   } catch (error) {

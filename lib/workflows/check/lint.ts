@@ -1,4 +1,4 @@
-import { didYouMean, Faults, type Problem } from "../../base/mod.ts";
+import { didYouMean, type Problem, ProblemList } from "../../base/mod.ts";
 import { type ArgumentSpec, variableKey } from "../../prompt/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
 import { type CelType, checkCondition } from "../condition.ts";
@@ -55,7 +55,7 @@ async function lintOne(
 ): Promise<Problem[]> {
   const { workflow } = program;
   const { path } = workflow.location;
-  const faults = new Faults(path);
+  const faults = new ProblemList(path);
   const known = variablesOf(workflow, given);
   for (const { name, line } of workflow.parameters) {
     if (!["result", "default", ...Object.keys(FLAGS)].includes(variableKey(name))) continue;
@@ -94,7 +94,7 @@ async function lintOne(
 }
 
 /** Checks the conditions and strings of a program against the variables that it can have. */
-export async function lint(
+export async function lintProgram(
   program: Program,
   given: readonly string[],
   workspace: Workspace,

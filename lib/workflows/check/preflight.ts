@@ -1,28 +1,63 @@
+import { familyOfModel } from "../../agents/mod.ts";
 import { placed } from "../../base/mod.ts";
 import type { Request } from "../../run/mod.ts";
-import { planSession, type Settings, settle } from "../../session/mod.ts";
+import { planSession, resolveSettings, type Settings } from "../../session/mod.ts";
 import type { Config, Context } from "../../workspace/mod.ts";
 import type { Program } from "../program.ts";
-import { forStep } from "../step_settings.ts";
 import { fillText, hasPlaceholders, wordsIn } from "../template.ts";
 import { assignedBy, outputsOf, type Variables } from "../variables.ts";
 import { stepsOf, type Template } from "../workflow.ts";
 
+/** A step's own `agent=` and `mode=`, filled in, and the mode of its workflow. */
+export interface StepChoice {
+  agent?: string;
+  mode?: string;
+  workflowMode?: string;
+}
+
+/**
+ * The run's choices as they apply to one prompt step. The step's own beat the flags, and the
+ * workflow's mode yields to the prompt's. `--gate` and `--fail-open` are for the whole run.
+ */
+export function forStep(
+  { options = {}, inherited }: Request,
+  step: StepChoice,
+  context: Context,
+): Required<Pick<Request, "options">> & Pick<Request, "inherited"> & { context: Context } {
+  const { PROMPT_RUN_MODEL, ...env } = context.workspace.env;
+  const flagged = options.agent || env.PROMPT_RUN_AGENT;
+  const model = options.model || PROMPT_RUN_MODEL;
+  // A model that was chosen for one agent must not be sent to the other.
+  const keepsModel = !step.agent || step.agent === (familyOfModel(model ?? "") ?? flagged);
+  return {
+    options: {
+      ...options,
+      agent: step.agent || options.agent,
+      model: keepsModel ? options.model : undefined,
+      mode: step.mode || options.mode,
+      gate: false,
+      failOpen: false,
+    },
+    inherited: { ...inherited, mode: step.workflowMode ?? inherited?.mode },
+    context: keepsModel ? context : { ...context, workspace: { ...context.workspace, env } },
+  };
+}
+
 /** A prompt step's settings, and the place that answers for its mode. */
-export interface Foreseen {
+export interface StepSettings {
   settings: Settings;
   place?: { path: string; line?: number };
 }
 
 /** Settles who would answer each prompt step, but for those that wait on a step's result. */
-export async function foresee(
+export async function preflight(
   root: Program,
   variables: Variables,
   request: Request,
   config: Config,
   context: Context,
-): Promise<Foreseen[]> {
-  const foreseen: Foreseen[] = [];
+): Promise<StepSettings[]> {
+  const found: StepSettings[] = [];
   const visited = new Set<string>();
   const visit = async (
     program: Program,
@@ -47,13 +82,13 @@ export async function foresee(
       const [agent, mode] = [await fill(action.agent), await fill(action.mode)];
       const step = forStep(request, { agent, mode, workflowMode: inherited?.id }, context);
       const prompt = program.prompts.get(action.name);
-      const wishes = {
+      const requested = {
         options: step.options,
         inherited: step.inherited,
         config,
         metadata: prompt?.metadata,
       };
-      const settings = await settle(wishes, step.context)
+      const settings = await resolveSettings(requested, step.context)
         .catch((error) => {
           throw placed(error, agent ? { path, line } : undefined);
         });
@@ -64,15 +99,18 @@ export async function foresee(
         : prompt?.metadata.mode
         ? { path: prompt.file.path, line: prompt.header.lines.mode }
         : inherited && { path: inherited.path, line: inherited.line };
-      foreseen.push({ settings, place });
+      found.push({ settings, place });
     }
   };
   await visit(root);
-  return foreseen;
+  return found;
 }
 
 /** Throws if a step's mode is unknown to its agent, or cannot be rendered. It calls no model. */
-export async function checkStepModes(steps: readonly Foreseen[], context: Context): Promise<void> {
+export async function checkStepModes(
+  steps: readonly StepSettings[],
+  context: Context,
+): Promise<void> {
   const seen = new Set<string>();
   for (const { settings, place } of steps) {
     const key = `${settings.agent.name} ${settings.mode}`;

@@ -1,4 +1,4 @@
-import { didYouMean, type Faults } from "../../base/mod.ts";
+import { didYouMean, type ProblemList } from "../../base/mod.ts";
 import { assignableName } from "../variables.ts";
 import { type Graph, TERMINAL } from "../workflow.ts";
 import { parseAction } from "./action.ts";
@@ -25,7 +25,7 @@ function splitEntry(text: string, line: number): Entry | undefined {
 }
 
 /** The items under each `Actions` heading. As in markdown, an item runs on to a blank line. */
-function listedEntries(prose: readonly Line[], states: Graph, faults: Faults): Entry[] {
+function listedEntries(prose: readonly Line[], states: Graph, faults: ProblemList): Entry[] {
   const entries: Entry[] = [];
   let inList = false;
   let open: Entry | undefined;
@@ -69,7 +69,7 @@ function sectionEntries(prose: readonly Line[]): Entry[] {
 }
 
 /** An action under another heading would not run, and a check that does not run passes. */
-function refuseStrays(prose: readonly Line[], states: Graph, faults: Faults): void {
+function refuseStrays(prose: readonly Line[], states: Graph, faults: ProblemList): void {
   for (const { text, number } of prose) {
     const entry = splitEntry(text.replace(BULLET, "").trim(), number);
     const state = entry && states.get(entry.state);
@@ -88,7 +88,7 @@ function isAction(source: string): boolean {
 }
 
 /** Gives the states their actions, and says whether the file lists any. */
-export function attachActions(prose: readonly Line[], states: Graph, faults: Faults): boolean {
+export function attachActions(prose: readonly Line[], states: Graph, faults: ProblemList): boolean {
   const listed = listedEntries(prose, states, faults);
   const entries = listed.length > 0 ? listed : sectionEntries(prose);
   for (const { state: name, line, store, ...entry } of entries) {

@@ -1,4 +1,4 @@
-import type { Faults } from "../../base/mod.ts";
+import type { ProblemList } from "../../base/mod.ts";
 import { type EdgeKind, type State, TERMINAL } from "../workflow.ts";
 import type { Line } from "./markdown.ts";
 
@@ -41,7 +41,7 @@ function closerOf(statement: string): RegExp | undefined {
   return /^accDescr\s*\{[^}]*$/i.test(statement) ? /\}/ : undefined;
 }
 
-function statementsOf(lines: readonly Line[], faults: Faults): Line[] {
+function statementsOf(lines: readonly Line[], faults: ProblemList): Line[] {
   const statements: Line[] = [];
   let block: { closer: RegExp; line: number } | undefined;
   for (const { text, number } of lines) {
@@ -69,7 +69,7 @@ function remedyFor(statement: string): string {
 export function readDiagram(
   lines: readonly Line[],
   fenceLine: number,
-  faults: Faults,
+  faults: ProblemList,
 ): Map<string, State> {
   const states = new Map<string, State>();
   const stateOf = (name: string, line: number): State => {

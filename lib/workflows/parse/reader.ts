@@ -1,4 +1,4 @@
-import { Faults, type Problem, toProblem } from "../../base/mod.ts";
+import { type Problem, ProblemList, toProblem } from "../../base/mod.ts";
 import { loadPrompt } from "../../prompt/mod.ts";
 import type { PromptLocation } from "../../workspace/mod.ts";
 import type { Workflow } from "../workflow.ts";
@@ -17,7 +17,7 @@ export async function readWorkflow(
   const loaded = await loadPrompt(location).catch((error) => toProblem(error, location.path));
   if ("severity" in loaded) return { problems: [loaded] };
   const { header, metadata, description } = loaded;
-  const faults = new Faults(location.path);
+  const faults = new ProblemList(location.path);
   const { problems } = faults;
   for (const key of STEP_KEYS.filter((key) => key in header.lines)) {
     const message = `"${key}" has no effect on a workflow. Set it in the prompts that it runs.`;
@@ -37,7 +37,7 @@ export async function readWorkflow(
       'No state has an action. List "- state: action" under "## Actions".',
     );
   }
-  const structure = new Faults(location.path);
+  const structure = new ProblemList(location.path);
   const joins = checkStructure(states, structure);
   const { title } = header.values;
   const workflow: Workflow = {

@@ -1,4 +1,4 @@
-import type { Faults } from "../../base/mod.ts";
+import type { ProblemList } from "../../base/mod.ts";
 import { type Graph, type State, TERMINAL } from "../workflow.ts";
 
 /** How deep forks, or workflows, may lie inside each other. */
@@ -13,7 +13,7 @@ export function reachableStates(states: Graph): State[] {
   return [...names].flatMap((name) => states.get(name) ?? []);
 }
 
-function checkEdges({ name, kind, edges }: State, faults: Faults): void {
+function checkEdges({ name, kind, edges }: State, faults: ProblemList): void {
   if (kind === "fork") {
     for (const { line } of edges.filter(({ kind }) => kind !== "plain" && kind !== "always")) {
       faults.error(line, `The fork "${name}" takes all its edges. Remove this label.`);
@@ -43,9 +43,9 @@ function checkEdges({ name, kind, edges }: State, faults: Faults): void {
 class Forks {
   readonly joins = new Map<string, string>();
   readonly #states: Graph;
-  readonly #faults: Faults;
+  readonly #faults: ProblemList;
 
-  constructor(states: Graph, faults: Faults) {
+  constructor(states: Graph, faults: ProblemList) {
     this.#states = states;
     this.#faults = faults;
   }
@@ -92,7 +92,7 @@ class Forks {
 }
 
 /** Checks that a run can get everywhere and can end. Returns each fork's join. */
-export function checkStructure(states: Graph, faults: Faults): Map<string, string> {
+export function checkStructure(states: Graph, faults: ProblemList): Map<string, string> {
   const start = states.get(TERMINAL);
   if (start === undefined || start.edges.length === 0) {
     faults.error(start?.line ?? 1, 'The diagram has no start. Add "[*] --> first_state".');

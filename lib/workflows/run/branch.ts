@@ -25,8 +25,8 @@ export interface Run {
   owesVerdict: boolean;
 }
 
-/** One line of execution: the workflow itself, a branch of a fork, or a sub-workflow. */
-export interface Track {
+/** One line of execution: the workflow itself, one arm of a fork, or a sub-workflow. */
+export interface Branch {
   run: Run;
   program: Program;
   context: Context;
@@ -37,10 +37,10 @@ export interface Track {
   via?: SourceFile;
   /** What leads a state's name in events: `outer/` inside the sub-workflow of the state `outer`. */
   prefix: string;
-  /** Whether other tracks may be running. */
+  /** Whether other branches may be running. */
   parallel: boolean;
   variables: Variables;
-  /** The names set on this track, which are all that a join takes from it. */
+  /** The names set on this branch, which are all that a join takes from it. */
   assigned: Set<string>;
   answers: string[];
   /** By state. */
@@ -55,11 +55,11 @@ export interface Outcome {
   failure?: Omit<Failure, "evidence">;
 }
 
-/** A step on a track, with the name of its state. */
+/** A step on a branch, with the name of its state. */
 export type PlacedStep<Action> = Step & { action: Action; state: string };
 
 /** Where a step's strings stand, for Liquid and its errors. */
-export function sourceOf({ context, program }: Track, { line }: Step): LiquidSource {
+export function sourceOf({ context, program }: Branch, { line }: Step): LiquidSource {
   return { workspace: context.workspace, path: program.workflow.location.path, line };
 }
 
@@ -72,10 +72,10 @@ export async function speak(run: Run, piece: string, startsAnswer = true): Promi
   await run.emit({ type: "text", text });
 }
 
-export function assign(track: Track, values: Iterable<[string, unknown]>): void {
+export function assign(branch: Branch, values: Iterable<[string, unknown]>): void {
   for (const [name, value] of values) {
-    track.variables.set(name, value);
-    track.assigned.add(name);
+    branch.variables.set(name, value);
+    branch.assigned.add(name);
   }
 }
 

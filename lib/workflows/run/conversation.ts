@@ -13,7 +13,7 @@ interface Exchange {
 }
 
 /**
- * What the prompts of one track have said. Steps with the same agent, model, mode and access share
+ * What the prompts of one branch have said. Steps with the same agent, model, mode and access share
  * a live session, which is told of the exchanges that took place in the others.
  */
 export class Conversation {

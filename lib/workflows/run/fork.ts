@@ -1,14 +1,14 @@
 import { InterruptedError } from "../../base/mod.ts";
 import { OUTPUTS } from "../variables.ts";
 import type { State } from "../workflow.ts";
-import { assign, speak, type Track } from "./branch.ts";
+import { assign, type Branch, speak } from "./branch.ts";
 import { type Failure, isRejection } from "./transition.ts";
 
-/** A track that starts from where `track` stands, and whose changes stay its own. */
-export function offshoot(track: Track, changes: Partial<Track>): Track {
+/** A branch that starts from where `branch` stands, and whose changes stay its own. */
+export function subBranch(branch: Branch, changes: Partial<Branch>): Branch {
   return {
-    ...track,
-    variables: new Map(track.variables),
+    ...branch,
+    variables: new Map(branch.variables),
     assigned: new Set(),
     answers: [],
     gates: new Map(),
@@ -25,19 +25,19 @@ function combine(failures: readonly Failure[]): Failure | undefined {
   return { ...worst, cause, evidence: failures.flatMap(({ evidence }) => evidence) };
 }
 
-function merge(track: Track, branches: readonly Track[], failed: readonly Track[]): void {
-  const changes = ({ assigned, variables }: Track): [string, unknown][] =>
+function merge(branch: Branch, branches: readonly Branch[], failed: readonly Branch[]): void {
+  const changes = ({ assigned, variables }: Branch): [string, unknown][] =>
     [...assigned].map((name) => [name, variables.get(name)]);
-  const isError = [track, ...branches].some(({ variables }) => variables.get("is_error"));
-  for (const branch of branches) {
-    assign(track, changes(branch));
-    track.answers.push(...branch.answers);
-    for (const [state, standing] of branch.gates) track.gates.set(state, standing);
+  const isError = [branch, ...branches].some(({ variables }) => variables.get("is_error"));
+  for (const child of branches) {
+    assign(branch, changes(child));
+    branch.answers.push(...child.answers);
+    for (const [state, standing] of child.gates) branch.gates.set(state, standing);
   }
   // A later branch's success must not cover an earlier one's verdict or exit status.
-  for (const branch of failed) assign(track, changes(branch).filter(([name]) => OUTPUTS.has(name)));
+  for (const child of failed) assign(branch, changes(child).filter(([name]) => OUTPUTS.has(name)));
   const failure = failed.length > 0;
-  assign(track, Object.entries({ success: !failure, failure, is_error: isError }));
+  assign(branch, Object.entries({ success: !failure, failure, is_error: isError }));
 }
 
 /**
@@ -45,42 +45,44 @@ function merge(track: Track, branches: readonly Track[], failed: readonly Track[
  * that fails lets the others finish. One that ends the whole run stops them.
  */
 export async function runBranches(
-  track: Track,
+  branch: Branch,
   fork: State,
-  walk: (branch: Track, first: string) => Promise<Failure | undefined>,
+  walk: (child: Branch, first: string) => Promise<Failure | undefined>,
 ): Promise<Failure | undefined> {
   const stop = new AbortController();
-  const signal = AbortSignal.any([track.context.signal, stop.signal]);
-  const context = { ...track.context, signal };
+  const signal = AbortSignal.any([branch.context.signal, stop.signal]);
+  const context = { ...branch.context, signal };
   const thrown: unknown[] = [];
   const ends = await Promise.all(fork.edges.map(async ({ to }) => {
-    const branch = offshoot(track, {
+    const child = subBranch(branch, {
       context,
       parallel: true,
-      conversation: track.conversation.branch(),
+      conversation: branch.conversation.branch(),
     });
     try {
-      return { branch, failure: await walk(branch, to) };
+      return { child, failure: await walk(child, to) };
     } catch (error) {
       thrown.push(error);
       stop.abort(new InterruptedError());
-      return { branch };
+      return { child };
     } finally {
-      await branch.conversation.close();
+      await child.conversation.close();
     }
   }));
-  const branches = ends.map(({ branch }) => branch);
-  merge(track, branches, ends.filter(({ failure }) => failure).map(({ branch }) => branch));
-  if (!track.parallel) {
-    for (const answer of branches.flatMap(({ answers }) => answers)) await speak(track.run, answer);
+  const branches = ends.map(({ child }) => child);
+  merge(branch, branches, ends.filter(({ failure }) => failure).map(({ child }) => child));
+  if (!branch.parallel) {
+    for (const answer of branches.flatMap(({ answers }) => answers)) {
+      await speak(branch.run, answer);
+    }
   }
   if (thrown.length > 0) throw thrown[0];
-  for (const { conversation } of branches) track.conversation.absorb(conversation);
+  for (const { conversation } of branches) branch.conversation.absorb(conversation);
   const failures = ends.flatMap(({ failure }) => failure ?? []);
   const failure = combine(failures);
   for (const { cause, error } of failures) {
     if (cause !== "verdict" && error.message !== failure?.error.message) {
-      track.context.interaction.warn(error.message);
+      branch.context.interaction.warn(error.message);
     }
   }
   return failure;

@@ -1,21 +1,55 @@
 import { type Problem, PromptRunError } from "../../base/mod.ts";
-import { variableKey } from "../../prompt/mod.ts";
-import type { Request } from "../../run/mod.ts";
+import {
+  checkGiven,
+  type Declaring,
+  resolveArguments,
+  textOf,
+  toBoolean,
+  variableKey,
+  type Variables as PromptVariables,
+} from "../../prompt/mod.ts";
+import { askingContext, readGiven, type Request } from "../../run/mod.ts";
 import { commandTrustItem } from "../../session/mod.ts";
 import { withheld } from "../../trust/mod.ts";
 import { type Context, displayPath, loadConfig, type PromptLocation } from "../../workspace/mod.ts";
 import { checkNames, inOrder } from "../check/check.ts";
-import { lint } from "../check/lint.ts";
-import { checkStepModes, foresee } from "../check/preflight.ts";
+import { lintProgram } from "../check/lint.ts";
+import { checkStepModes, preflight } from "../check/preflight.ts";
 import { distinct, trustItemsOf } from "../check/trust.ts";
 import { canGiveVerdict, loadProgram, type Program, programsIn, promptsIn } from "../program.ts";
 import { wordsIn } from "../template.ts";
 import { startingVariables, type Variables } from "../variables.ts";
 import { stepsOf, templatesOf, type Workflow } from "../workflow.ts";
-import { bindArguments } from "./parameters.ts";
+
+/** A workflow's parameters as texts: given, asked for or by default. Plain words are `ARGUMENTS`. */
+export async function bindArguments(
+  declaring: Declaring,
+  request: Request,
+  context: Context,
+): Promise<Record<string, string>> {
+  const known = new Map(declaring.args.map((spec) => [variableKey(spec.name), spec]));
+  const { values, words } = await readGiven(request, known, context);
+  checkGiven(declaring, values);
+  const variables: PromptVariables = new Map(
+    [...values].map(([key, value]) => [key, { value, source: "given" }]),
+  );
+  await resolveArguments(
+    { interactive: true, ...declaring },
+    variables,
+    askingContext(context, request),
+  );
+  const loose = words.filter(({ sets }) => !sets).flatMap(({ typed }) => typed).join(" ");
+  return Object.fromEntries([
+    ...loose ? [["ARGUMENTS", loose]] : [],
+    ...[...variables].map(([key, { value }]) => {
+      const flag = known.get(key)?.type === "boolean" ? toBoolean(value) : undefined;
+      return [key, textOf(flag ?? value)];
+    }),
+  ]);
+}
 
 /** A workflow that has passed its checks, with its values. */
-export interface Launch {
+export interface LaunchedWorkflow {
   program: Program;
   variables: Variables;
 }
@@ -80,17 +114,17 @@ export async function launch(
   location: PromptLocation,
   request: Request,
   context: Context,
-): Promise<Launch> {
+): Promise<LaunchedWorkflow> {
   const { workspace } = context;
   const { options = {} } = request;
   const { program, problems } = await loadProgram(location, workspace);
   if (program === undefined || problems.some(({ severity }) => severity === "error")) {
-    raise([...problems, ...program ? await lint(program, [], workspace) : []], context);
+    raise([...problems, ...program ? await lintProgram(program, [], workspace) : []], context);
   }
   if (program === undefined) throw new Error(`${location.path} was neither read nor refused`);
   admit(program, request);
   const values = await bind(program.workflow, request, context);
-  problems.push(...await lint(program, Object.keys(values), workspace));
+  problems.push(...await lintProgram(program, Object.keys(values), workspace));
   // With no prompt step, there is no agent to ask whether a mode is one of its own.
   for (const { workflow } of programsIn(program).filter((each) => promptsIn(each).length === 0)) {
     problems.push(...await checkNames(workflow, workspace));
@@ -98,7 +132,7 @@ export async function launch(
   raise(problems, context);
   const variables = startingVariables(program.workflow.parameters, values, request.stdin);
   const config = await loadConfig(workspace);
-  const steps = await foresee(program, variables, request, config, context);
+  const steps = await preflight(program, variables, request, config, context);
   const items = distinct([
     ...await trustItemsOf(program, workspace, config, options.access !== undefined),
     ...steps.map(({ settings }) => commandTrustItem(settings.agent.name, config)),

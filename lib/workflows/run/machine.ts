@@ -2,9 +2,9 @@ import { placed, PromptRunError, toPromptRunError } from "../../base/mod.ts";
 import { needsTrust } from "../../trust/mod.ts";
 import { answerValue, assignedBy, outputsOf, startingVariables } from "../variables.ts";
 import { type Action, type ActionOf, type State, TERMINAL } from "../workflow.ts";
-import { assign, type Outcome, overall, type PlacedStep, type Track } from "./branch.ts";
-import { offshoot, runBranches } from "./fork.ts";
-import { bindArguments } from "./parameters.ts";
+import { assign, type Branch, type Outcome, overall, type PlacedStep } from "./branch.ts";
+import { runBranches, subBranch } from "./fork.ts";
+import { bindArguments } from "./launch.ts";
 import { fillValues, performPrompt } from "./prompt_step.ts";
 import { performShell } from "./shell_step.ts";
 import { Aborted, obeyAbortFile, performSimple } from "./simple_steps.ts";
@@ -12,25 +12,25 @@ import { chooseEdge, type Failure, isRejection } from "./transition.ts";
 
 const DEFAULT_MAX_STEPS = 100;
 
-function atLine(error: PromptRunError, { program }: Track, line: number): PromptRunError {
+function atLine(error: PromptRunError, { program }: Branch, line: number): PromptRunError {
   return placed(error, { path: program.workflow.location.path, line });
 }
 
 async function performWorkflow(
-  track: Track,
+  branch: Branch,
   step: PlacedStep<ActionOf<"workflow">>,
 ): Promise<Outcome> {
-  const program = track.program.workflows.get(step.action.name);
+  const program = branch.program.workflows.get(step.action.name);
   if (program === undefined) throw new Error(`"${step.action.name}" was not resolved`);
   const { location, parameters, mode } = program.workflow;
-  const request = { name: location.name, variables: await fillValues(track, step) };
-  const values = await bindArguments({ ...location, args: parameters }, request, track.context);
-  const inner = offshoot(track, {
+  const request = { name: location.name, variables: await fillValues(branch, step) };
+  const values = await bindArguments({ ...location, args: parameters }, request, branch.context);
+  const inner = subBranch(branch, {
     program,
-    mode: mode?.id ?? track.mode,
-    via: needsTrust(location) ? location : track.via,
+    mode: mode?.id ?? branch.mode,
+    via: needsTrust(location) ? location : branch.via,
     prefix: `${step.state}/`,
-    variables: startingVariables(parameters, values, track.run.request.stdin),
+    variables: startingVariables(parameters, values, branch.run.request.stdin),
   });
   let failure: Failure | undefined;
   try {
@@ -38,9 +38,9 @@ async function performWorkflow(
   } catch (error) {
     throw new Fatal(error);
   } finally {
-    track.answers.push(...inner.answers);
+    branch.answers.push(...inner.answers);
     const standing = overall(inner.gates);
-    if (standing) track.gates.set(step.state, standing);
+    if (standing) branch.gates.set(step.state, standing);
   }
   const standing = failure && isRejection(failure) ? "fail" : overall(inner.gates);
   const verdict = standing === "fail" || (standing === "pass" && !failure) ? standing : null;
@@ -55,18 +55,18 @@ class Fatal extends Error {
   }
 }
 
-function dispatch(track: Track, step: PlacedStep<Action>): Promise<Outcome> {
+function dispatch(branch: Branch, step: PlacedStep<Action>): Promise<Outcome> {
   const { action } = step;
-  if (action.kind === "prompt") return performPrompt(track, { ...step, action });
-  if (action.kind === "workflow") return performWorkflow(track, { ...step, action });
-  if (action.kind === "shell") return performShell(track, { ...step, action });
-  return performSimple(track, { ...step, action });
+  if (action.kind === "prompt") return performPrompt(branch, { ...step, action });
+  if (action.kind === "workflow") return performWorkflow(branch, { ...step, action });
+  if (action.kind === "shell") return performShell(branch, { ...step, action });
+  return performSimple(branch, { ...step, action });
 }
 
 /** Runs an action and sets its variables. Only what ends the whole run is thrown. */
-async function perform(track: Track, step: PlacedStep<Action>): Promise<Failure | undefined> {
+async function perform(branch: Branch, step: PlacedStep<Action>): Promise<Failure | undefined> {
   const { action, line } = step;
-  const outcome = await dispatch(track, step).catch((thrown): Outcome => {
+  const outcome = await dispatch(branch, step).catch((thrown): Outcome => {
     if (thrown instanceof Fatal) throw thrown.cause;
     const error = toPromptRunError(thrown);
     if (error instanceof Aborted || ["interrupted", "trust"].includes(error.kind)) throw error;
@@ -77,46 +77,51 @@ async function perform(track: Track, step: PlacedStep<Action>): Promise<Failure 
     const result = action.kind === "prompt" ? answerValue("", null) : null;
     return { result, outputs, failure: { cause: "error", error } };
   });
-  track.context.signal.throwIfAborted();
+  branch.context.signal.throwIfAborted();
   const { result, outputs, failure } = outcome;
   assign(
-    track,
+    branch,
     Object.entries({
       result,
       ...outputs,
       ...action.store === undefined ? {} : { [action.store]: result },
       success: !failure,
       failure: !!failure,
-      is_error: !!failure || track.variables.get("is_error"),
+      is_error: !!failure || branch.variables.get("is_error"),
     }),
   );
   return failure && {
     cause: failure.cause,
-    error: atLine(failure.error, track, line),
+    error: atLine(failure.error, branch, line),
     evidence: [...outputsOf(action), ...assignedBy(action)],
   };
 }
 
-function countState(track: Track, { name, line }: State): void {
-  const limit = track.run.request.options?.maxSteps ?? DEFAULT_MAX_STEPS;
-  if (++track.run.statesEntered <= limit) return;
+function countState(branch: Branch, { name, line }: State): void {
+  const limit = branch.run.request.options?.maxSteps ?? DEFAULT_MAX_STEPS;
+  if (++branch.run.statesEntered <= limit) return;
   const message = `Stopped before the state "${name}", at the limit of ${limit} steps`;
   const hint = "Give the loop a way out, or raise the limit with --max-steps.";
-  throw atLine(new PromptRunError("prompt", message, { hint }), track, line);
+  throw atLine(new PromptRunError("prompt", message, { hint }), branch, line);
 }
 
 /** Enters a state, and runs its action unless a failure is still looking for its edge. */
-async function enter(track: Track, state: State, pending?: Failure): Promise<Failure | undefined> {
-  const { run: { emit }, context: { signal, workspace } } = track;
-  const name = track.prefix + state.name;
+async function enter(
+  branch: Branch,
+  state: State,
+  pending?: Failure,
+): Promise<Failure | undefined> {
+  const { run: { emit }, context: { signal, workspace } } = branch;
+  const name = branch.prefix + state.name;
   signal.throwIfAborted();
   obeyAbortFile(workspace);
-  countState(track, state);
+  countState(branch, state);
   await emit({ type: "state", name, status: "started" });
   const startedAt = performance.now();
   let status: "completed" | "failed" = "failed";
   try {
-    const failure = pending ?? (state.step && await perform(track, { ...state.step, state: name }));
+    const failure = pending ??
+      (state.step && await perform(branch, { ...state.step, state: name }));
     obeyAbortFile(workspace);
     if (failure === undefined || (pending && state.kind !== "join")) status = "completed";
     return failure;
@@ -125,36 +130,36 @@ async function enter(track: Track, state: State, pending?: Failure): Promise<Fai
   }
 }
 
-function noEdge(track: Track, { name, edges, line }: State): PromptRunError {
+function noEdge(branch: Branch, { name, edges, line }: State): PromptRunError {
   const labels = edges.map(({ label }) => `\`${label}\``).join(", ");
   const error = new PromptRunError("prompt", `No edge out of "${name}" applies: ${labels}`, {
     hint: 'Add an edge labelled "default" for all other cases.',
   });
-  return atLine(error, track, edges[0]?.line ?? line);
+  return atLine(error, branch, edges[0]?.line ?? line);
 }
 
 /**
  * Walks from the state `first` to the end or, in a branch, to the next join. It returns the failure
  * that no edge took, if one stopped it.
  */
-export async function walk(track: Track, first: string): Promise<Failure | undefined> {
-  const { workflow } = track.program;
-  const { variables, context: { signal, interaction } } = track;
+export async function walk(branch: Branch, first: string): Promise<Failure | undefined> {
+  const { workflow } = branch.program;
+  const { variables, context: { signal, interaction } } = branch;
   let state = workflow.states.get(first);
   let failure: Failure | undefined;
   while (state !== undefined && state.kind !== "join") {
-    if (state.name !== TERMINAL) failure = await enter(track, state, failure);
+    if (state.name !== TERMINAL) failure = await enter(branch, state, failure);
     if (state.kind === "fork") {
       if (failure) return failure;
-      failure = await runBranches(track, state, walk);
+      failure = await runBranches(branch, state, walk);
       const join = workflow.states.get(workflow.joins.get(state.name) ?? "");
       if (join === undefined) throw new Error(`The fork "${state.name}" has no join`);
-      failure = await enter(track, state = join, failure);
+      failure = await enter(branch, state = join, failure);
     }
     const edge = await chooseEdge(workflow, state, { variables, failure, signal });
     if (edge === undefined) {
       if (failure) return failure;
-      throw noEdge(track, state);
+      throw noEdge(branch, state);
     }
     if (edge.kind !== "plain") {
       if (failure && !isRejection(failure)) interaction.warn(failure.error.message);

@@ -2,25 +2,25 @@ import { PromptRunError } from "../../base/mod.ts";
 import { withoutSecrets } from "../../gather/mod.ts";
 import { isGate, variableKey } from "../../prompt/mod.ts";
 import { isOutage, prepare, type RunEvent, type RunResult } from "../../run/mod.ts";
-import { forStep } from "../step_settings.ts";
+import { forStep } from "../check/preflight.ts";
 import { fillText, wordsIn } from "../template.ts";
 import { answerValue } from "../variables.ts";
 import type { ActionOf } from "../workflow.ts";
-import { type Outcome, type PlacedStep, sourceOf, speak, type Track } from "./branch.ts";
+import { type Branch, type Outcome, type PlacedStep, sourceOf, speak } from "./branch.ts";
 
 type PromptStep = PlacedStep<ActionOf<"prompt">>;
 
 /** The values after `with`, filled in. */
 export async function fillValues(
-  track: Track,
+  branch: Branch,
   step: PlacedStep<ActionOf<"prompt" | "workflow">>,
 ): Promise<Record<string, string>> {
-  const { run: { request }, program, prefix, variables, context } = track;
+  const { run: { request }, program, prefix, variables, context } = branch;
   const fromUser = prefix === "" ? program.workflow.parameters : [];
   const given = fromUser.map(({ name }) => variableKey(name));
   const entries: [string, string][] = [];
   for (const [name, template] of step.action.values) {
-    const text = await fillText(template, variables, sourceOf(track, step));
+    const text = await fillText(template, variables, sourceOf(branch, step));
     // What a command printed is gathered context, like a provider's. What the user gave is not.
     const isGathered = step.action.kind === "prompt" &&
       wordsIn(template).some((word) => variables.has(word) && !given.includes(word));
@@ -46,33 +46,33 @@ function failureOf({ verdict, error }: RunResult, name: string): Outcome["failur
 }
 
 async function ask(
-  track: Track,
+  branch: Branch,
   step: PromptStep,
   onEvent: (event: RunEvent) => Promise<void>,
 ): Promise<RunResult> {
   const { action } = step;
-  const { run, program, conversation, variables } = track;
+  const { run, program, conversation, variables } = branch;
   const { request } = run;
   const fill = (template = ""): Promise<string> =>
-    fillText(template, variables, sourceOf(track, step));
+    fillText(template, variables, sourceOf(branch, step));
   const { context, ...choices } = forStep(request, {
     agent: await fill(action.agent),
     mode: await fill(action.mode),
-    workflowMode: track.mode,
-  }, { ...track.context, interaction: run.stepInteraction });
+    workflowMode: branch.mode,
+  }, { ...branch.context, interaction: run.stepInteraction });
   const prompt = program.prompts.get(action.name);
   const turns = [...request.conversation ?? [], ...conversation.turns];
   const prepared = await prepare(
     {
       ...choices,
       name: action.name,
-      variables: await fillValues(track, step),
+      variables: await fillValues(branch, step),
       stdin: request.stdin,
       readStdin: request.readStdin,
       conversation: turns.length > 0 ? turns : undefined,
       caller: request.caller,
       step: true,
-      via: track.via,
+      via: branch.via,
     },
     context,
     prompt?.file,
@@ -81,14 +81,14 @@ async function ask(
 }
 
 /** Runs an `Execute prompt` action. */
-export async function performPrompt(track: Track, step: PromptStep): Promise<Outcome> {
-  const { run, parallel, gates, program } = track;
+export async function performPrompt(branch: Branch, step: PromptStep): Promise<Outcome> {
+  const { run, parallel, gates, program } = branch;
   const { state, action: { name } } = step;
   const gate = isGate(program.prompts.get(name)?.metadata.rules ?? {});
   // Until it has answered, a gate has not passed, whatever it said last time.
   if (gate) gates.set(state, "none");
   let hasStreamed = false;
-  const result = await ask(track, step, async (event) => {
+  const result = await ask(branch, step, async (event) => {
     // Answers that come at once would be shuffled together, so the join sends those whole.
     if (parallel && (event.type === "text" || event.type === "thought")) return;
     if (event.type !== "text") {
@@ -106,7 +106,7 @@ export async function performPrompt(track: Track, step: PromptStep): Promise<Out
   if (text.trim() !== "") {
     const shown = gate && parallel ? underOwnName(text, result, state) : text.trimEnd();
     run.owesVerdict ||= gate && parallel;
-    track.answers.push(shown);
+    branch.answers.push(shown);
     if (!hasStreamed && !parallel) await speak(run, shown);
   }
   return {

@@ -9,11 +9,15 @@ import {
 } from "../../run/mod.ts";
 import type { SharedSession } from "../../session/mod.ts";
 import { needsTrust } from "../../trust/mod.ts";
-import { type Context, type PromptLocation, withoutRepeats } from "../../workspace/mod.ts";
+import {
+  type Context,
+  oneQuestionAtATime,
+  type PromptLocation,
+  withoutRepeats,
+} from "../../workspace/mod.ts";
 import { TERMINAL } from "../workflow.ts";
-import { overall, type Run, speak, type Track } from "./branch.ts";
+import { type Branch, overall, type Run, speak } from "./branch.ts";
 import { Conversation } from "./conversation.ts";
-import { oneQuestionAtATime } from "./interaction.ts";
 import { launch } from "./launch.ts";
 import { walk } from "./machine.ts";
 import { Aborted } from "./simple_steps.ts";
@@ -22,7 +26,7 @@ import type { Failure } from "./transition.ts";
 type Ending = Pick<RunResult, "verdict" | "error" | "skipped">;
 
 /** How a run ends that was stopped by a failure. */
-function stopped({ cause, error }: Failure, { gates, run, context }: Track): Ending {
+function stopped({ cause, error }: Failure, { gates, run, context }: Branch): Ending {
   if (cause === "verdict") return { verdict: "fail" };
   const standing = overall(gates);
   if (standing === "fail" || (cause === "command" && error.kind !== "timeout")) {
@@ -34,7 +38,7 @@ function stopped({ cause, error }: Failure, { gates, run, context }: Track): End
 }
 
 /** How a run ends that reached `[*]`. Under `--gate`, no edge excuses a gate that did not pass. */
-function finished({ gates, run, program }: Track): Ending {
+function finished({ gates, run, program }: Branch): Ending {
   const standing = overall(gates);
   if (standing === "pass") return { verdict: "pass" };
   if (standing === "skipped" && run.results.every(({ skipped }) => skipped)) {
@@ -51,22 +55,22 @@ function finished({ gates, run, program }: Track): Ending {
   return { verdict: null, error };
 }
 
-async function endingOf(track: Track): Promise<Ending> {
+async function endingOf(branch: Branch): Promise<Ending> {
   try {
-    const failure = await walk(track, TERMINAL);
-    return failure ? stopped(failure, track) : finished(track);
+    const failure = await walk(branch, TERMINAL);
+    return failure ? stopped(failure, branch) : finished(branch);
   } catch (thrown) {
-    const { signal } = track.context;
+    const { signal } = branch.context;
     const error = toPromptRunError(signal.aborted ? signal.reason : thrown);
     return { verdict: error instanceof Aborted ? "fail" : null, error };
   } finally {
-    await track.conversation.close();
+    await branch.conversation.close();
   }
 }
 
-async function runTrack(track: Track): Promise<Partial<RunResult>> {
-  const { run, answers } = track;
-  const { verdict, error, skipped } = await endingOf(track);
+async function runToEnd(branch: Branch): Promise<Partial<RunResult>> {
+  const { run, answers } = branch;
+  const { verdict, error, skipped } = await endingOf(branch);
   if (run.owesVerdict && verdict !== null) {
     const line = `VERDICT: ${verdict.toUpperCase()}`;
     answers.push(line);
@@ -114,7 +118,7 @@ export function runWorkflow(
     };
     const fields = await launch(location, request, { ...context, interaction: stepInteraction })
       .then(({ program, variables }) =>
-        runTrack({
+        runToEnd({
           run,
           program,
           context,

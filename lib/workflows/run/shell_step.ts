@@ -5,7 +5,7 @@ import { runShell } from "../../process/mod.ts";
 import { scriptEnvironment } from "../../workspace/mod.ts";
 import { fillCommand, fillText } from "../template.ts";
 import type { ActionOf } from "../workflow.ts";
-import { type Outcome, type PlacedStep, sourceOf, type Track } from "./branch.ts";
+import { type Branch, type Outcome, type PlacedStep, sourceOf } from "./branch.ts";
 
 type ShellStep = PlacedStep<ActionOf<"shell">>;
 
@@ -30,12 +30,12 @@ function tailOf(...outputs: string[]): string {
 }
 
 async function runCommand(
-  track: Track,
+  branch: Branch,
   step: ShellStep,
 ): Promise<{ code: number; stdout: string; stderr: string; timeout?: PromptRunError }> {
   const { action } = step;
-  const { variables, context: { workspace, signal } } = track;
-  const source = sourceOf(track, step);
+  const { variables, context: { workspace, signal } } = branch;
+  const source = sourceOf(branch, step);
   const fill = (template: string): Promise<string> => fillText(template, variables, source);
   const cwd = resolve(workspace.cwd, await fill(action.folder ?? "."));
   if (!isDirectory(cwd)) {
@@ -63,21 +63,21 @@ async function runCommand(
 }
 
 /** The command with its values, on one line. It is only for show: no shell gets this text. */
-async function titleOf(track: Track, step: ShellStep): Promise<string> {
-  const filled = await fillText(step.action.command, track.variables, sourceOf(track, step));
+async function titleOf(branch: Branch, step: ShellStep): Promise<string> {
+  const filled = await fillText(step.action.command, branch.variables, sourceOf(branch, step));
   const line = redact(filled).text.replace(/[\s\p{Cc}]+/gu, " ").trim();
   return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH).toWellFormed()}…` : line;
 }
 
 /** Runs a `Shell` action. Front ends see it as a tool call. */
-export async function performShell(track: Track, step: ShellStep): Promise<Outcome> {
-  const { emit } = track.run;
-  const title = await titleOf(track, step);
+export async function performShell(branch: Branch, step: ShellStep): Promise<Outcome> {
+  const { emit } = branch.run;
+  const title = await titleOf(branch, step);
   const id = crypto.randomUUID();
   const call = { type: "tool", id, name: "Shell", kind: "execute", title } as const;
   await emit({ ...call, status: "started" });
   const startedAt = performance.now();
-  const { code, stdout, stderr, timeout } = await runCommand(track, step).catch(async (error) => {
+  const { code, stdout, stderr, timeout } = await runCommand(branch, step).catch(async (error) => {
     await emit({ ...call, status: "failed" });
     throw error;
   });

@@ -3,7 +3,7 @@ import { isFile, PromptRunError, readText, realPath, sleep } from "../../base/mo
 import type { Workspace } from "../../workspace/mod.ts";
 import { fillText, fillValue } from "../template.ts";
 import type { ActionOf } from "../workflow.ts";
-import { type Outcome, type PlacedStep, sourceOf, type Track } from "./branch.ts";
+import { type Branch, type Outcome, type PlacedStep, sourceOf } from "./branch.ts";
 
 /** The workflow itself ended the run. No edge can take this. */
 export class Aborted extends PromptRunError {
@@ -22,12 +22,12 @@ export function obeyAbortFile({ cwd, root }: Workspace): void {
 
 /** Runs an action that starts no program. */
 export async function performSimple(
-  track: Track,
+  branch: Branch,
   step: PlacedStep<ActionOf<"set" | "log" | "wait" | "wait-for-user" | "abort">>,
 ): Promise<Outcome> {
   const { action } = step;
-  const { variables, context: { interaction, signal } } = track;
-  const source = sourceOf(track, step);
+  const { variables, context: { interaction, signal } } = branch;
+  const source = sourceOf(branch, step);
   if (action.kind === "set") {
     const value = await fillValue(action.value, variables, source);
     return { result: value, outputs: { [action.variable]: value } };

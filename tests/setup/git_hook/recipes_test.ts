@@ -1,8 +1,8 @@
 // The recipes are read from the files that users copy them from.
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
-import { parse } from "@std/yaml";
 import { REPOSITORY } from "../../support/product.ts";
 import { scratchProject } from "../../support/project.ts";
+import { parse } from "@std/yaml";
 
 const read = (path: string) => Deno.readTextFileSync(`${REPOSITORY}/${path}`);
 
