@@ -1,48 +1,35 @@
+/// <reference types="./std.d.ts" />
 /**
- * Find a prompt, fill it in, hand it to an agent and judge the answer: the pipeline of the
- * `prompt-run` command, as a library. Nothing here reads the terminal, the current directory or the
- * environment. Each call is handed a {@linkcode Context}.
- *
- * {@linkcode prepare} renders a prompt, and starts no agent:
+ * Run prompts from a Deno program, as the `prompt-run` command does.
  *
  * ```ts
- * import { assertStringIncludes } from "@std/assert";
- * import { type Context, openWorkspace, prepare } from "@prompt-run/prompt-run";
+ * import { assertEquals, assertStringIncludes } from "@std/assert";
+ * import { render, run, succeeded } from "@prompt-run/prompt-run";
  *
- * const context: Context = {
- *   workspace: openWorkspace({ cwd: Deno.cwd(), env: {} }),
- *   interaction: { note() {}, warn() {} },
- *   signal: new AbortController().signal,
- * };
- * const { texts } = await prepare({ name: "summarize", stdin: "The build is red." }, context);
+ * assertStringIncludes(await render("summarize", { stdin: "The build is red." }), "is red");
  *
- * assertStringIncludes(texts[0]!, "The build is red.");
+ * // A function stands in for the agent here. Leave `agent` out to ask a real one.
+ * const agent = () => "a.js:1: error: It leaks.\nVERDICT: FAIL";
+ * const result = await run("dev:pre_commit", { variables: { diff: "+leak();" }, agent });
+ * assertEquals([succeeded(result), result.findings.length], [false, 1]);
  * ```
  *
- * {@linkcode runRequest} runs a prompt or a workflow to its result, and never throws:
- *
- * ```ts
- * import { assertEquals } from "@std/assert";
- * import { openWorkspace, resultOf, runRequest, succeeded } from "@prompt-run/prompt-run";
- *
- * const context = {
- *   workspace: openWorkspace({ cwd: Deno.cwd(), env: { PATH: "" } }),
- *   interaction: { note() {}, warn() {} },
- *   signal: new AbortController().signal,
- * };
- * const request = { name: "dev:pre_commit", variables: { diff: "+let total = 0;" } };
- * const result = await resultOf(runRequest(request, context));
- *
- * // No agent is on that PATH, and so the gate does not pass.
- * assertEquals([succeeded(result), result.error?.kind], [false, "agent"]);
- * ```
- *
- * End your program with `Deno.exit` if it has held a session with an ACP agent, as a conversation
- * with Gemini is: that protocol's SDK keeps the process alive.
+ * {@linkcode prepare}, {@linkcode execute} and {@linkcode runRequest} are the level below. They read
+ * nothing of the process: each is handed a {@linkcode Context}.
  *
  * @module
  */
-export type { AgentEvent, AgentKind, Answer, McpServer, Usage } from "./agents/mod.ts";
+export type {
+  Agent,
+  AgentEvent,
+  AgentKind,
+  Answer,
+  McpServer,
+  Responder,
+  Session,
+  SessionOptions,
+  Usage,
+} from "./agents/mod.ts";
 export {
   AgentError,
   type AgentFailure,
@@ -56,7 +43,7 @@ export {
   type SignalName,
   VERSION,
 } from "./base/mod.ts";
-export { runRequest } from "./entry/mod.ts";
+export { type Options, render, run, runRequest, stream } from "./entry/mod.ts";
 export { redact, type Redacted } from "./gather/mod.ts";
 export type { GitState } from "./git/mod.ts";
 export { findMode, listModes, type Mode, renderMode, type SessionFacts } from "./modes/mod.ts";

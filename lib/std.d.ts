@@ -34,3 +34,16 @@ declare module "@std/toml" {
 declare module "@std/text/levenshtein-distance" {
   export function levenshteinDistance(first: string, second: string): number;
 }
+
+declare module "@std/async/delay" {
+  export function delay(ms: number, options?: { signal?: AbortSignal }): Promise<void>;
+}
+
+declare module "@std/bytes/concat" {
+  export function concat(chunks: Uint8Array[]): Uint8Array<ArrayBuffer>;
+}
+
+declare module "@std/fmt/colors" {
+  type Style = (text: string) => string;
+  export const bold: Style, dim: Style, red: Style, green: Style, yellow: Style, cyan: Style;
+}

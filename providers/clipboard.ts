@@ -27,7 +27,7 @@ function toolsFor(env: Environment): [string, ...string[]][] {
 }
 
 /** Gives `clip`: the clipboard's text, from the first tool that can read it. */
-export const provider: Provider = async ({ config }, { workspace: { cwd, env }, signal }) => {
+export const provider: Provider = async (_input, { workspace: { cwd, env }, signal, config }) => {
   const installed = toolsFor(env).filter(([name]) => which(name, env, cwd) !== undefined);
   if (installed.length === 0) {
     throw new NothingToRead(

@@ -1,5 +1,5 @@
 import { count, NothingToRead } from "../lib/base/mod.ts";
-import { filesOf, patchOf, type Range } from "../lib/git/mod.ts";
+import { branchRange, noBase, parseDiff, patchOf, type Range } from "../lib/git/mod.ts";
 import { type Omission, select } from "../lib/review/mod.ts";
 import type { Context } from "../lib/workspace/mod.ts";
 import type { Provider, ProviderInput } from "./mod.ts";
@@ -19,7 +19,6 @@ async function findChange(
     const patch = await patchOf(STAGED, context);
     if (patch !== "" || !Object.hasOwn(declared, "base_branch")) return { range: STAGED, patch };
   }
-  const { branchRange, noBase } = await import("../lib/git/mod.ts");
   const range = await branchRange({ branch, base, defaultBase }, context);
   if (range === undefined) {
     if (named) throw noBase(branch ?? "HEAD");
@@ -48,19 +47,16 @@ export const provider: Provider = async (input, context) => {
     );
   }
   const { range, patch } = await findChange(input, context);
-  const { lead, files } = filesOf(patch);
+  const { lead, files } = parseDiff(patch);
   const size = patch === "" ? "empty" : count(new Set(files.map((f) => f.path)).size, "file");
   interaction.note(`Diff of ${range.description}: ${size}`);
-  const { shown, omitted } = await select(files, range, input.config, context);
-  // A big patch is not copied unless it has to be.
-  const isWhole = shown.length === files.length && shown.every((file, at) => file === files[at]);
-  let diff = isWhole ? patch : lead + shown.map(({ text }) => text).join("");
+  const { shown, omitted } = await select(files, range, context.config, context);
   if (omitted.size > 0) {
     const names = [...omitted].map(describe);
     const more = names.length - NAMES_IN_NOTE;
     const listed = names.slice(0, NAMES_IN_NOTE).join(", ");
     interaction.note(`Left out of the diff: ${listed}${more > 0 ? ` and ${more} more` : ""}`);
-    diff = `Changed too, but left out of this diff:\n  ${names.join("\n  ")}\n\n${diff}`;
+    lead.unshift({ text: `Changed too, but left out of this diff:\n  ${names.join("\n  ")}\n\n` });
   }
-  return { values: { diff }, consumed: ["branch", "base_branch"] };
+  return { values: {}, change: { lead, files: shown }, consumed: ["branch", "base_branch"] };
 };

@@ -1,6 +1,8 @@
 import { parseDuration } from "../lib/base/mod.ts";
+import type { Diff } from "../lib/git/mod.ts";
 import { variableKey } from "../lib/prompt/mod.ts";
-import type { Config, Context, Turn } from "../lib/workspace/mod.ts";
+import type { RunContext } from "../lib/session/mod.ts";
+import type { Config, Turn } from "../lib/workspace/mod.ts";
 
 /** What a provider knows of the run. */
 export interface ProviderInput {
@@ -10,20 +12,10 @@ export interface ProviderInput {
   declared: Readonly<Record<string, string | undefined>>;
   /** The prompt gives a verdict, so context that cannot be gathered is an error. */
   gate: boolean;
-  /** Nothing may be asked, and what is not trusted is left out with a warning. */
-  dryRun: boolean;
-  /** Secrets in the values are to be replaced. */
-  redact: boolean;
-  /** The workspace's config. */
-  config: Config;
   /** The text that `--stdin` named. */
   stdin?: string;
   /** The conversation under way, oldest first. */
   conversation?: readonly Turn[];
-  /** How many turns `session_history` gives. */
-  historyTurns: number;
-  /** Whether a stored chat may be read. */
-  history: boolean;
 }
 
 /** What a provider found. */
@@ -32,13 +24,12 @@ export interface Provided {
   values: Readonly<Record<string, unknown>>;
   /** The given names that it used, which the prompt then need not use itself. */
   consumed?: readonly string[];
+  /** A change, which becomes the text of `diff` once its secrets are out. */
+  change?: Diff;
 }
 
 /** A source of context. Each built-in one is the `provider` export of its file. */
-export type Provider = (input: ProviderInput, context: Context) => Provided | Promise<Provided>;
-
-/** How many turns `session_history` gives unless the run says otherwise. */
-export const HISTORY_TURNS = 25;
+export type Provider = (input: ProviderInput, context: RunContext) => Provided | Promise<Provided>;
 
 const DEFAULT_TIME_LIMIT_MS = 10_000;
 

@@ -1,22 +1,16 @@
 import { count, NothingToRead } from "../lib/base/mod.ts";
 import { findClaudeTranscript, readClaudeTranscript } from "../lib/hosts/mod.ts";
-import { describeChat, HOUR_MS, lastChat } from "../lib/session/mod.ts";
-import {
-  type Context,
-  formatTurns,
-  isSwitchedOn,
-  lastTurnsOf,
-  type Turn,
-} from "../lib/workspace/mod.ts";
+import { describeChat, HOUR_MS, lastChat, type RunContext } from "../lib/session/mod.ts";
+import { formatTurns, isSwitchedOn, lastTurnsOf, type Turn } from "../lib/workspace/mod.ts";
 import type { Provided, ProviderInput } from "./mod.ts";
 
 /** A stored chat that is older than this is about something else. */
 const FRESH_MS = 12 * HOUR_MS;
 
 /** Gives `history`: the last turns of the nearest conversation. */
-export async function provider(input: ProviderInput, context: Context): Promise<Provided> {
-  const { workspace, interaction } = context;
-  const { args: { transcript }, conversation, stdin, historyTurns, gate } = input;
+export async function provider(input: ProviderInput, context: RunContext): Promise<Provided> {
+  const { workspace, interaction, options: { historyTurns, history: mayRead = true } } = context;
+  const { args: { transcript }, conversation, stdin, gate } = input;
   const last = (turns: readonly Turn[]): Turn[] =>
     turns.slice(Math.max(0, turns.length - historyTurns));
   const fromTurns = (turns: Turn[]): Provided => ({ values: { history: formatTurns(turns) } });
@@ -32,7 +26,7 @@ export async function provider(input: ProviderInput, context: Context): Promise<
   if (transcript !== undefined) return fromText("transcript", transcript);
   if (conversation?.length) return fromTurns(last(conversation));
 
-  const path = input.history ? findClaudeTranscript(workspace) : undefined;
+  const path = mayRead ? findClaudeTranscript(workspace) : undefined;
   const session = path === undefined ? [] : last(readClaudeTranscript(path));
   if (session.length > 0) {
     interaction.note(`Using ${count(session.length, "turn")} of this Claude Code session.`);
@@ -40,7 +34,7 @@ export async function provider(input: ProviderInput, context: Context): Promise<
   }
   if (stdin?.trim()) return fromText("previous_chat", stdin);
 
-  const mayUseStore = input.history && !gate && !isSwitchedOn(workspace, "CI");
+  const mayUseStore = mayRead && !gate && !isSwitchedOn(workspace, "CI");
   const stored = mayUseStore ? await lastChat(context, FRESH_MS) : undefined;
   if (stored === undefined) {
     throw new NothingToRead(

@@ -5,8 +5,8 @@ import {
   PromptRunError,
   readStart,
 } from "../lib/base/mod.ts";
-import { memoryTrustItems, nearestMemoryFile } from "../lib/hosts/mod.ts";
-import { withheld } from "../lib/trust/mod.ts";
+import { nearestMemory } from "../lib/hosts/mod.ts";
+import { memoryLinkItem, withheld } from "../lib/trust/mod.ts";
 import type { Provider } from "./mod.ts";
 
 const MEMORY_BYTES = 8192;
@@ -27,14 +27,14 @@ function startOf(path: string): string {
 }
 
 /** Gives `memory`: the start of the nearest `CLAUDE.md` or `GEMINI.md`. */
-export const provider: Provider = async (input, context) => {
-  const path = nearestMemoryFile(context.workspace);
-  if (path === undefined) {
+export const provider: Provider = async (_input, context) => {
+  const file = nearestMemory(context.workspace);
+  if (file === undefined) {
     throw new NothingToRead(
       "There is no CLAUDE.md or GEMINI.md here or above",
       'Add one, or take "workspace_memory" off the prompt\'s context_providers.',
     );
   }
-  const refused = await withheld(context, memoryTrustItems(context.workspace), input.dryRun);
-  return { values: refused.length === 0 ? { memory: startOf(path) } : {} };
+  const refused = await withheld(context, [memoryLinkItem(context.workspace, file)]);
+  return { values: refused.length === 0 ? { memory: startOf(file.path) } : {} };
 };

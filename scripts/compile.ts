@@ -1,5 +1,4 @@
 // deno task compile [--offline] [--output FILE]
-import type { OutputChunk } from "@rollup/wasm-node";
 import { basename, dirname, join } from "@std/path";
 import { messageOf, remove } from "../lib/base/mod.ts";
 import { bundle } from "./bundle.ts";
@@ -11,10 +10,11 @@ import {
   quietly,
   ROOT,
   say,
+  scriptArguments,
   withTempFolder,
 } from "./support.ts";
+import type { OutputChunk } from "@rollup/wasm-node";
 import { parse } from "acorn";
-import { parseArgs } from "node:util";
 
 /** The newest Deno that compiles with no download, by using itself as the runtime. */
 const OFFLINE_DENO = "1.41.0";
@@ -145,9 +145,7 @@ export async function compile(build: Build = {}): Promise<string> {
 
 if (import.meta.main) {
   await main(async () => {
-    const { values } = parseArgs({
-      options: { offline: { type: "boolean" }, output: { type: "string" } },
-    });
+    const values = scriptArguments({ boolean: ["offline"], string: ["output"] });
     await compile({ offline: values.offline, output: values.output && callersPath(values.output) });
   });
 }

@@ -1,10 +1,9 @@
 // deno task demo [--agent=claude|gemini]
-import { parseArgs } from "node:util";
 import { startModelApi } from "../tests/support/model_api.ts";
 import { type Project, scratchProject } from "../tests/support/project.ts";
 import { useRealAgents } from "../tests/support/real_agents.ts";
 import type { Outcome } from "../tests/support/running.ts";
-import { main, say } from "./support.ts";
+import { main, say, scriptArguments } from "./support.ts";
 
 const UNSAFE = `export function findUser(db, request) {
   return db.query("SELECT * FROM users WHERE name = '" + request.query.name + "'");
@@ -49,7 +48,7 @@ function useOwnSignIn(project: Project): void {
 }
 
 await main(async () => {
-  const { agent } = parseArgs({ options: { agent: { type: "string" } } }).values;
+  const { agent } = scriptArguments({ string: ["agent"] });
   if (agent !== undefined && agent !== "claude" && agent !== "gemini") {
     throw new Error(`Cannot use "${agent}" for --agent: write claude or gemini`);
   }

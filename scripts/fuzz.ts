@@ -1,18 +1,14 @@
 // deno task fuzz [--time 1m] [--seed N] [PART_OF_A_PATH...]
-import { parseArgs } from "node:util";
 import { parseDuration } from "../lib/base/mod.ts";
 import { denoTest, summarize, type Tally, testFiles } from "./suite.ts";
-import { main, say } from "./support.ts";
+import { main, say, scriptArguments } from "./support.ts";
 
 /** How many times its usual number of cases each property gets in a round. */
 const FACTOR = 20;
 
 await main(async () => {
-  const { values, positionals } = parseArgs({
-    options: { time: { type: "string", default: "1m" }, seed: { type: "string" } },
-    allowPositionals: true,
-  });
-  const ms = parseDuration(values.time);
+  const { _: positionals, ...values } = scriptArguments({ string: ["time", "seed"] });
+  const ms = parseDuration(values.time ?? "1m");
   if (ms === undefined) throw new Error(`Cannot use "${values.time}" for --time: write 90s or 10m`);
   if (!/^\d+$/.test(values.seed ?? "0")) throw new Error("--seed takes a whole number");
   const files = testFiles("_property_test.ts", positionals);

@@ -1,13 +1,10 @@
 // deno task install [--prefix DIR] [--offline]
 import { DELIMITER, join } from "@std/path";
 import { compile, PROGRAM } from "./compile.ts";
-import { callersPath, main, say } from "./support.ts";
-import { parseArgs } from "node:util";
+import { callersPath, main, say, scriptArguments } from "./support.ts";
 
 await main(async () => {
-  const { values } = parseArgs({
-    options: { prefix: { type: "string" }, offline: { type: "boolean" } },
-  });
+  const values = scriptArguments({ boolean: ["offline"], string: ["prefix"] });
   const home = Deno.env.get("HOME") || Deno.env.get("USERPROFILE");
   const prefix = values.prefix ?? (home && join(home, ".local"));
   if (!prefix) throw new Error("Cannot find a home folder: name a place with --prefix DIR");

@@ -1,7 +1,8 @@
-// Writes docs/reference.md from the option table and the built-in prompts.
+// Writes docs/reference.md from the option table and the built-in prompts, and the config's schema.
 import { fromFileUrl } from "@std/path";
 import { optionRows } from "../lib/cli/actions/help.ts";
 import { summarizePrompts } from "../lib/prompt/mod.ts";
+import { CONFIG_SCHEMA } from "../lib/workspace/config_schema.ts";
 import { openWorkspace } from "../lib/workspace/mod.ts";
 
 /** The page's path. */
@@ -36,4 +37,21 @@ export async function referencePage(): Promise<string> {
   ].join("\n\n");
 }
 
-if (import.meta.main) Deno.writeTextFileSync(REFERENCE_PATH, await referencePage());
+/** The config's JSON Schema as it should be. */
+export function configSchema(): object {
+  return {
+    $schema: "http://json-schema.org/draft-07/schema#",
+    title: "prompt_config.json",
+    description:
+      "The config of prompt-run. It is merged key by key: built-in, the user's, the project's.",
+    allowTrailingCommas: true,
+    allowComments: true,
+    ...CONFIG_SCHEMA,
+  };
+}
+
+if (import.meta.main) {
+  Deno.writeTextFileSync(REFERENCE_PATH, await referencePage());
+  const schema = `${JSON.stringify(configSchema(), null, 2)}\n`;
+  Deno.writeTextFileSync(new URL("../prompt_config.schema.json", import.meta.url), schema);
+}

@@ -3,8 +3,15 @@ import { basename, join } from "@std/path";
 import { sha256, VERSION } from "../lib/base/mod.ts";
 import { type Build, compile } from "./compile.ts";
 import { thirdPartyNotices } from "./notices.ts";
-import { callersPath, main, quietly, ROOT, say, withTempFolder } from "./support.ts";
-import { parseArgs } from "node:util";
+import {
+  callersPath,
+  main,
+  quietly,
+  ROOT,
+  say,
+  scriptArguments,
+  withTempFolder,
+} from "./support.ts";
 
 /** Deno's target for each platform that is released. */
 const TARGETS: Record<string, string> = {
@@ -35,9 +42,7 @@ function pack(platform: string, build: Build, notices: string, folder: string): 
 }
 
 await main(async () => {
-  const { values: { offline, output } } = parseArgs({
-    options: { offline: { type: "boolean" }, output: { type: "string" } },
-  });
+  const { offline, output } = scriptArguments({ boolean: ["offline"], string: ["output"] });
   const platforms = Object.entries(TARGETS)
     .filter(([, target]) => !offline || target === Deno.build.target);
   if (platforms.length === 0) throw new Error(`There is no release for ${Deno.build.target}`);

@@ -11,9 +11,9 @@ import {
   quietly,
   ROOT,
   say,
+  scriptArguments,
   withTempFolder,
 } from "./support.ts";
-import { parseArgs } from "node:util";
 
 /** The programs that some tests need, each with the text that gives away such a test file. */
 const NEEDED = {
@@ -55,9 +55,9 @@ async function binaryUnderTest(): Promise<string> {
 }
 
 await main(async () => {
-  const { values, positionals } = parseArgs({
-    options: { source: { type: "boolean" }, filter: { type: "string" } },
-    allowPositionals: true,
+  const { _: positionals, ...values } = scriptArguments({
+    boolean: ["source"],
+    string: ["filter"],
   });
   const chosen = testFiles("_test.ts", positionals);
   const named = values.filter === undefined ? [] : ["--filter", values.filter];

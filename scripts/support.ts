@@ -1,4 +1,5 @@
 // What the scripts behind `deno task` share.
+import { parseArgs } from "@std/cli/parse-args";
 import { fromFileUrl, join, resolve } from "@std/path";
 import { describeError, isFile, PromptRunError, remove } from "../lib/base/mod.ts";
 import { which } from "../lib/process/mod.ts";
@@ -91,4 +92,14 @@ export async function fromCondaForge(name: string, version?: string): Promise<st
     (prefix) => quietly([micromamba, "create", "-qy", "-p", prefix, "-c", "conda-forge", wanted]),
   );
   return join(folder, "bin", name);
+}
+
+/** The script's arguments. An option that it does not know is an error. */
+export function scriptArguments<Switch extends string = never, Text extends string = never>(
+  known: { boolean?: Switch[]; string?: Text[] },
+): Record<Switch, boolean> & Partial<Record<Text, string>> & { _: string[] } {
+  const unknown = (word: string): void => {
+    if (word.startsWith("-")) throw new Error(`Cannot find option "${word}"`);
+  };
+  return parseArgs(Deno.args, { ...known, string: [...known.string ?? [], "_"], unknown });
 }

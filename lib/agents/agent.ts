@@ -1,3 +1,4 @@
+import type { Host } from "../hosts/mod.ts";
 import type { Access } from "../trust/mod.ts";
 import type { PermissionRequest, ToolKind, TrustItem } from "../workspace/mod.ts";
 
@@ -123,6 +124,8 @@ export interface Agent {
   readonly name: string;
   /** How it is driven. */
   readonly kind: AgentKind;
+  /** The CLI whose memory files and settings it reads, if it is one of those. */
+  readonly host?: Host;
   /** Whether its system prompt can be appended to and replaced, only replaced, or not set. */
   readonly systemPrompt: "append" | "replace" | "none";
   /** Whether `SessionOptions.resume` can work. */
@@ -132,11 +135,11 @@ export interface Agent {
   /** The command line that `open` would run, for `--dry-run`. */
   commandLine(options: SessionOptions): string[];
   /** The checkout's own settings for this CLI, which need trust. */
-  projectSettings(): TrustItem[];
+  projectSettings?(): TrustItem[];
   /** Whether the CLI itself sends the project's memory files under these options. */
-  loadsMemory(options: SessionOptions): boolean;
+  loadsMemory?(options: SessionOptions): boolean;
   /** The CLI's own agents, which serve as modes. It calls no model. */
-  nativeAgents(
+  nativeAgents?(
     options: SessionOptions,
     signal: AbortSignal,
   ): Promise<{ name: string; description: string }[]>;

@@ -1,10 +1,15 @@
 import { abortable } from "../base/mod.ts";
 import { type Child, type ProcessSpec, which } from "../process/mod.ts";
-import { agentEnvironment, formatTurns, type Turn, type Workspace } from "../workspace/mod.ts";
+import {
+  agentEnvironment,
+  builtInText,
+  formatTurns,
+  type Turn,
+  type Workspace,
+} from "../workspace/mod.ts";
 import type { Agent, AgentEvent, Session, SessionOptions } from "./agent.ts";
 import { Draft } from "./draft.ts";
 import { type AgentLabel, died, exitOf } from "./failure.ts";
-import { phrase } from "./phrases.ts";
 import { startProgram } from "./program.ts";
 
 /** A program that reads a prompt on stdin and answers on stdout, started anew for each message. */
@@ -66,7 +71,7 @@ export class CommandSession implements Session {
   #inputFor(text: string): string {
     const transcript = this.#turns.length === 0
       ? [text]
-      : [phrase("transcript"), formatTurns([...this.#turns, { role: "user", text }])];
+      : [builtInText("agents/transcript"), formatTurns([...this.#turns, { role: "user", text }])];
     return [this.#options.memory, ...transcript].filter(Boolean).join("\n\n");
   }
 }
@@ -87,9 +92,6 @@ export function configuredAgent(
     resumes: false,
     locate,
     commandLine: () => command,
-    projectSettings: () => [],
-    loadsMemory: () => false,
-    nativeAgents: () => Promise.resolve([]),
     status() {
       const path = locate();
       const remedy = `Install "${program}", or mend agents.${name}.command in the config.`;
@@ -98,9 +100,7 @@ export function configuredAgent(
     async open(options, signal) {
       const who = { label: `Agent "${name}"` };
       const spec = { command, cwd: workspace.cwd, env: agentEnvironment(workspace) };
-      if (kind === "command") {
-        return new (await import("./configured.ts")).CommandSession(who, spec, options);
-      }
+      if (kind === "command") return new CommandSession(who, spec, options);
       const { AcpSession } = await import("./acp/session.ts");
       return await AcpSession.open({ who, spec, root: workspace.root }, options, signal);
     },

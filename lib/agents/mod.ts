@@ -8,4 +8,13 @@ export type {
   SessionOptions,
   Usage,
 } from "./agent.ts";
-export { createAgent, familyOfModel } from "./registry.ts";
+export { agentFrom, type Responder } from "./in_process.ts";
+export {
+  createAgent,
+  DEFAULT_AGENT,
+  familyOfModel,
+  NATIVE,
+  NATIVE_NAMES,
+  notInstalled,
+  STAND_INS,
+} from "./registry.ts";

@@ -1,5 +1,6 @@
 // Starting an agent's program, and asking it about itself.
-import { Deadline, MIB, PromptRunError, sleep } from "../base/mod.ts";
+import { delay } from "@std/async/delay";
+import { Deadline, MIB, PromptRunError } from "../base/mod.ts";
 import {
   Child,
   type ProcessOutput,
@@ -75,7 +76,7 @@ export function isOlder(version: string, oldest: string): boolean {
 export function unblockWrapper(child: Child, spec: ProcessSpec, flag: string): () => Promise<void> {
   const spoke = new AbortController();
   const watching = (async () => {
-    await sleep(PATIENCE_MS, spoke.signal);
+    await delay(PATIENCE_MS, { signal: spoke.signal });
     const command = [spec.command[0] ?? "", "--help"];
     const help = await askProgram({ ...spec, command }, spoke.signal);
     if (help !== undefined && !(help.stdout + help.stderr).includes(flag)) child.closeInput();

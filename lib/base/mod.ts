@@ -32,6 +32,7 @@ export { formatBytes, LIMITS, MIB } from "./limits.ts";
 export { labelled, markFences, paragraphs } from "./markdown.ts";
 export { placed, type Problem, ProblemList, toProblem } from "./problems.ts";
 export { IS_COMPILED, IS_DENO_1, selfCommand, VERSION } from "./runtime.ts";
+export { newestFirst, readStored, type StoreFormat, writeStored } from "./store.ts";
 export {
   count,
   decodeText,
@@ -43,12 +44,6 @@ export {
   matchAt,
   nearest,
   sha256,
+  textOf,
 } from "./text.ts";
-export {
-  abortable,
-  Deadline,
-  formatDuration,
-  parseDuration,
-  settlesWithin,
-  sleep,
-} from "./time.ts";
+export { abortable, Deadline, formatDuration, parseDuration, settlesWithin } from "./time.ts";

@@ -25,22 +25,28 @@ export function toProblem(error: unknown, path: string): Problem {
 
 /** Collects what is wrong with one file, so that all of it can be reported at once. */
 export class ProblemList {
-  readonly problems: Problem[] = [];
+  readonly problems: Problem[];
   readonly #path: string;
 
-  constructor(path: string) {
+  constructor(path: string, problems: Problem[] = []) {
     this.#path = path;
+    this.problems = problems;
+  }
+
+  /** The same list, for adding what is wrong with another file. */
+  in(path: string): ProblemList {
+    return new ProblemList(path, this.problems);
   }
 
   get hasErrors(): boolean {
     return this.problems.some(({ severity }) => severity === "error");
   }
 
-  error(line: number, message: string): void {
+  error(line: number | undefined = 1, message: string): void {
     this.problems.push({ path: this.#path, line, severity: "error", message });
   }
 
-  warn(line: number, message: string): void {
+  warn(line: number | undefined = 1, message: string): void {
     this.problems.push({ path: this.#path, line, severity: "warning", message });
   }
 

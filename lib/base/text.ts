@@ -87,3 +87,21 @@ export function encodingOf(bytes: Uint8Array): string {
   if (a === 0 && b && c === 0 && d) return "utf-16be";
   return "utf-8";
 }
+
+/** How a template language writes what is no plain text. Each is released, and so they differ. */
+export interface Spelling {
+  /** What goes between a list's items. Without it, a list is JSON. */
+  separator?: string;
+  /** The indent of JSON. */
+  indent?: number;
+}
+
+/** A value as it goes into a text. The usual spelling is that of a prompt's `{{name}}`. */
+export function textOf(value: unknown, spelling: Spelling = { indent: 2 }): string {
+  if (value === undefined || value === null) return "";
+  if (Array.isArray(value) && spelling.separator !== undefined) {
+    return value.map((item) => textOf(item, spelling)).join(spelling.separator);
+  }
+  const isData = typeof value === "object" && !(value instanceof Date);
+  return isData ? JSON.stringify(value, null, spelling.indent) : String(value);
+}

@@ -43,17 +43,6 @@ export async function settlesWithin(work: Promise<unknown>, ms: number): Promise
   }
 }
 
-/** Sleeps for `ms`, or throws the signal's reason. */
-export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
-  const { promise: woken, resolve } = Promise.withResolvers<void>();
-  const timer = setTimeout(resolve, Math.min(ms, LONGEST_TIMER_MS));
-  try {
-    await (signal ? abortable(woken, signal) : woken);
-  } finally {
-    clearTimeout(timer);
-  }
-}
-
 /** A signal that aborts with its parent, or with a `timeout` error when the time is up. */
 export class Deadline {
   readonly #controller = new AbortController();

@@ -10,7 +10,7 @@ import {
   type RunResult,
 } from "../run/mod.ts";
 import { type PreparedRun, type RunOptions, SharedSession } from "../session/mod.ts";
-import { type Context, runtimeText, tryFindPrompt, type Turn } from "../workspace/mod.ts";
+import { builtInText, type Context, tryFindPrompt, type Turn } from "../workspace/mod.ts";
 import {
   COMMANDS,
   completionsOf,
@@ -220,7 +220,7 @@ export class Chat {
       }
       const { result } = event;
       const text = result.error?.kind === "interrupted"
-        ? paragraphs(streamed.trimEnd(), runtimeText("stopped"))
+        ? paragraphs(streamed.trimEnd(), builtInText("runtime/stopped"))
         : result.text;
       if (text.trim() !== "") await this.#log.add({ role: "assistant", text }, context);
       yield { type: "result", result: settle(result, text) };

@@ -8,7 +8,8 @@ import {
   readStart,
   writeAtomically,
 } from "../base/mod.ts";
-import { splitLine } from "../prompt/mod.ts";
+import { splitLine, summarize, summarizePrompts } from "../prompt/mod.ts";
+import { mayInvoke } from "../run/mod.ts";
 import type { SharedSession } from "../session/mod.ts";
 import {
   type Context,
@@ -64,13 +65,9 @@ export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>([
   ["exit", { usage: "/exit", help: "End the chat, as Ctrl-D does", run: exit }],
 ]);
 
-/** Every name that may follow a slash. */
-export function commandNames(workspace: Workspace): string[] {
-  return [...COMMANDS.keys(), ...listPrompts(workspace).map(({ name }) => name)];
-}
-
 export function unknownCommand(name: string, workspace: Workspace): PromptRunError {
-  const suggestion = didYouMean(`/${name}`, commandNames(workspace).map((known) => `/${known}`));
+  const names = [...COMMANDS.keys(), ...listPrompts(workspace).map(({ name }) => name)];
+  const suggestion = didYouMean(`/${name}`, names.map((known) => `/${known}`));
   return new PromptRunError("usage", `Cannot find the command "/${name}"`, {
     hint: `${suggestion}/help lists them. To send it as a message, put a space before it.`,
   });
@@ -83,11 +80,15 @@ function table(rows: readonly (readonly [string, string])[]): string {
 }
 
 async function help(_line: string, _chat: ChatParts, { workspace }: Context): Promise<string> {
-  const prompts = await (await import("../prompt/mod.ts")).summarizePrompts(workspace);
+  const prompts = await summarizePrompts(workspace);
   const own = [...COMMANDS].filter(([name]) => !prompts.some((prompt) => prompt.name === name));
   return [
     "Prompts, run as /name [words] [name=value]:",
-    table(prompts.map(({ name, description }) => [`/${name}`, description])),
+    table(
+      prompts.filter((prompt) => mayInvoke(prompt)).map((
+        { name, description },
+      ) => [`/${name}`, description]),
+    ),
     "Commands:",
     table(own.map(([, { usage, help }]) => [usage, help])),
     "Tab completes a name, Up recalls, Alt-Enter adds a line, and Ctrl-C stops an answer.",
@@ -134,7 +135,12 @@ export async function completionsOf(
   session: SharedSession,
   context: Context,
 ): Promise<string[]> {
-  if (/^\/\S*$/.test(typed)) return commandNames(context.workspace).map((name) => `/${name} `);
+  if (/^\/\S*$/.test(typed)) {
+    const prompts = (await summarizePrompts(context.workspace)).filter((prompt) =>
+      mayInvoke(prompt)
+    );
+    return [...COMMANDS.keys(), ...prompts.map(({ name }) => name)].map((name) => `/${name} `);
+  }
   const name = parseSlashCommand(typed)?.name;
   if (name === undefined) return [];
   const location = tryFindPrompt(context.workspace, name);
@@ -142,7 +148,7 @@ export async function completionsOf(
     const modes = name === "mode" ? await session.availableModes(context) : [];
     return modes.map(({ id }) => `/mode ${id}`);
   }
-  const { args } = await (await import("../prompt/mod.ts")).summarize(location);
+  const { args } = await summarize(location);
   const lead = typed.slice(0, typed.lastIndexOf(" ") + 1);
   return args.flatMap(({ name, choices = [] }) =>
     typed.startsWith(`${name}=`, lead.length)

@@ -1,4 +1,4 @@
-import { textOf } from "../prompt/mod.ts";
+import { textOf } from "../base/mod.ts";
 import type { RunResult } from "../run/mod.ts";
 import type { PreparedRun } from "../session/mod.ts";
 import { formatTurns, parseTurns, type Turn } from "../workspace/mod.ts";

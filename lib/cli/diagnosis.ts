@@ -1,5 +1,5 @@
 // What `--doctor` looks at. Nothing here calls a model or runs anything of the project's.
-import { createAgent } from "../agents/mod.ts";
+import { createAgent, STAND_INS } from "../agents/mod.ts";
 import {
   ancestors,
   count,
@@ -11,7 +11,7 @@ import {
 } from "../base/mod.ts";
 import { git } from "../git/mod.ts";
 import { summarizePrompts } from "../prompt/mod.ts";
-import { resolveSettings, type RunOptions } from "../session/mod.ts";
+import { openRun, resolveSettings, type RunOptions } from "../session/mod.ts";
 import { hasBlock, hookPath, hookText, isActive } from "../setup/mod.ts";
 import { unapproved } from "../trust/mod.ts";
 import {
@@ -21,7 +21,6 @@ import {
   inspectConfigFile,
   isSearchable,
   layersOf,
-  loadConfig,
   searchOrder,
   stateFolder,
   versionsInLayers,
@@ -55,9 +54,9 @@ function failure(name: string, thrown: unknown, { workspace, signal }: Context):
   return { name, status: "error", detail: `${place ?? ""}${message}`, remedy: hint };
 }
 
-const agents: Examination = async (context, options) => {
-  const { workspace, signal } = context;
-  const config = await loadConfig(workspace);
+const agents: Examination = async (given, options) => {
+  const context = await openRun(options, given);
+  const { workspace, signal, config } = context;
   const findings = await Promise.all([...config.agents.keys()].map(async (name) => {
     try {
       const agent = await createAgent(name, config, workspace);
@@ -77,14 +76,11 @@ const agents: Examination = async (context, options) => {
   const works = (name: string): boolean =>
     findings.some((finding) => finding.name === name && finding.status === "ok");
   try {
-    const { agent: { name }, model, mayFallBack } = await resolveSettings(
-      { options, config },
-      context,
-    );
+    const { agent: { name }, model, mayFallBack } = await resolveSettings({}, context);
     const signedOut = findings.some((each) =>
       each.name === name && /signed out$/.test(each.detail)
     );
-    const answers = mayFallBack && signedOut && works("claude") ? "claude" : name;
+    const answers = (mayFallBack && signedOut && STAND_INS.find(works)) || name;
     const choice = answers === name && model ? `${name}, with the model ${model}` : answers;
     if (works(answers)) return [...findings, fine("in use", choice)];
     throw new PromptRunError("agent", `${name}, which cannot answer`, {
@@ -98,7 +94,7 @@ const agents: Examination = async (context, options) => {
 const layers: Examination = async (context) => {
   const { workspace } = context;
   const folders = [
-    ...layersOf(workspace).map(({ folder, origin }) => ({ path: folder, origin })),
+    ...layersOf(workspace),
     ...searchOrder(workspace)
       .filter((folder) => folder.origin !== "built-in" && isSearchable(workspace, folder)),
   ];
@@ -122,11 +118,11 @@ const config: Examination = async (context) => {
   for (const file of versionsInLayers(context.workspace, [CONFIG_NAME])) {
     const shown = displayPath(context.workspace, file.path);
     try {
-      const { faults } = await inspectConfigFile(file);
-      if (faults.length === 0) findings.push(fine(file.origin, shown));
-      for (const { message, hint, unknown } of faults) {
-        const finding = warning(file.origin, `${shown}: ${message}`, hint);
-        findings.push(unknown ? finding : { ...finding, status: "error" });
+      const { problems } = await inspectConfigFile(file);
+      if (problems.length === 0) findings.push(fine(file.origin, shown));
+      for (const { message, severity: status } of problems) {
+        const [cause, remedy] = message.split("\n");
+        findings.push({ name: file.origin, status, detail: `${shown}: ${cause}`, remedy });
       }
     } catch (error) {
       findings.push(failure(file.origin, error, context));

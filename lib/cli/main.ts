@@ -3,7 +3,7 @@ import { interruptSignal } from "../process/mod.ts";
 import { emptyResult } from "../run/mod.ts";
 import { currentWorkspace } from "../serve/mod.ts";
 import type { Context, Workspace } from "../workspace/mod.ts";
-import { run as runPrompt } from "./actions/run.ts";
+import { runPrompt } from "./actions/run.ts";
 import { commandLineInteraction } from "./interaction.ts";
 import type { ActionName, GivenOptions, Invocation } from "./options.ts";
 import { exitCodeOf } from "./output/exit_code.ts";
@@ -11,40 +11,37 @@ import { sayError } from "./output/messages.ts";
 import { type CommandLine, parseCommandLine } from "./parse.ts";
 import { toRunOptions } from "./run_options.ts";
 
-type Action = { run(invocation: Invocation): Promise<number> };
-
-const SETUPS = {
-  "git-hook": () => import("./actions/setup_git_hook.ts"),
-  "gemini": () => import("./actions/setup_gemini.ts"),
-  "claude": () => import("./actions/setup_claude.ts"),
-};
+type Action = (invocation: Invocation) => Promise<number>;
 
 /** Each action's code is loaded only when it is asked for. */
-const ACTIONS: Record<ActionName, (options: GivenOptions) => Promise<Action>> = {
-  "list": () => import("./actions/list.ts"),
-  "check": () => import("./actions/check.ts"),
-  "init": () => import("./actions/init.ts"),
-  "doctor": () => import("./actions/doctor.ts"),
-  "setup": ({ setup = "git-hook" }) => SETUPS[setup](),
-  "system": () => import("./actions/system.ts"),
-  "reminder": () => import("./actions/reminder.ts"),
-  "provider": () => import("./actions/provider.ts"),
-  "mcp": () => import("./actions/mcp.ts"),
-  "acp": () => import("./actions/acp.ts"),
-  "hook": () => import("./actions/hook.ts"),
-  "completions": () => import("./actions/completions.ts"),
-  "untrust": () => import("./actions/untrust.ts"),
-  "clear-history": () => import("./actions/clear_history.ts"),
-  "version": () => import("./actions/version.ts"),
+const ACTIONS: Record<ActionName | "help" | "chat" | "trust", () => Promise<Action>> = {
+  "list": async () => (await import("./actions/list.ts")).list,
+  "check": async () => (await import("./actions/check.ts")).check,
+  "init": async () => (await import("./actions/init.ts")).init,
+  "doctor": async () => (await import("./actions/doctor.ts")).doctor,
+  "setup": async () => (await import("./actions/setup.ts")).setup,
+  "system": async () => (await import("./actions/system.ts")).system,
+  "reminder": async () => (await import("./actions/reminder.ts")).reminder,
+  "provider": async () => (await import("./actions/provider.ts")).provider,
+  "mcp": async () => (await import("./actions/serve.ts")).mcp,
+  "acp": async () => (await import("./actions/serve.ts")).acp,
+  "hook": async () => (await import("./actions/serve.ts")).hook,
+  "completions": async () => (await import("./actions/completions.ts")).completions,
+  "untrust": async () => (await import("./actions/trust.ts")).untrust,
+  "clear-history": async () => (await import("./actions/chat.ts")).clearChats,
+  "version": async () => (await import("./actions/help.ts")).version,
+  "help": async () => (await import("./actions/help.ts")).help,
+  "chat": async () => (await import("./actions/chat.ts")).chat,
+  "trust": async () => (await import("./actions/trust.ts")).trust,
 };
 
 function actionFor({ action, options, words }: CommandLine): Promise<Action> | Action {
-  if (options.help) return import("./actions/help.ts");
-  if (action !== undefined) return ACTIONS[action](options);
-  if (words.length > 0) return { run: runPrompt };
-  if (options.chat) return import("./actions/chat.ts");
-  if (options.trust) return import("./actions/trust.ts");
-  if (Object.keys(options).length === 0) return import("./actions/help.ts");
+  if (options.help) return ACTIONS.help();
+  if (action !== undefined) return ACTIONS[action]();
+  if (words.length > 0) return runPrompt;
+  if (options.chat) return ACTIONS.chat();
+  if (options.trust) return ACTIONS.trust();
+  if (Object.keys(options).length === 0) return ACTIONS.help();
   throw new PromptRunError("usage", "Cannot run without a prompt's name", {
     hint: '"prompt-run --list" shows the prompts, and "prompt-run --help" all else.',
   });
@@ -66,7 +63,7 @@ async function invoke(line: CommandLine, context: Context): Promise<number> {
     if (options.trust && hasMore) {
       await (await import("./actions/trust.ts")).trustProject(invocation.context);
     }
-    return await (await actionFor(line)).run(invocation);
+    return await (await actionFor(line))(invocation);
   } catch (thrown) {
     const result = emptyResult({
       error: toPromptRunError(context.signal.aborted ? context.signal.reason : thrown),

@@ -1,1 +1,2 @@
-export { runRequest } from "./request.ts";
+export { type Options, render, run, stream } from "./library.ts";
+export { previewRequest, runRequest } from "./request.ts";

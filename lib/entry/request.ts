@@ -1,6 +1,13 @@
-import { toPromptRunError } from "../base/mod.ts";
-import { emptyResult, execute, locate, prepare, type Request, type RunEvent } from "../run/mod.ts";
-import type { SharedSession } from "../session/mod.ts";
+import {
+  finish,
+  locate,
+  preparePrompt,
+  type Request,
+  type RunEvent,
+  type Running,
+  runPrepared,
+} from "../run/mod.ts";
+import { openRun, type PreparedRun, type SharedSession } from "../session/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 
 /** The request as part of a conversation, whose current mode replaces the one that it began in. */
@@ -10,9 +17,7 @@ function within({ turns, agentName, mode, settings }: SharedSession, request: Re
     conversation: turns,
     inherited: { agent: agentName, mode },
     ...request,
-    options: options.mode === settings.requested.options.mode
-      ? { ...options, mode: undefined }
-      : options,
+    options: options.mode === settings.options.mode ? { ...options, mode: undefined } : options,
   };
 }
 
@@ -20,18 +25,29 @@ function within({ turns, agentName, mode, settings }: SharedSession, request: Re
  * Runs whatever a name stands for, a prompt or a workflow. It never throws: the last event is the
  * result. With `shared`, the exchange becomes part of that conversation.
  */
-export async function* runRequest(
+export function runRequest(
   request: Request,
   context: Context,
   shared?: SharedSession,
 ): AsyncGenerator<RunEvent> {
-  try {
+  async function* running(): Running {
     const location = locate(request, context.workspace);
     const placed = shared ? within(shared, request) : request;
-    yield* location.kind === "workflow"
-      ? (await import("../workflows/mod.ts")).runWorkflow(location, placed, context, shared)
-      : execute(await prepare(placed, context, location), context, shared);
-  } catch (error) {
-    yield { type: "result", result: emptyResult({ error: toPromptRunError(error) }) };
+    const run = await openRun(placed.options, context);
+    return yield* location.kind === "workflow"
+      ? (await import("../workflows/mod.ts")).runWorkflow(location, placed, run, shared)
+      : runPrepared(await preparePrompt(location, placed, run), run, shared);
   }
+  return finish(running(), context);
+}
+
+/** What a request would do: a prompt that is ready to send, or a workflow's plan. No agent starts. */
+export async function previewRequest(
+  request: Request,
+  context: Context,
+): Promise<PreparedRun | { plan: { text: string; json: unknown } }> {
+  const location = locate(request, context.workspace);
+  const run = await openRun(request.options, context);
+  if (location.kind !== "workflow") return await preparePrompt(location, request, run);
+  return { plan: await (await import("../workflows/mod.ts")).planWorkflow(location, request, run) };
 }

@@ -14,9 +14,9 @@ import {
   statOf,
 } from "../base/mod.ts";
 import type { Effect, Piece } from "../prompt/mod.ts";
-import { reminder, type RunOptions } from "../session/mod.ts";
+import { reminder, type RunContext } from "../session/mod.ts";
 import { outsideItem } from "../trust/mod.ts";
-import type { Context, TrustItem, Workspace } from "../workspace/mod.ts";
+import type { TrustItem, Workspace } from "../workspace/mod.ts";
 import { withoutSecrets } from "./redact.ts";
 
 /** A file or a folder that an `@path` names. */
@@ -77,8 +77,7 @@ export function findAttachment(
 export async function attachmentText(
   { name, path }: Attachment,
   gate: boolean,
-  options: RunOptions,
-  context: Context,
+  context: RunContext,
 ): Promise<string> {
   if (isDirectory(path)) {
     const names = entriesOf(path).map((entry) => entry.name + (entry.isDirectory ? "/" : ""));
@@ -107,7 +106,7 @@ export async function attachmentText(
   if (isCut) lacks(`it is larger than ${limit}`);
   const kept = isCut ? text.slice(0, text.lastIndexOf("\n") + 1 || -1) : text;
   return paragraphs(
-    labelled("file", await withoutSecrets(kept, name, options, context), name),
+    labelled("file", withoutSecrets(kept, name, context), name),
     (isCut || text === "") &&
       await reminder(
         isCut ? "file_truncated" : "file_empty",

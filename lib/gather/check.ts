@@ -1,11 +1,11 @@
 import { BUILT_IN } from "../../providers/mod.ts";
-import { didYouMean, type Problem, toProblem } from "../base/mod.ts";
-import { memoryTrustItems } from "../hosts/mod.ts";
+import { didYouMean, type Problem, ProblemList, toProblem } from "../base/mod.ts";
+import { nearestMemory } from "../hosts/mod.ts";
 import { variableKey } from "../prompt/mod.ts";
-import { type Config, displayPath, type TrustItem, type Workspace } from "../workspace/mod.ts";
+import type { RunContext } from "../session/mod.ts";
+import { isGuarded, memoryLinkItem, type Requirements } from "../trust/mod.ts";
+import { type Config, displayPath, type Origin, type Workspace } from "../workspace/mod.ts";
 import { fileNamed, type ProviderFile, providerFiles, takesBuiltInName } from "./custom_files.ts";
-
-const NEVER = new AbortController().signal;
 
 /** The names that `context_providers` may list here. */
 export function providerNames(workspace: Workspace): string[] {
@@ -23,28 +23,26 @@ export function providerVariables(name: string): string[] | undefined {
 }
 
 /** What all providers here, or those in `names`, need approved. One that cannot run needs nothing. */
-export async function providerTrustItems(
-  workspace: Workspace,
-  config: Config,
-  signal: AbortSignal = NEVER,
-  names: readonly string[] = providerNames(workspace),
-): Promise<TrustItem[]> {
+export async function providerRequirements(
+  context: RunContext,
+  names: readonly string[] = providerNames(context.workspace),
+): Promise<Requirements> {
+  const { workspace, config, signal } = context;
   const files = providerFiles(workspace);
-  const items = names.map(variableKey).includes("workspace_memory")
-    ? memoryTrustItems(workspace)
-    : [];
+  const readsMemory = names.map(variableKey).includes("workspace_memory");
+  const items = readsMemory ? [memoryLinkItem(workspace, nearestMemory(workspace))] : [];
   for (const file of new Set(names.flatMap((name) => fileNamed(files, name) ?? []))) {
     if (takesBuiltInName(file)) continue;
     const { planProvider } = await import("./custom.ts");
-    const plan = await planProvider(file, config, { workspace, signal }).catch(() => undefined);
+    const plan = await planProvider(file, config, context).catch(() => undefined);
     signal.throwIfAborted();
     items.push(...plan?.items ?? []);
   }
-  return [...new Map(items.map((item) => [`${item.path}\0${item.content}`, item])).values()];
+  return items;
 }
 
 /** Why a config's `permissions` for `name` have no effect, if they have none. */
-function idleGrants(name: string, origin: string, files: ProviderFile[]): string | undefined {
+function idleGrants(name: string, origin: Origin, files: ProviderFile[]): string | undefined {
   const named = files.filter((file) => file.name === name);
   if (BUILT_IN.has(name)) return "it is built in";
   if (named.length === 0) {
@@ -52,7 +50,7 @@ function idleGrants(name: string, origin: string, files: ProviderFile[]): string
     return `there is no such provider${guess && `. ${guess}`}`;
   }
   if (!named.some(({ sandboxed }) => sandboxed)) return "an executable has no sandbox";
-  const reaches = origin === "project" || named.some((file) => file.origin === origin);
+  const reaches = isGuarded(origin) || named.some((file) => file.origin === origin);
   return reaches ? undefined : "your own config grants nothing to a project's provider";
 }
 
@@ -60,18 +58,19 @@ function idleGrants(name: string, origin: string, files: ProviderFile[]): string
 export async function checkProviders(
   workspace: Workspace,
   config: Config,
-  signal: AbortSignal = NEVER,
+  signal: AbortSignal,
 ): Promise<Problem[]> {
   const files = providerFiles(workspace);
-  const problems: Problem[] = [];
-  const warn = (path: string, message: string, line = 1): void =>
-    void problems.push({ path, line, severity: "warning", message });
+  const found = new ProblemList("");
   for (const file of files) {
     const winner = fileNamed(files, file.name) ?? file;
     if (takesBuiltInName(file)) {
-      warn(file.path, `This file is ignored: "${file.name}" is built in. Rename it.`);
+      found.in(file.path).warn(1, `This file is ignored: "${file.name}" is built in. Rename it.`);
     } else if (winner !== file) {
-      warn(file.path, `This provider is shadowed by ${displayPath(workspace, winner.path)}`);
+      found.in(file.path).warn(
+        1,
+        `This provider is shadowed by ${displayPath(workspace, winner.path)}`,
+      );
     } else {
       try {
         if (file.sandboxed) {
@@ -80,7 +79,7 @@ export async function checkProviders(
         } else (await import("./custom.ts")).assertExecutable(file);
       } catch (error) {
         signal.throwIfAborted();
-        problems.push(toProblem(error, file.path));
+        found.problems.push(toProblem(error, file.path));
       }
     }
   }
@@ -90,8 +89,8 @@ export async function checkProviders(
       if (cause === undefined) continue;
       const { lineOfKey } = await import("../base/jsonc.ts");
       const line = lineOfKey(file.read(), ["providers", name]);
-      warn(file.path, `The permissions of "${name}" have no effect: ${cause}`, line);
+      found.in(file.path).warn(line, `The permissions of "${name}" have no effect: ${cause}`);
     }
   }
-  return problems;
+  return found.problems;
 }

@@ -1,7 +1,8 @@
 import type { Provided, Provider, ProviderInput } from "../../providers/mod.ts";
 import { messageOf, PromptRunError, sha256 } from "../base/mod.ts";
 import { which } from "../process/mod.ts";
-import { withheld } from "../trust/mod.ts";
+import type { RunContext } from "../session/mod.ts";
+import { isGuarded, withheld } from "../trust/mod.ts";
 import type { Config, Context, TrustItem } from "../workspace/mod.ts";
 import type { ProviderFile } from "./custom_files.ts";
 import { type ProviderPlan, runProvider, valuesFrom } from "./custom_process.ts";
@@ -20,7 +21,7 @@ async function planExecutable(file: ProviderFile, config: Config): Promise<Provi
   const { path, origin } = file;
   assertExecutable(file);
   const items: TrustItem[] = [];
-  if (origin === "project") {
+  if (isGuarded(origin)) {
     const bytes = await Deno.readFile(path).catch((error) => {
       throw new PromptRunError("context", `Cannot read the provider: ${messageOf(error)}`, {
         path,
@@ -55,13 +56,13 @@ export function planProvider(
 export async function customProviders(
   files: readonly ProviderFile[],
   input: ProviderInput,
-  context: Context,
+  context: RunContext,
 ): Promise<Provider[]> {
   const providers: Provider[] = [];
   for (const file of files) {
-    const { items, run } = await planProvider(file, input.config, context);
+    const { items, run } = await planProvider(file, context.config, context);
     const call = { cwd: context.workspace.cwd, args: input.args };
-    const permitted = (await withheld(context, items, input.dryRun)).length === 0;
+    const permitted = (await withheld(context, items)).length === 0;
     providers.push((_input, running) => permitted ? run(call, running) : { values: {} });
   }
   return providers;

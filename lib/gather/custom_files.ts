@@ -1,36 +1,32 @@
 import { basename, join } from "@std/path";
 import { BUILT_IN } from "../../providers/mod.ts";
-import { ancestors, entriesOf, isFile } from "../base/mod.ts";
+import { entriesOf, isFile } from "../base/mod.ts";
 import { variableKey } from "../prompt/mod.ts";
-import type { Workspace } from "../workspace/mod.ts";
+import { type Origin, rootsOf, type Workspace } from "../workspace/mod.ts";
 
 /** A custom provider's file. */
 export interface ProviderFile {
   /** The file's name, less its ending. */
   name: string;
   path: string;
-  origin: "user" | "project";
+  origin: Origin;
   /** It is TypeScript or JavaScript, and so runs in the sandbox. */
   sandboxed: boolean;
 }
-
-export const PROVIDERS_FOLDER = ".prompt-run/providers";
 
 const SCRIPT = /\.[cm]?[jt]s$/;
 /** Helpers, data, notes and editors' backups may lie beside the providers. */
 const NO_PROVIDER = /^[._]|^readme$|~$|\.(d\.ts|md|txt|jsonc?|ya?ml|toml|csv|lock|bak|orig)$/i;
 
 /** Every custom provider, strongest first: the project's, then the user's. A name may repeat. */
-export function providerFiles({ home, sources }: Workspace): ProviderFile[] {
-  const own = home && join(home, PROVIDERS_FOLDER);
-  const project = ancestors(sources.cwd, sources.root).map((base) => join(base, PROVIDERS_FOLDER));
-  return [...new Set([...project, ...own ? [own] : []])].flatMap((folder) =>
+export function providerFiles(workspace: Workspace): ProviderFile[] {
+  return rootsOf(workspace, "providers").flatMap(({ path: folder, origin }) =>
     entriesOf(folder)
       .filter(({ name }) => !NO_PROVIDER.test(name) && isFile(join(folder, name)))
       .map(({ name }): ProviderFile => ({
         name: name.replace(/\.\w+$/, ""),
         path: join(folder, name),
-        origin: folder === own ? "user" : "project",
+        origin,
         sandboxed: SCRIPT.test(name),
       }))
       .sort((a, b) => Number(b.sandboxed) - Number(a.sandboxed))

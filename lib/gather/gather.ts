@@ -1,14 +1,10 @@
 import { BUILT_IN, type Provided, type Provider, type ProviderInput } from "../../providers/mod.ts";
 import { didYouMean, isRecord, NothingToRead, PromptRunError } from "../base/mod.ts";
+import { type Diff, formatDiff, mapTexts } from "../git/mod.ts";
 import { variableKey } from "../prompt/mod.ts";
+import type { RunContext } from "../session/mod.ts";
 import { type Context, displayPath } from "../workspace/mod.ts";
-import {
-  fileNamed,
-  type ProviderFile,
-  providerFiles,
-  PROVIDERS_FOLDER,
-  takesBuiltInName,
-} from "./custom_files.ts";
+import { fileNamed, type ProviderFile, providerFiles, takesBuiltInName } from "./custom_files.ts";
 import { redact, redactionNote } from "./redact.ts";
 
 /** The providers that a prompt lists, and where it lists them. */
@@ -24,6 +20,8 @@ export interface Gathered {
   values: Map<string, { value: unknown; provider: string }>;
   /** The given names that a provider used. */
   consumed: string[];
+  /** The change that `diff` shows. */
+  change?: Diff;
 }
 
 /** Finds each name. The built-in ones come first, so that no custom one can replace their values. */
@@ -44,7 +42,7 @@ function resolve(
     else {
       const known = [...new Set([...BUILT_IN.keys(), ...files.map((file) => file.name)])];
       const hint = `${didYouMean(name, known)}The providers here are ${known.join(", ")}. ` +
-        `Your own go in ${PROVIDERS_FOLDER}/.`;
+        "Your own go in .prompt-run/providers/.";
       throw new PromptRunError("prompt", `Cannot find provider "${name}"`, { path, line, hint });
     }
   }
@@ -70,7 +68,7 @@ function builtInProvider(name: string): Provider {
 async function sideBySide(
   providers: readonly Provider[],
   input: ProviderInput,
-  context: Context,
+  context: RunContext,
 ): Promise<Provided[]> {
   const failure = new AbortController();
   const signal = AbortSignal.any([context.signal, failure.signal]);
@@ -99,7 +97,7 @@ function redactDeeply(value: unknown, tally: { count: number }): unknown {
 export async function gather(
   requests: ProviderRequests,
   input: ProviderInput,
-  context: Context,
+  context: RunContext,
 ): Promise<Gathered> {
   const gathered: Gathered = { values: new Map(), consumed: [] };
   if (requests.names.length === 0) return gathered;
@@ -113,15 +111,21 @@ export async function gather(
   const isGiven = (name: string): boolean =>
     Object.hasOwn(input.args, name) || name === "previous_chat" && input.stdin !== undefined;
   const givers = new Map<string, string>();
-  found.forEach(({ values, consumed = [] }, index) => {
+  found.forEach(({ values, consumed = [], change }, index) => {
     const provider = names[index] ?? "";
     const tally = { count: 0 };
+    const clean = <Value>(value: Value): Value =>
+      context.options.redact === false ? value : redactDeeply(value, tally) as Value;
+    if (change) {
+      gathered.change = mapTexts(change, clean);
+      givers.set("diff", provider);
+      gathered.values.set("diff", { value: formatDiff(gathered.change), provider });
+    }
     for (const [key, value] of Object.entries(values)) {
       const earlier = givers.get(variableKey(key));
       if (earlier === undefined) {
-        const kept = input.redact ? redactDeeply(value, tally) : value;
         givers.set(variableKey(key), provider);
-        gathered.values.set(key, { value: kept, provider });
+        gathered.values.set(key, { value: clean(value), provider });
       } else {
         context.interaction.warn(`"${key}" from ${provider} is ignored: ${earlier} gives it too`);
       }

@@ -1,8 +1,8 @@
 import { Deadline, lineAt, paragraphs, PromptRunError, toPromptRunError } from "../base/mod.ts";
 import { runShell, type ShellParts } from "../process/mod.ts";
 import { type Effect, isGate, type Piece, type PlaceholderValues } from "../prompt/mod.ts";
-import type { RunOptions } from "../session/mod.ts";
-import { type Context, displayPath, scriptEnvironment } from "../workspace/mod.ts";
+import type { RunContext } from "../session/mod.ts";
+import { displayPath, scriptEnvironment } from "../workspace/mod.ts";
 import { withoutSecrets } from "./redact.ts";
 
 const COMMAND_MS = 60_000;
@@ -24,11 +24,10 @@ export async function runInlineShell(
   effect: Effect,
   piece: Piece,
   values: PlaceholderValues,
-  options: RunOptions,
-  context: Context,
+  context: RunContext,
 ): Promise<string> {
   const { workspace, interaction } = context;
-  const limit = Math.min(COMMAND_MS, options.timeoutMs ?? Infinity);
+  const limit = Math.min(COMMAND_MS, context.options.timeoutMs);
   const deadline = new Deadline(context.signal, limit, "it");
   let output = "";
   let failure: string | undefined;
@@ -44,7 +43,7 @@ export async function runInlineShell(
     const printed = ran.stdout + ran.stderr;
     let end = printed.length;
     while (printed[end - 1] === "\n" || printed[end - 1] === "\r") end--;
-    output = await withoutSecrets(printed.slice(0, end), "a command's output", options, context);
+    output = withoutSecrets(printed.slice(0, end), "a command's output", context);
     if (ran.code !== 0) failure = `exit status ${ran.code}`;
   } catch (error) {
     context.signal.throwIfAborted();

@@ -3,7 +3,7 @@ export {
   checkProviders,
   isProvider,
   providerNames,
-  providerTrustItems,
+  providerRequirements,
   providerVariables,
 } from "./check.ts";
 export { gather } from "./gather.ts";

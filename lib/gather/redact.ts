@@ -109,14 +109,12 @@ export function redactionNote(count: number, source: string): string {
 }
 
 /** The text with its secrets replaced, unless the run says not to. `place` names it in the note. */
-export async function withoutSecrets(
+export function withoutSecrets(
   text: string,
   place: string,
-  options: RunOptions | undefined,
-  { interaction }: Context,
-): Promise<string> {
-  if (options?.redact === false || text === "") return text;
-  const { redact, redactionNote } = await import("./redact.ts");
+  { options, interaction }: Pick<Context, "interaction"> & { options: RunOptions },
+): string {
+  if (options.redact === false || text === "") return text;
   const redacted = redact(text);
   if (redacted.count > 0) interaction.note(redactionNote(redacted.count, place));
   return redacted.text;

@@ -1,7 +1,7 @@
 // `git check-attr` reads the working tree or the index, which the change under review controls.
 // Reading a commit takes git 2.40, so the few attributes in use are worked out here.
 import { fileGlob, foldersAbove, type PathTest } from "../base/mod.ts";
-import { unquote } from "./patch.ts";
+import { unquote } from "./diff.ts";
 
 export const ATTRIBUTES_NAME = ".gitattributes";
 export const GENERATED = "linguist-generated";

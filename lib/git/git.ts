@@ -12,6 +12,9 @@ export interface GitOptions {
   cwd?: string;
 }
 
+/** A clone can hold a bare repository, whose config names programs to run. */
+const SAFE_SETTINGS = ["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"];
+
 /** A git call with the caller's environment, a hook's variables included. */
 export function gitSpec(
   workspace: Workspace,
@@ -19,7 +22,7 @@ export function gitSpec(
   options: GitOptions = {},
 ): ProcessSpec {
   return {
-    command: ["git", "--no-pager", "-c", "core.fsmonitor=false", ...args],
+    command: ["git", "--no-pager", ...SAFE_SETTINGS, ...args],
     cwd: options.cwd ?? workspace.cwd,
     env: { ...workspace.env, LANGUAGE: "en", GIT_OPTIONAL_LOCKS: "0", ...options.env },
   };

@@ -1,5 +1,6 @@
 import { formatBytes, LIMITS, messageOf, PromptRunError } from "../base/mod.ts";
 import { OutputTooLarge } from "../process/mod.ts";
+import { type FileDiff, parseDiff } from "./diff.ts";
 import { git, type GitContext } from "./git.ts";
 
 /** The two sides of a change. */
@@ -10,18 +11,6 @@ export interface Range {
   to?: string;
   /** How a note names it. */
   description: string;
-}
-
-/** One file's part of a patch. */
-export interface FilePatch {
-  path: string;
-  /** Differs from `path` after a rename. */
-  oldPath: string;
-  /** False for a link or a submodule. */
-  regular: boolean;
-  /** Git gave no lines for it, or lines that hold a NUL. */
-  opaque: boolean;
-  text: string;
 }
 
 // Every setting that could restyle the patch, or keep something out of it, is overruled.
@@ -75,7 +64,7 @@ export async function textPatchesOf(
   groups: readonly (readonly string[])[],
   range: Range,
   context: GitContext,
-): Promise<FilePatch[]> {
+): Promise<FileDiff[]> {
   const batches: string[][] = [];
   let room = 0;
   for (const group of groups) {
@@ -97,59 +86,5 @@ export async function textPatchesOf(
     if (size > LIMITS.diffBytes) throw patchTooLarge();
     patches.push(patch);
   }
-  return patches.flatMap((patch) => filesOf(patch).files);
-}
-
-const FILE_START = "diff --git ";
-
-/** Cuts git's patch into files. `lead` is what comes before the first, as in a conflict. */
-export function filesOf(patch: string): { lead: string; files: FilePatch[] } {
-  const starts = patch.startsWith(FILE_START) ? [0] : [];
-  const mark = `\n${FILE_START}`;
-  for (let at = patch.indexOf(mark); at !== -1; at = patch.indexOf(mark, at + 1)) {
-    starts.push(at + 1);
-  }
-  return {
-    lead: patch.slice(0, starts[0]),
-    files: starts.map((start, index) => readFilePatch(patch.slice(start, starts[index + 1]))),
-  };
-}
-
-function readFilePatch(text: string): FilePatch {
-  const hunks = text.indexOf("\n@@ ");
-  const [first = "", ...header] = (hunks === -1 ? text : text.slice(0, hunks)).split("\n");
-  const field = (label: string): string | undefined =>
-    header.find((line) => line.startsWith(label))?.slice(label.length);
-  // Without a rename the first line holds one name twice, so spaces in it mislead nobody.
-  const both = first.slice(FILE_START.length);
-  const renamed = field("rename to ");
-  const path = renamed ? unquote(renamed) : unquote(both.slice((both.length + 1) / 2)).slice(2);
-  const before = field("rename from ");
-  return {
-    path,
-    oldPath: before ? unquote(before) : path,
-    regular: !header.some((line) => /^(index \S+|[a-z ]+ mode) 1[26]0000$/.test(line)),
-    opaque: field("Binary files ") !== undefined || text.includes("\0"),
-    text,
-  };
-}
-
-const ESCAPED: Record<string, string> = {
-  a: "\x07",
-  b: "\b",
-  f: "\f",
-  n: "\n",
-  r: "\r",
-  t: "\t",
-  v: "\v",
-};
-
-/** Undoes the quotes that git puts around an unusual name. */
-export function unquote(name: string): string {
-  if (!name.startsWith('"')) return name;
-  return name.slice(1, -1).replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal?: string, letter = "") => {
-    if (octal === undefined) return ESCAPED[letter] ?? letter;
-    const bytes = octal.split("\\").slice(1).map((digits) => parseInt(digits, 8));
-    return new TextDecoder().decode(Uint8Array.from(bytes));
-  });
+  return patches.flatMap((patch) => parseDiff(patch).files);
 }

@@ -1,5 +1,5 @@
 // What the setup, the hooks and the MCP server agree on.
-import { builtInFile } from "../workspace/mod.ts";
+import { claudeFolder, geminiFolder, type Workspace } from "../workspace/mod.ts";
 
 /** The event of each CLI that our hook answers. */
 export const HOOK_EVENTS = { gemini: "BeforeAgent", claude: "UserPromptExpansion" } as const;
@@ -13,9 +13,7 @@ export const SERVER_NAME = "prompt-run";
 /** Set to `0`, this variable makes the MCP server offer its tools alone. */
 export const PROMPTS_SWITCH = "PROMPT_RUN_MCP_PROMPTS";
 
-/** One of the texts under `prompts/hosts/`, which tell a host's model what we offer it. */
-export function hostText(name: string): string {
-  const file = builtInFile(`hosts/${name}.md`);
-  if (file === undefined) throw new Error(`The built-in text "${name}" is missing`);
-  return file.read().trim();
+/** The user's folder for a CLI. */
+export function hostFolder(workspace: Workspace, host: Host): string | undefined {
+  return { claude: claudeFolder, gemini: geminiFolder }[host](workspace);
 }

@@ -1,22 +1,28 @@
-import { join } from "@std/path";
-import { ancestors, filesBelow, isFile, isInside, readText, realPath } from "../base/mod.ts";
+// Memory files: the standing instructions in `CLAUDE.md`, `GEMINI.md` and `AGENTS.md`.
+import { dirname, join, resolve } from "@std/path";
+import {
+  ancestors,
+  filesBelow,
+  isFile,
+  isInside,
+  labelled,
+  markFences,
+  paragraphs,
+  readText,
+  realPath,
+} from "../base/mod.ts";
+import { linkItem } from "../trust/mod.ts";
 import {
   belongsToStranger,
-  claudeFolder,
+  builtInText,
+  diskFile,
   geminiFolder,
-  type TrustItem,
+  type SourceFile,
   type Workspace,
 } from "../workspace/mod.ts";
+import { type Host, hostFolder } from "./integration.ts";
 
-/** The user's own memory files, which a CLI loads wherever it runs. */
-export function userMemoryFiles(workspace: Workspace, cli: "claude" | "gemini"): string[] {
-  const folder = cli === "claude" ? claudeFolder(workspace) : geminiFolder(workspace);
-  if (folder === undefined) return [];
-  const paths = cli === "claude"
-    ? [join(folder, "CLAUDE.md"), ...rulesIn(folder)]
-    : geminiNames(workspace).map((name) => join(folder, name));
-  return paths.filter(isFile);
-}
+const IMPORT_DEPTH = 5;
 
 /** `GEMINI.md`, and the names under `context.fileName` in the user's settings. */
 function geminiNames(workspace: Workspace): string[] {
@@ -29,51 +35,111 @@ function geminiNames(workspace: Workspace): string[] {
   return [...new Set([...names, "GEMINI.md"])];
 }
 
-function rulesIn(claude: string): string[] {
-  const folder = join(claude, "rules");
-  return filesBelow(folder).filter((name) => name.endsWith(".md")).map((name) =>
-    join(folder, name)
+/** The names of the files in a folder's `rules/`, as Claude Code reads them. */
+function rulesIn(folder: string, inner: string): string[] {
+  return filesBelow(join(folder, inner)).filter((name) => name.endsWith(".md")).map((name) =>
+    join(inner, name)
   );
 }
 
-/** The memory files around the current directory that a CLI would load itself, outermost first. */
-export function memoryFilesOf(workspace: Workspace, cli: "claude" | "gemini"): string[] {
-  const { root, sources } = workspace;
-  const inProject = ancestors(sources.cwd, sources.root).reverse();
-  if (cli === "gemini") {
+/** The folders from the current one up, nearest first. Those of the project come from its sources. */
+function foldersUpward({ root, sources }: Workspace): string[] {
+  return [...ancestors(sources.cwd, sources.root), ...ancestors(root).slice(1)];
+}
+
+/** Those of `names` that are in `folder`. No clone can have put one above its own root. */
+function filesIn({ sources }: Workspace, folder: string, names: readonly string[]): SourceFile[] {
+  const paths = names.map((name) => join(folder, name)).filter(isFile);
+  if (isInside(sources.root, folder)) return paths.map((path) => diskFile(path, "project"));
+  return paths.filter((path) => !belongsToStranger(path) && !belongsToStranger(folder))
+    .map((path) => diskFile(path, "user"));
+}
+
+/** The paths that a memory file imports with `@path`, as written. */
+export function importsIn(text: string): string[] {
+  const lines = text.split("\n");
+  return markFences(lines).flatMap((fenced, index) =>
+    fenced
+      ? []
+      : Array.from(lines[index]?.matchAll(/(?:^|\s)@([\w./-]*\w)/g) ?? [], ([, path = ""]) => path)
+  );
+}
+
+/** Each file once, followed by what it imports. A link out of the project is listed, but not read. */
+export function withImports(workspace: Workspace, files: readonly SourceFile[]): SourceFile[] {
+  const found = new Map<string, SourceFile>();
+  const add = (file: SourceFile, depth: number): void => {
+    if (found.has(realPath(file.path)) || depth > IMPORT_DEPTH) return;
+    found.set(realPath(file.path), file);
+    if (linkItem(workspace, file)) return;
+    const paths = importsIn(file.read()).map((name) => resolve(dirname(file.path), name));
+    for (const path of paths.filter(isFile)) add(diskFile(path, file.origin), depth + 1);
+  };
+  for (const file of files) add(file, 0);
+  return [...found.values()];
+}
+
+/** The user's own memory files, which a CLI loads wherever it runs. */
+export function userMemory(workspace: Workspace, host: Host): SourceFile[] {
+  const folder = hostFolder(workspace, host);
+  if (folder === undefined) return [];
+  const names = host === "claude"
+    ? ["CLAUDE.md", ...rulesIn(folder, "rules")]
+    : geminiNames(workspace);
+  return names.map((name) => join(folder, name)).filter(isFile).map((path) =>
+    diskFile(path, "user")
+  );
+}
+
+/** The files around the current directory that a CLI would load itself, outermost first. */
+export function hostMemory(workspace: Workspace, host: Host): SourceFile[] {
+  const { sources } = workspace;
+  if (host === "gemini") {
     const names = geminiNames(workspace);
-    return inProject.flatMap((folder) => names.map((name) => join(folder, name))).filter(isFile);
+    const folders = ancestors(sources.cwd, sources.root).reverse();
+    return withImports(workspace, folders.flatMap((folder) => filesIn(workspace, folder, names)));
   }
-  const folders = [...ancestors(root).slice(1).reverse(), ...inProject];
-  const users = userMemoryFiles(workspace, cli);
-  const usable = (path: string): boolean =>
-    isFile(path) && !users.includes(path) &&
-    (isInside(sources.root, path) || !belongsToStranger(path));
-  const files = folders.flatMap((folder) => [
-    join(folder, "CLAUDE.md"),
-    join(folder, ".claude/CLAUDE.md"),
-    ...rulesIn(join(folder, ".claude")),
-    join(folder, "CLAUDE.local.md"),
-  ]).filter(usable);
-  if (files.some((path) => path.endsWith("CLAUDE.md"))) return files;
-  return [...folders.map((folder) => join(folder, "AGENTS.md")).filter(usable), ...files];
+  const users = userMemory(workspace, host).map(({ path }) => path);
+  const named = (names: (folder: string) => string[]): SourceFile[] =>
+    foldersUpward(workspace).reverse().flatMap((folder) =>
+      filesIn(workspace, folder, names(folder))
+    )
+      .filter(({ path }) => !users.includes(path));
+  const own = named((
+    folder,
+  ) => ["CLAUDE.md", ".claude/CLAUDE.md", ...rulesIn(folder, ".claude/rules"), "CLAUDE.local.md"]);
+  const hasOwn = own.some(({ path }) => path.endsWith("CLAUDE.md"));
+  return withImports(workspace, [...hasOwn ? [] : named(() => ["AGENTS.md"]), ...own]);
 }
 
-const NAMES = ["CLAUDE.md", "GEMINI.md"];
-
-export function nearestMemoryFile({ sources, root }: Workspace): string | undefined {
-  const filesIn = (folder: string): string[] => NAMES.map((name) => join(folder, name));
-  return ancestors(sources.cwd, sources.root).flatMap(filesIn).find(isFile) ??
-    ancestors(root).slice(1).flatMap(filesIn).find((path) =>
-      isFile(path) && !belongsToStranger(path)
-    );
+/** The files for an assembled system prompt: the current directory's, then each parent's. */
+export function systemMemory(workspace: Workspace): SourceFile[] {
+  const here = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
+  return foldersUpward(workspace).flatMap((folder, depth) =>
+    filesIn(workspace, folder, depth === 0 ? here : ["CLAUDE.md"])
+  );
 }
 
-/** What the nearest memory file needs approved: a link of the project's that leads out of it. */
-export function memoryTrustItems(workspace: Workspace): TrustItem[] {
-  const path = nearestMemoryFile(workspace);
-  if (path === undefined || !isInside(workspace.sources.root, path)) return [];
-  const real = realPath(path);
-  if (isInside(workspace.sources.root, real)) return [];
-  return [{ path, summary: `reads ${real}, outside the project`, content: real }];
+/** The one file that the `workspace_memory` provider gives. */
+export function nearestMemory(workspace: Workspace): SourceFile | undefined {
+  return foldersUpward(workspace).flatMap((folder) =>
+    filesIn(workspace, folder, ["CLAUDE.md", "GEMINI.md"])
+  )[0];
+}
+
+/** The files as one text for a model, named from the project's root. */
+export function memoryText(
+  files: readonly SourceFile[],
+  { sources }: Workspace,
+): string | undefined {
+  const blocks = files.map(({ path, read }) =>
+    labelled(
+      "file",
+      read(),
+      isInside(sources.root, path) ? path.slice(sources.root.length + 1) : path,
+    )
+  );
+  return files.length === 0
+    ? undefined
+    : builtInText("runtime/memory", { files: paragraphs(...blocks) });
 }

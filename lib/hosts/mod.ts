@@ -1,5 +1,12 @@
-export { HOOK_EVENTS, type Host, hostText, PROMPTS_SWITCH, SERVER_NAME } from "./integration.ts";
-export { memoryFilesOf, memoryTrustItems, nearestMemoryFile, userMemoryFiles } from "./memory.ts";
-export { memoryFiles, memoryText } from "./memory_imports.ts";
-export { checkoutFiles, readSettingsText, settingsItem } from "./settings.ts";
+export { HOOK_EVENTS, type Host, PROMPTS_SWITCH, SERVER_NAME } from "./integration.ts";
+export {
+  hostMemory,
+  memoryText,
+  nearestMemory,
+  systemMemory,
+  userMemory,
+  withImports,
+} from "./memory.ts";
+export { ambientOf, checkoutFiles, readSettingsText, settingsItem } from "./settings.ts";
+export { type AgentDefinition, skillFiles, subagentFiles, subagents } from "./subagents.ts";
 export { findClaudeTranscript, readClaudeTranscript, readGeminiTranscript } from "./transcripts.ts";

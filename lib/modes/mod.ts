@@ -1,2 +1,2 @@
 export type { Mode, SessionFacts } from "./mode.ts";
-export { checkModes, findMode, listModes, modeTrustItems, renderMode } from "./registry.ts";
+export { checkModes, findMode, listModes, modeRequirements, renderMode } from "./registry.ts";

@@ -1,6 +1,6 @@
 import { basename, join } from "@std/path";
 import { filesBelow, type Problem, toProblem } from "../base/mod.ts";
-import { linkTrustItems, requireTrust } from "../trust/mod.ts";
+import { isGuarded, linkItem, type Requirements, requireTrust } from "../trust/mod.ts";
 import {
   builtInFile,
   type Context,
@@ -8,18 +8,15 @@ import {
   EMBEDDED,
   layersOf,
   type SourceFile,
-  type TrustItem,
   type Workspace,
 } from "../workspace/mod.ts";
-import { Mode, readMode, SessionFacts, sourceOf, textOfMode } from "./mode.ts";
-
-export type { Mode, SessionFacts };
+import { type Mode, readMode, type SessionFacts, sourceOf, textOfMode } from "./mode.ts";
 
 const MODE_FILE = /^([^.].*?)\.(?:md\.liquid|md|markdown|liquid)$/i;
 
 /** The file of each id, from the strongest layer that has one under any ending. */
 function modeFiles(workspace: Workspace): Map<string, SourceFile> {
-  const onDisk = layersOf(workspace).flatMap(({ folder, origin }) =>
+  const onDisk = layersOf(workspace).flatMap(({ path: folder, origin }) =>
     filesBelow(join(folder, "modes")).map((name) => diskFile(join(folder, "modes", name), origin))
   );
   const builtIn = Object.keys(EMBEDDED).filter((path) => path.startsWith("modes/"))
@@ -63,13 +60,11 @@ export async function findMode(workspace: Workspace, id: string): Promise<Mode |
 }
 
 /** What the project's modes need trust for. */
-export async function modeTrustItems(workspace: Workspace): Promise<TrustItem[]> {
-  const items: TrustItem[] = [];
-  for (const mode of (await listModes(workspace)).modes) {
-    if (mode.file.origin !== "project") continue;
-    items.push(...linkTrustItems(workspace, [await sourceOf(mode, workspace)]));
-  }
-  return items;
+export async function modeRequirements(workspace: Workspace): Promise<Requirements> {
+  const modes = (await listModes(workspace)).modes.filter(({ file }) => isGuarded(file.origin));
+  return await Promise.all(
+    modes.map(async (mode) => linkItem(workspace, await sourceOf(mode, workspace))),
+  );
 }
 
 /** The text that a mode adds to the system prompt of a session. */
@@ -79,7 +74,7 @@ export async function renderMode(
   context: Context,
 ): Promise<string> {
   const source = await sourceOf(mode, context.workspace);
-  await requireTrust(context, linkTrustItems(context.workspace, [source]));
+  await requireTrust(context, [linkItem(context.workspace, source)]);
   return await textOfMode(mode, source, facts, context.workspace);
 }
 

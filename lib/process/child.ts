@@ -1,3 +1,4 @@
+import { concat } from "@std/bytes/concat";
 import { abortable, formatBytes, messageOf, PromptRunError, settlesWithin } from "../base/mod.ts";
 import { endTree, MARK_VARIABLE } from "./tree.ts";
 import { commandBehindShim, type Environment, which } from "./which.ts";
@@ -233,11 +234,5 @@ export async function readAll(
     // A short read is a view of a far larger buffer.
     kept.push(chunk.length < chunk.buffer.byteLength ? chunk.slice() : chunk);
   }
-  const bytes = new Uint8Array(size);
-  let offset = 0;
-  for (const chunk of kept) {
-    bytes.set(chunk, offset);
-    offset += chunk.length;
-  }
-  return bytes;
+  return concat(kept);
 }

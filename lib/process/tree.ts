@@ -1,4 +1,5 @@
-import { settlesWithin, sleep } from "../base/mod.ts";
+import { delay } from "@std/async/delay";
+import { settlesWithin } from "../base/mod.ts";
 
 /** Every child inherits a mark in this variable, which finds it even once it is orphaned. */
 export const MARK_VARIABLE = "PROMPT_RUN_PROCESS";
@@ -86,13 +87,13 @@ export async function endTree(
     alive = members(alive, mark);
   }
   for (let pause = 2; alive.length > 0 && performance.now() < giveUpAt; pause *= 1.5) {
-    await sleep(pause);
+    await delay(pause);
     alive = members(alive, mark);
   }
   // A process can fork between the listing and the kill, so list again.
   for (let round = 0; alive.length > 0 && round < 5; round++) {
     alive = signalAll(alive, "SIGKILL");
-    await sleep(2);
+    await delay(2);
     alive = members(alive, mark);
   }
 }

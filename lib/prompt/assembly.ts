@@ -8,12 +8,10 @@ import {
   PromptRunError,
   realPath,
 } from "../base/mod.ts";
-import { outsideItem } from "../trust/mod.ts";
 import {
   diskFile,
   listInLayers,
   type SourceFile,
-  type TrustItem,
   versionsInLayers,
   type Workspace,
 } from "../workspace/mod.ts";
@@ -123,8 +121,8 @@ export interface Piece {
   bodyLine: number;
   /** The parsed body. A Liquid piece has none. */
   template?: Template;
-  /** What must be approved before it is sent, if it lies outside the project. */
-  outside?: TrustItem;
+  /** False for the prompt's own body. */
+  isIncluded: boolean;
 }
 
 /** All that a prompt is made of, in order. */
@@ -143,29 +141,18 @@ export async function assemble(prompt: Prompt, workspace: Workspace): Promise<As
   const seen = new Set<string>();
 
   const addIncluded = async (file: SourceFile, trail: string[]): Promise<void> => {
-    const outside = file.origin === "project" ? outsideItem(workspace, file.path) : undefined;
-    if (PROSE_FILE.test(file.path)) return await add(await readDocument(file), trail, outside);
+    if (PROSE_FILE.test(file.path)) return await add(await readDocument(file), trail);
     // Source code and data go in as they are.
     const body = file.read().trimEnd();
-    assembly.pieces.push({
-      file,
-      body,
-      bodyLine: 1,
-      template: { segments: [body], firstPosition: 1 },
-      outside,
-    });
+    const template: Template = { segments: [body], firstPosition: 1 };
+    assembly.pieces.push({ file, body, bodyLine: 1, template, isIncluded: true });
   };
 
-  const add = async (
-    { file, header, dialect }: Document,
-    above: string[],
-    outside?: TrustItem,
-  ): Promise<void> => {
+  const add = async ({ file, header, dialect }: Document, above: string[]): Promise<void> => {
     const fields = Fields.of(header, file.path);
     let trail: string[] | undefined;
     for (const [key, folder] of [["persona", "personas"], ["includes", "includes"]] as const) {
       for (const name of fields.list(key)) {
-        const { findIncluded, includeHint, isGlob } = await import("./assembly.ts");
         trail ??= [...above, realPath(file.path)];
         const files = findIncluded(workspace, folder, name, file);
         const fail = (cause: string, hint: string): PromptRunError =>
@@ -201,7 +188,13 @@ export async function assemble(prompt: Prompt, workspace: Workspace): Promise<As
     }
     const body = above.length === 0 ? header.body : header.body.trimEnd();
     const template = dialect === "liquid" ? undefined : parseTemplate(body, dialect, dollarNames);
-    assembly.pieces.push({ file, body, bodyLine: header.bodyLine, template, outside });
+    assembly.pieces.push({
+      file,
+      body,
+      bodyLine: header.bodyLine,
+      template,
+      isIncluded: above.length > 0,
+    });
   };
 
   await add(prompt, []);

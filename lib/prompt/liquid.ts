@@ -9,6 +9,7 @@ import {
   messageOf,
   PromptRunError,
   realPath,
+  textOf,
 } from "../base/mod.ts";
 import { layersOf, type SourceFile, versionsInLayers, type Workspace } from "../workspace/mod.ts";
 import { readHeader } from "./header/header.ts";
@@ -33,7 +34,7 @@ export function findPartial(workspace: Workspace, name: string): SourceFile {
   if (file === undefined) {
     throw new Error(`there is no partial "${name}" in the prompt trees`);
   }
-  const trees = layersOf(workspace).map(({ folder }) => realPath(folder));
+  const trees = layersOf(workspace).map(({ path }) => realPath(path));
   const real = realPath(file.path);
   const staysInside = isInside(workspace.sources.root, real) &&
     trees.some((tree) => isInside(tree, real));
@@ -63,7 +64,7 @@ function createEngine(workspace: Workspace): Liquid {
     memoryLimit: LIMITS.liquidOutputBytes,
     // Counts what is printed, which the memory limit does not.
     outputEscape: (value: unknown): string => {
-      const text = textOf(value);
+      const text = printable(value);
       printed += text.length;
       if (printed > LIMITS.liquidOutputBytes) throw tooLarge();
       return text;
@@ -74,12 +75,12 @@ function createEngine(workspace: Workspace): Liquid {
   engine.registerTag("partial", { render: () => "" });
   engine.registerFilter(
     "count_lines",
-    (text: unknown) => textOf(text).match(/.*\n|.+/g)?.length ?? 0,
+    (text: unknown) => printable(text).match(/.*\n|.+/g)?.length ?? 0,
   );
   engine.registerFilter(
     "indent",
     (text: unknown, width: unknown = 2) =>
-      textOf(text).replace(/^(?=.)/gm, " ".repeat(Math.min(Number(width) || 0, 200))),
+      printable(text).replace(/^(?=.)/gm, " ".repeat(Math.min(Number(width) || 0, 200))),
   );
   for (const name of ["render", "include", "layout"]) {
     const Base = engine.tags[name];
@@ -108,11 +109,11 @@ function tooLarge(): Error {
   return new Error(`the result is larger than ${formatBytes(LIMITS.liquidOutputBytes)}`);
 }
 
-function textOf(value: unknown): string {
-  const plain = isRecord(value) ? value.valueOf() : value;
-  if (plain === undefined || plain === null) return "";
-  if (Array.isArray(plain)) return plain.map(textOf).join(", ");
-  return isRecord(plain) && !(plain instanceof Date) ? JSON.stringify(plain) : String(plain);
+function printable(value: unknown): string {
+  // Liquid's own `nil` and `empty`, and a workflow's answers, are objects that stand for a text.
+  const plain = (item: unknown): unknown =>
+    Array.isArray(item) ? item.map(plain) : isRecord(item) ? item.valueOf() : item;
+  return textOf(plain(value), { separator: ", " });
 }
 
 function failure(error: unknown, text: string, { path, line = 1 }: LiquidSource): PromptRunError {

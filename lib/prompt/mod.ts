@@ -7,7 +7,7 @@ export {
   variableKey,
 } from "./header/arguments.ts";
 export { Fields, toBoolean } from "./header/fields.ts";
-export { parseBounded, readHeader } from "./header/header.ts";
+export { readHeader } from "./header/header.ts";
 export { normalizeKey, OUR_KEYS } from "./header/keys.ts";
 export { misplacedVerdicts, misspeltVerdicts } from "./header/lost_verdicts.ts";
 export { isGate, type Metadata, type VerdictRules } from "./header/metadata.ts";
@@ -19,7 +19,6 @@ export {
   isBlank,
   resolveArguments,
   type Surroundings,
-  textOf,
   type Variable,
   type Variables,
 } from "./inputs/variables.ts";
@@ -34,6 +33,6 @@ export {
   summarizePrompts,
 } from "./prompt.ts";
 export { shadowingProblems } from "./shadowing.ts";
-export { type Effects, render } from "./template/render.ts";
+export { type Effects, renderPieces } from "./template/render.ts";
 export { type Effect, isEffect, placeholdersOf } from "./template/template.ts";
 export { type Given, type Inputs, PlaceholderValues } from "./template/values.ts";

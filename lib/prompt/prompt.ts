@@ -7,7 +7,7 @@ import {
   type Workspace,
 } from "../workspace/mod.ts";
 import type { ArgumentSpec } from "./header/arguments.ts";
-import { type Header, readHeaderWith } from "./header/header.ts";
+import { type Header, readHeader } from "./header/header.ts";
 import { asksForLiquid, type Metadata, readMetadata } from "./header/metadata.ts";
 
 /** The language of a body: ours with Claude's, Gemini's, or Liquid. */
@@ -25,19 +25,6 @@ export interface Document {
 
 const LIQUID_PATH = /\.liquid$|(^built-in:|[\\/])(\.swissarmyhammer|\.system|_partials)[\\/]/i;
 
-let withYaml: typeof import("./header/header.ts") | undefined;
-
-/** Loads the YAML library only for a header that turns out to need it. */
-async function readMarkdown(file: SourceFile): Promise<Header> {
-  if (withYaml) return withYaml.readHeader(file);
-  let isSimple = true;
-  const header = readHeaderWith(file, () => {
-    isSimple = false;
-    return {};
-  });
-  return isSimple ? header : (withYaml = await import("./header/header.ts")).readHeader(file);
-}
-
 /** Reads a file in whichever format its name and place say. */
 export async function readDocument(file: SourceFile): Promise<Document> {
   if (file.read().includes("\0")) {
@@ -49,7 +36,7 @@ export async function readDocument(file: SourceFile): Promise<Document> {
   if (/\.toml$/i.test(file.path)) {
     return { file, header: (await import("./header/toml.ts")).readToml(file), dialect: "toml" };
   }
-  const header = await readMarkdown(file);
+  const header = readHeader(file);
   const isLiquid = LIQUID_PATH.test(file.path) || asksForLiquid(header, file.path);
   return { file, header, dialect: isLiquid ? "liquid" : "markdown" };
 }
@@ -112,34 +99,15 @@ export interface PromptSummary {
 /** Describes one file. One that cannot be read still has a summary, with its error. */
 export async function summarize(location: PromptLocation): Promise<PromptSummary> {
   const { name, kind, path, origin } = location;
+  const found = { name, kind, path, origin };
   try {
     const { description, metadata } = await loadPrompt(location);
     const { args, argumentHint, modelMayInvoke, userMayInvoke } = metadata;
-    return {
-      name,
-      kind,
-      description,
-      path,
-      origin,
-      args,
-      argumentHint,
-      modelMayInvoke,
-      userMayInvoke,
-    };
+    return { ...found, description, args, argumentHint, modelMayInvoke, userMayInvoke };
   } catch (thrown) {
     const error = toPromptRunError(thrown);
     const description = `(broken) ${error.message}`;
-    return {
-      name,
-      kind,
-      description,
-      path,
-      origin,
-      args: [],
-      modelMayInvoke: false,
-      userMayInvoke: true,
-      error,
-    };
+    return { ...found, description, args: [], modelMayInvoke: false, userMayInvoke: true, error };
   }
 }
 

@@ -2,10 +2,11 @@ import { join } from "@std/path";
 import { decodeText, foldersAbove, isFile, LIMITS, readStart } from "../base/mod.ts";
 import {
   ATTRIBUTES_NAME,
-  type FilePatch,
+  type FileDiff,
   GENERATED,
   isAttributesPath,
   type Range,
+  readBlobs,
 } from "../git/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 import { isUtf16, looksLikeText, SAMPLE_BYTES } from "./content.ts";
@@ -15,9 +16,9 @@ interface Evidence {
   attributes: Map<string, string>;
   configs: Map<string, string>;
   /** The opaque files that are text on either side, with the encoding of the newest such side. */
-  text: Map<FilePatch, "utf-8" | "utf-16">;
+  text: Map<FileDiff, "utf-8" | "utf-16">;
   /** The opaque files of which a side could be read. */
-  sampled: Set<FilePatch>;
+  sampled: Set<FileDiff>;
 }
 
 /** Whether the checkout's attributes in a folder might mark a file as generated. */
@@ -32,7 +33,7 @@ function mayMarkGenerated(folder: string, { workspace }: Context): boolean {
 
 /** Reads the base's attributes and configs, and samples of the opaque files, by one git call. */
 export async function readEvidence(
-  files: readonly FilePatch[],
+  files: readonly FileDiff[],
   configPaths: readonly string[],
   { from = "HEAD", to = ":0" }: Range,
   context: Context,
@@ -48,7 +49,7 @@ export async function readEvidence(
     maxBytes: LIMITS.promptFileBytes,
     keep: (bytes: Uint8Array): void => void into.set(key, decodeText(bytes)),
   });
-  const sample = (name: string, file: FilePatch) => ({
+  const sample = (name: string, file: FileDiff) => ({
     name,
     maxBytes: SAMPLE_BYTES,
     keep(bytes: Uint8Array): void {
@@ -71,7 +72,6 @@ export async function readEvidence(
       sample(`${to}:${file.path}`, file),
     ]),
   ];
-  const { readBlobs } = await import("../git/mod.ts");
   await readBlobs(requests, context, ({ keep }, bytes) => keep(bytes));
   return found;
 }

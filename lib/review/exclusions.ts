@@ -1,6 +1,7 @@
 import { relative, SEPARATOR } from "@std/path";
 import { anyGlob, type PathTest, realPath } from "../base/mod.ts";
-import type { FilePatch } from "../git/mod.ts";
+import type { FileDiff } from "../git/mod.ts";
+import { isGuarded } from "../trust/mod.ts";
 import {
   type Config,
   CONFIG_NAME,
@@ -25,7 +26,7 @@ export function isConfigPath(path: string): boolean {
  * its path, and the path from the root at which the base commit would hold its text.
  */
 export function touchedConfigs(
-  files: readonly FilePatch[],
+  files: readonly FileDiff[],
   { layers }: Config,
   { workspace: { sources } }: Context,
 ): Map<string, string> {
@@ -33,7 +34,7 @@ export function touchedConfigs(
     relative(sources.root, path).replaceAll(SEPARATOR, "/");
   const touched = new Map<string, string>();
   for (const { file: { path, origin } } of layers) {
-    if (origin !== "project") continue;
+    if (!isGuarded(origin)) continue;
     const [named, real] = [fromRoot(path), fromRoot(realPath(path))];
     // Some file systems ignore case.
     const place = `${real.toLowerCase()}/`;

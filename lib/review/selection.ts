@@ -1,7 +1,8 @@
 import { PromptRunError } from "../base/mod.ts";
 import {
   attributesFrom,
-  type FilePatch,
+  type FileDiff,
+  formatFile,
   isAttributesPath,
   type Range,
   textPatchesOf,
@@ -16,13 +17,13 @@ export type Omission = "excluded" | "generated" | "binary";
 
 /** A change, sorted into what a reviewer reads and what is only named. */
 export interface Selection {
-  shown: FilePatch[];
+  shown: FileDiff[];
   omitted: Map<string, Omission>;
 }
 
 /** Decides what is left out, by rules that the change itself has no say in. */
 export async function select(
-  files: readonly FilePatch[],
+  files: readonly FileDiff[],
   range: Range,
   config: Config,
   context: Context,
@@ -40,14 +41,14 @@ export async function select(
     const reason = excludes(path) ? "excluded" : marksOf(path).generated ? "generated" : undefined;
     return reason && !includes(path) ? reason : undefined;
   };
-  const isBinary = (file: FilePatch): boolean => {
+  const isBinary = (file: FileDiff): boolean => {
     const paths = [file.path, file.oldPath];
     if (!file.opaque || paths.some(hasSourceName)) return false;
     if (paths.every((path) => marksOf(path).binary && !includes(path))) return true;
     return evidence.sampled.has(file) && !evidence.text.has(file);
   };
 
-  const shown: FilePatch[] = [];
+  const shown: FileDiff[] = [];
   const omitted = new Map<string, Omission>();
   const again = new Map<string, { paths: string[]; utf16: boolean }>();
   for (const file of files) {
@@ -60,8 +61,7 @@ export async function select(
     const surfaces = before !== undefined || hasSourceName(path) && !hasSourceName(oldPath);
     if (reason !== undefined) omitted.set(path, reason);
     else if (surfaces) {
-      const hunks = file.text.indexOf("\nindex ");
-      shown.push(hunks === -1 ? file : { ...file, text: file.text.slice(0, hunks + 1) });
+      shown.push({ ...file, header: file.header.replace(/^index [^]*/m, ""), hunks: [] });
       again.set(path, { paths: [path], utf16 });
     } else if (file.opaque) again.set(path, { paths: [...new Set([oldPath, path])], utf16 });
     else shown.push(file);
@@ -71,11 +71,11 @@ export async function select(
 
 /** Adds the files that git must be asked for again, as text. */
 async function withText(
-  shown: readonly FilePatch[],
+  shown: readonly FileDiff[],
   again: ReadonlyMap<string, { paths: string[]; utf16: boolean }>,
   range: Range,
   context: Context,
-): Promise<FilePatch[]> {
+): Promise<FileDiff[]> {
   const groups = [...again.values()].map(({ paths }) => paths);
   const wanted = new Set(groups.flat());
   const found = (await textPatchesOf(groups, range, context)).filter((f) => wanted.has(f.path));
@@ -87,10 +87,13 @@ async function withText(
     });
   }
   // A change of type has two parts under one path, of which one may be here already.
-  const have = new Set(shown.filter(({ path }) => wanted.has(path)).map(({ text }) => text));
-  const readable = found.filter(({ text }) => !have.has(text)).map((file) => ({
-    ...file,
-    text: file.text.replaceAll("\0", again.get(file.path)?.utf16 ? "" : "\u2400"),
-  }));
+  const have = new Set(shown.filter(({ path }) => wanted.has(path)).map(formatFile));
+  const readable = found.filter((file) => !have.has(formatFile(file))).map((file) => {
+    const standIn = again.get(file.path)?.utf16 ? "" : "\u2400";
+    return {
+      ...file,
+      hunks: file.hunks.map((hunk) => ({ ...hunk, text: hunk.text.replaceAll("\0", standIn) })),
+    };
+  });
   return [...shown, ...readable].sort((a, b) => a.path < b.path ? -1 : a.path > b.path ? 1 : 0);
 }

@@ -1,5 +1,6 @@
 import { LIMITS, PromptRunError } from "../base/mod.ts";
 import { isGate, misplacedVerdicts, misspeltVerdicts, type Prompt } from "../prompt/mod.ts";
+import type { RunOptions } from "../session/mod.ts";
 import {
   type Context,
   displayPath,
@@ -25,37 +26,72 @@ export function locate({ name, caller }: Request, workspace: Workspace): PromptL
   return caller === "model" ? findPrompt(workspace, name) : findPromptOrFile(workspace, name);
 }
 
-/** Throws unless this caller may run this prompt in this way. */
-export function admit(prompt: Prompt, request: Request, { workspace, interaction }: Context): void {
-  const { name, metadata, header, file: { path } } = prompt;
-  const refuse = (cause: string, key: string, hint: string): PromptRunError =>
-    new PromptRunError("usage", `Cannot run ${name}: ${cause}`, {
-      path,
-      line: header.lines[key],
-      hint,
-    });
-  if (!request.step && request.caller === "model" && !metadata.modelMayInvoke) {
-    throw refuse(
-      'it sets "disable-model-invocation"',
-      "disable_model_invocation",
-      "Ask the user to run it.",
-    );
-  }
-  if (!request.step && request.caller !== "model" && !metadata.userMayInvoke) {
-    throw refuse(
+/** A prompt or a workflow, as far as admitting it goes. */
+export interface Runnable {
+  location: Pick<PromptLocation, "name" | "path" | "kind">;
+  modelMayInvoke: boolean;
+  userMayInvoke: boolean;
+  givesVerdict: boolean;
+  /** The lines of its metadata's keys. */
+  lines?: Record<string, number>;
+}
+
+/** Whether this caller may run it, and so whether a list for that caller shows it. */
+export function mayInvoke(
+  what: Pick<Runnable, "modelMayInvoke" | "userMayInvoke">,
+  caller: Request["caller"] = "user",
+): boolean {
+  return caller === "model" ? what.modelMayInvoke : what.userMayInvoke;
+}
+
+/** Throws unless this caller may run it in this way. */
+export function admit(
+  what: Runnable,
+  { caller, step }: Pick<Request, "caller" | "step">,
+  options: RunOptions,
+): void {
+  const { location: { name, path, kind }, lines = {} } = what;
+  const refuse = (cause: string, hint: string, line?: number): never => {
+    throw new PromptRunError("usage", `Cannot run ${name}: ${cause}`, { path, line, hint });
+  };
+  if (!step && !mayInvoke(what, caller)) {
+    if (caller === "model") {
+      refuse(
+        'it sets "disable-model-invocation"',
+        "Ask the user to run it.",
+        lines.disable_model_invocation,
+      );
+    }
+    refuse(
       'it sets "user-invocable: false"',
-      "user_invocable",
       "Remove that line to run it by hand.",
+      lines.user_invocable,
     );
   }
+  if (!options.gate || what.givesVerdict) return;
+  const [noun, remedy] = kind === "workflow"
+    ? [kind, 'Have it execute a prompt with a "pass_sentinel"']
+    : ["prompt", 'Add "pass_sentinel" to its metadata'];
+  refuse(
+    `--gate needs a ${noun} that gives a verdict`,
+    `${remedy}, or remove the file if it shadows a gate.`,
+  );
+}
+
+/** The same for a prompt, with a warning for each verdict pattern that has no effect. */
+export function admitPrompt(
+  prompt: Prompt,
+  request: Pick<Request, "caller" | "step">,
+  context: Context & { options: RunOptions },
+): void {
+  const { name, metadata, header, file: { path } } = prompt;
   for (const { line, message } of [...misspeltVerdicts(header), ...misplacedVerdicts(header)]) {
-    interaction.warn(`${displayPath(workspace, path)}:${line}: ${message}`);
+    context.interaction.warn(`${displayPath(context.workspace, path)}:${line}: ${message}`);
   }
-  if (request.options?.gate && !isGate(metadata.rules)) {
-    throw refuse(
-      "--gate needs a prompt that gives a verdict",
-      "",
-      'Add "pass_sentinel" to its metadata, or remove the file if it shadows a gate.',
-    );
-  }
+  const location = { name, path, kind: "command" } as const;
+  admit(
+    { ...metadata, location, lines: header.lines, givesVerdict: isGate(metadata.rules) },
+    request,
+    context.options,
+  );
 }

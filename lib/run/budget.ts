@@ -1,10 +1,10 @@
-import { count, estimateTokens, paragraphs, PromptRunError } from "../base/mod.ts";
-import { textOf, type Variables } from "../prompt/mod.ts";
+import { count, estimateTokens, paragraphs, PromptRunError, textOf } from "../base/mod.ts";
+import { type Diff, parseDiff } from "../git/mod.ts";
+import type { Variables } from "../prompt/mod.ts";
 import { splitDiff } from "../review/mod.ts";
-import type { RunOptions } from "../session/mod.ts";
-import { runtimeText } from "../workspace/mod.ts";
+import type { ResolvedOptions } from "../session/mod.ts";
+import { builtInText } from "../workspace/mod.ts";
 
-const MAX_PARTS = 20;
 /** Below this, a part would hold too little of the change to judge. */
 const SMALLEST_PART_CHARACTERS = 200;
 
@@ -15,6 +15,7 @@ export interface Oversized {
   tokens: number;
   budget: number;
   variables: Variables;
+  change?: Diff;
   /** The characters that go with every part: the wrapper and the system prompt. */
   overhead: number;
   /** Renders the prompt with `variables` as they are then. */
@@ -54,17 +55,18 @@ function refusal({ name, tokens, budget, variables }: Oversized): PromptRunError
 /** Splits a gate's diff over several prompts, and refuses anything else. Nothing is ever cut. */
 export async function splitToFit(
   prompt: Oversized,
-  { maxParts = MAX_PARTS }: RunOptions,
+  { maxParts }: ResolvedOptions,
 ): Promise<string[]> {
   const diff = prompt.variables.get("diff")?.value;
   if (!prompt.gate || typeof diff !== "string") throw refusal(prompt);
   const withOne = (await renderWith(prompt, "x")).length;
   const copies = (await renderWith(prompt, "xx")).length - withOne;
-  const lead = (part: number, parts: number): string => runtimeText("part", { part, parts });
+  const lead = (part: number, parts: number): string =>
+    builtInText("runtime/part", { part, parts });
   const fixed = prompt.overhead + withOne + lead(99_999, 99_999).length + 2;
   const room = Math.floor((prompt.budget * 4 - fixed) / copies);
   if (copies < 1 || room < SMALLEST_PART_CHARACTERS) throw refusal(prompt);
-  const parts = splitDiff(diff, room);
+  const parts = splitDiff(prompt.change ?? parseDiff(diff), room);
   if (parts.length > maxParts) {
     throw new PromptRunError(
       "context",

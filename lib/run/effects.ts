@@ -1,4 +1,10 @@
-import { type Attachment, findAttachment, hasWrittenPath } from "../gather/mod.ts";
+import {
+  type Attachment,
+  attachmentText,
+  findAttachment,
+  hasWrittenPath,
+  runInlineShell,
+} from "../gather/mod.ts";
 import {
   type Effect,
   type Effects,
@@ -7,9 +13,9 @@ import {
   type Piece,
   type PlaceholderValues,
 } from "../prompt/mod.ts";
-import { shellTrustItem } from "../session/mod.ts";
-import { needsTrust, withheld } from "../trust/mod.ts";
-import type { Context, TrustItem } from "../workspace/mod.ts";
+import type { RunContext } from "../session/mod.ts";
+import { driverOf, isAmong, needsTrust, shellItem, withheld } from "../trust/mod.ts";
+import type { TrustItem } from "../workspace/mod.ts";
 import type { Request } from "./request.ts";
 
 function pathOf({ parts }: Effect, values: PlaceholderValues): string {
@@ -22,22 +28,17 @@ export async function runEffects(
   pieces: readonly Piece[],
   values: PlaceholderValues,
   refused: readonly TrustItem[],
-  request: Request,
-  context: Context,
+  { caller, via }: Request,
+  context: RunContext,
 ): Promise<Effects> {
-  const { options = {}, caller, via } = request;
   const outputs = new Map<Effect, string>();
   const found = new Map<string, Attachment>();
   for (const piece of pieces) {
-    const shell = shellTrustItem(piece);
-    const mayRun = !refused.some(({ path, content }) =>
-      path === shell?.path && content === shell.content
-    );
+    const mayRun = !isAmong(refused, shellItem(piece, driverOf(values.prompt, via)));
     for (const effect of piece.template?.segments.filter(isEffect) ?? []) {
       if (effect.type === "shell") {
         if (!mayRun) continue;
-        const { runInlineShell } = await import("../gather/mod.ts");
-        outputs.set(effect, await runInlineShell(effect, piece, values, options, context));
+        outputs.set(effect, await runInlineShell(effect, piece, values, context));
         continue;
       }
       const spots = effect.parts.filter((part) => typeof part !== "string");
@@ -53,19 +54,12 @@ export async function runEffects(
     }
   }
   const attachments = [...found.values()];
-  const closed = await withheld(
-    context,
-    attachments.flatMap(({ outside }) => outside ?? []),
-    options.dryRun,
+  const closed = await withheld(context, attachments.map(({ outside }) => outside));
+  const gate = isGate(values.prompt.metadata.rules);
+  const attached = await Promise.all(
+    attachments.filter(({ outside }) => !isAmong(closed, outside)).map((each) =>
+      attachmentText(each, gate, context)
+    ),
   );
-  const attached = [];
-  for (
-    const attachment of attachments.filter(({ outside }) => !outside || !closed.includes(outside))
-  ) {
-    const { attachmentText } = await import("../gather/mod.ts");
-    attached.push(
-      await attachmentText(attachment, isGate(values.prompt.metadata.rules), options, context),
-    );
-  }
   return { outputs, attached };
 }

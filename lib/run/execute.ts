@@ -1,4 +1,4 @@
-import type { AgentEvent } from "../agents/mod.ts";
+import type { AgentEvent, Usage } from "../agents/mod.ts";
 import { AgentError, type PromptRunError, toPromptRunError } from "../base/mod.ts";
 import { isBlank, isGate, matchesCheaply, type VerdictRules } from "../prompt/mod.ts";
 import {
@@ -9,7 +9,10 @@ import {
   SharedSession,
 } from "../session/mod.ts";
 import type { Context } from "../workspace/mod.ts";
-import { emptyResult, type RunEvent, type RunResult } from "./result.ts";
+import { cacheKey, cachePass, readCachedPass } from "./cache.ts";
+import { finish } from "./finish.ts";
+import { runParts } from "./parts.ts";
+import { emptyResult, type RunEvent, type Running, type RunResult } from "./result.ts";
 import { judge } from "./verdict.ts";
 
 /** Passes streamed text on up to the end of the `sentinel` line. */
@@ -45,9 +48,10 @@ export async function* takeTurn(
   session: SharedSession,
   message: { text: string; label?: string; rules: VerdictRules },
   context: Context,
-): AsyncGenerator<RunEvent, RunResult> {
+): Running {
   const cut = new SentinelCut(message.rules);
   let outcome: Partial<RunResult> | undefined;
+  let spent: Usage | null = null;
   try {
     for await (const event of session.send(message.text, context, message.label)) {
       if (event.type === "done") {
@@ -60,19 +64,18 @@ export async function* takeTurn(
         };
         continue;
       }
+      if (event.type === "usage") spent = event.usage;
       const passed = cut.pass(event);
       if (passed) yield passed;
     }
     if (outcome === undefined) throw new AgentError("died", "The agent ended without an answer");
   } catch (thrown) {
     const error = toPromptRunError(thrown);
-    outcome = { error, raw: error instanceof AgentError ? error.raw : null };
+    outcome = { error, usage: spent, raw: error instanceof AgentError ? error.raw : null };
   }
   const { agentName: agent, id: sessionId = null, settings: { model = null } } = session;
   return emptyResult({ agent, model, sessionId, ...outcome });
 }
-
-type Run = AsyncGenerator<RunEvent, RunResult>;
 
 /** A gate is never swayed by a conversation, and other settings need another process. */
 export function joins(prepared: PreparedRun, shared: SharedSession): boolean {
@@ -106,19 +109,18 @@ async function* runAlone(
   prepared: PreparedRun,
   start: SessionStart,
   context: Context,
-): Run {
+): Running {
   const { options, label, session: planned, prompt: { metadata: { rules, cache } } } = prepared;
   const mayCache = cache && options.cache !== false && planned?.settings.access === "none" &&
-    !start.turns?.length;
-  const passes = mayCache ? await import("./cache.ts") : undefined;
-  const key = planned && await passes?.cacheKey(body, rules, planned, context.workspace);
-  const remembered = key && passes?.readCachedPass(key, context.workspace);
-  if (remembered) return emptyResult({ ...remembered, verdict: "pass", ended: true, cached: true });
+    !start.turns?.length && !options.backend;
+  const key = mayCache && await cacheKey(body, rules, planned, context.workspace);
+  const cached = key && readCachedPass(key, context.workspace);
+  if (cached) return emptyResult({ ...cached, verdict: "pass", ended: true, cached: true });
   const session = SharedSession.around(prepared, { ...start, oneTurn: true });
   try {
     const result = yield* takeTurn(session, { text: body, label, rules }, context);
     if (key && result.verdict === "pass" && !result.error) {
-      passes?.cachePass(key, result, context);
+      cachePass(key, result, context);
     }
     return forgiveOutage(result, options, context);
   } finally {
@@ -126,7 +128,12 @@ async function* runAlone(
   }
 }
 
-async function* runPrepared(prepared: PreparedRun, context: Context, shared?: SharedSession): Run {
+/** Sends a prepared prompt, in parts where it is split. */
+export async function* runPrepared(
+  prepared: PreparedRun,
+  context: Context,
+  shared?: SharedSession,
+): Running {
   const { bodies, label, options, variables, prompt: { metadata: { rules, interactive } } } =
     prepared;
   const [text] = bodies;
@@ -144,10 +151,10 @@ async function* runPrepared(prepared: PreparedRun, context: Context, shared?: Sh
     mcpServers: shared?.start.mcpServers,
     turns: isBlank(variables.get("history")?.value) ? shared?.turns : [],
   };
-  const runOne = (body: string, own: Context): Run => runAlone(body, prepared, start, own);
+  const runOne = (body: string, own: Context): Running => runAlone(body, prepared, start, own);
   const result = bodies.length === 1
     ? yield* runOne(text, context)
-    : yield* (await import("./parts.ts")).runParts(bodies, agent, runOne, context);
+    : yield* runParts(bodies, agent, runOne, context);
   // The reply to a question that a prompt asked must reach an agent that knows the prompt.
   const goesOn = interactive === "chat" && !isGate(rules) && !result.ended;
   if (result.text !== "") shared?.record(label, result.text, goesOn ? text : undefined);
@@ -164,18 +171,6 @@ async function* runPrepared(prepared: PreparedRun, context: Context, shared?: Sh
   return result;
 }
 
-/** Ends a run's events with its result, also where it throws. */
-async function* withResult(run: Run): AsyncGenerator<RunEvent> {
-  const startedAt = performance.now();
-  let result: RunResult;
-  try {
-    result = yield* run;
-  } catch (error) {
-    result = emptyResult({ error: toPromptRunError(error) });
-  }
-  yield { type: "result", result: { ...result, durationMs: performance.now() - startedAt } };
-}
-
 /**
  * Sends a prepared prompt and judges the answer. It never throws: the last event is the result. With
  * `shared`, the exchange becomes part of that conversation.
@@ -185,18 +180,19 @@ export function execute(
   context: Context,
   shared?: SharedSession,
 ): AsyncGenerator<RunEvent> {
-  return withResult(runPrepared(prepared, context, shared));
+  return finish(runPrepared(prepared, context, shared), context);
 }
 
 /** Sends a plain message in a conversation, to be judged by the sentinels of `prepared`. */
-export async function* executeMessage(
+export function executeMessage(
   text: string,
   context: Context,
   shared: SharedSession,
   prepared?: PreparedRun,
 ): AsyncGenerator<RunEvent> {
-  yield { type: "start", agent: shared.agentName, part: 1, parts: 1 };
-  yield* withResult(
-    takeTurn(shared, { text, rules: prepared?.prompt.metadata.rules ?? {} }, context),
-  );
+  async function* exchange(): Running {
+    yield { type: "start", agent: shared.agentName, part: 1, parts: 1 };
+    return yield* takeTurn(shared, { text, rules: prepared?.prompt.metadata.rules ?? {} }, context);
+  }
+  return finish(exchange(), context);
 }

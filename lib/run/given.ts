@@ -1,18 +1,14 @@
 import { nearest } from "../base/mod.ts";
 import { withoutSecrets } from "../gather/mod.ts";
 import { type Given, type KnownNames, readWords, splitLine, variableKey } from "../prompt/mod.ts";
-import type { Context } from "../workspace/mod.ts";
+import type { RunContext } from "../session/mod.ts";
 import type { Request } from "./request.ts";
 
 /** Given values that stand in for a provider's, and so are redacted like those. */
 const CONTEXT_KEYS = ["diff", "transcript", "previous_chat", "history", "clip", "memory"];
 
 /** Reads a request's words and variables. Plain words fill Claude's named `arguments` in order. */
-export async function readGiven(
-  request: Request,
-  known: KnownNames,
-  context: Context,
-): Promise<Given> {
+export function readGiven(request: Request, known: KnownNames, context: RunContext): Given {
   const variables = Object.entries(request.variables ?? {});
   const isLine = ([name]: [string, string]): boolean =>
     name.toUpperCase() === "ARGUMENTS" && !known.get(name);
@@ -21,9 +17,9 @@ export async function readGiven(
   const values = new Map(
     variables.filter((entry) => !isLine(entry)).map(([name, value]) => [variableKey(name), value]),
   );
-  const redacted = (key: string, value: string): Promise<string> | string =>
-    CONTEXT_KEYS.includes(key) ? withoutSecrets(value, key, request.options, context) : value;
-  for (const [key, value] of values) values.set(key, await redacted(key, value));
+  const redacted = (key: string, value: string): string =>
+    CONTEXT_KEYS.includes(key) ? withoutSecrets(value, key, context) : value;
+  for (const [key, value] of values) values.set(key, redacted(key, value));
   const repeated = new Set<string>();
   for (const word of words) {
     const { sets, unknownFlag } = word;
@@ -38,7 +34,7 @@ export async function readGiven(
       );
     }
     if (sets === undefined) continue;
-    const value = await redacted(sets.key, sets.value);
+    const value = redacted(sets.key, sets.value);
     if (value !== sets.value) {
       word.typed = word.typed.map((typed) => typed.replace(sets.value, () => value));
       line = undefined;

@@ -1,6 +1,7 @@
-import { HISTORY_TURNS, providerInputs } from "../../providers/mod.ts";
-import { PromptRunError } from "../base/mod.ts";
-import { withoutSecrets } from "../gather/mod.ts";
+import { providerInputs } from "../../providers/mod.ts";
+import { PromptRunError, textOf } from "../base/mod.ts";
+import { gather, withoutSecrets } from "../gather/mod.ts";
+import type { Diff } from "../git/mod.ts";
 import {
   type ArgumentSpec,
   checkGiven,
@@ -14,11 +15,11 @@ import {
   type Prompt,
   resolveArguments,
   type Surroundings,
-  textOf,
   variableKey,
   type Variables,
 } from "../prompt/mod.ts";
-import type { Config, Context } from "../workspace/mod.ts";
+import type { RunContext } from "../session/mod.ts";
+import { type Context, formatTurns } from "../workspace/mod.ts";
 import { readGiven } from "./given.ts";
 import type { Request } from "./request.ts";
 
@@ -66,13 +67,11 @@ export async function collectInputs(
   prompt: Prompt,
   pieces: readonly Piece[],
   request: Request,
-  config: Config,
-  context: Context,
+  context: RunContext,
 ): Promise<Inputs> {
   const { name, file: { path }, metadata, header } = prompt;
-  const { options = {} } = request;
   const known = knownNames(prompt, pieces);
-  const given = await readGiven(request, known, context);
+  const given = readGiven(request, known, context);
   const declaring = {
     name,
     path,
@@ -84,7 +83,7 @@ export async function collectInputs(
     [...given.values].map(([key, value]) => [key, { value, source: "given" }]),
   );
   const piped = request.stdin ?? (metadata.stdin ? await request.readStdin?.() : undefined);
-  const stdin = piped && await withoutSecrets(piped, "stdin", options, context);
+  const stdin = piped && withoutSecrets(piped, "stdin", context);
   if (stdin !== undefined) {
     variables.set(variables.has("previous_chat") ? "stdin" : "previous_chat", {
       value: stdin,
@@ -92,17 +91,16 @@ export async function collectInputs(
     });
   }
   if (request.conversation && known.has("transcript") && !variables.has("transcript")) {
-    const { formatTurns } = await import("../workspace/mod.ts");
-    const turns = formatTurns(request.conversation.slice(-(options.historyTurns ?? HISTORY_TURNS)));
-    const value = await withoutSecrets(turns, "the conversation", options, context);
+    const turns = formatTurns(request.conversation.slice(-context.options.historyTurns));
+    const value = withoutSecrets(turns, "the conversation", context);
     variables.set("transcript", { value, source: "conversation" });
   }
   const consumed = new Set<string>();
+  let change: Diff | undefined;
 
   const survey = async (): Promise<Surroundings> => {
     const provided = new Map<string, unknown>();
     if (metadata.providers.length > 0) {
-      const { gather } = await import("../gather/mod.ts");
       const supplied = [...variables].filter(([, { source }]) =>
         source === "given" || source === "asked"
       );
@@ -116,16 +114,12 @@ export async function collectInputs(
           metadata.args.map((spec) => [variableKey(spec.name), spec.default]),
         ),
         gate: isGate(metadata.rules),
-        dryRun: options.dryRun ?? false,
-        redact: options.redact ?? true,
-        config,
         stdin,
         conversation: request.conversation,
-        historyTurns: options.historyTurns ?? HISTORY_TURNS,
-        history: options.history ?? true,
       }, context);
       for (const [key, { value }] of gathered.values) provided.set(variableKey(key), value);
       for (const key of gathered.consumed) consumed.add(key);
+      change = gathered.change;
     }
     const history = textOf(provided.get("history"));
     const [transcript, turns] = [given.values.get("transcript"), request.conversation ?? []];
@@ -141,7 +135,7 @@ export async function collectInputs(
   for (const key of providerInputs(metadata.providers)) {
     if (variables.get(key)?.source === "default") consumed.add(key);
   }
-  return { given, variables, consumed };
+  return { given, variables, consumed, change };
 }
 
 /** The blank variable for which the prompt is skipped. An empty diff in a gate is otherwise an error. */
@@ -170,8 +164,8 @@ export function reasonToSkip(
 }
 
 /** The context for a run's questions. A dry run asks none. */
-export function askingContext(context: Context, request: Request): Context {
-  if (!request.options?.dryRun && request.caller !== "model") return context;
+export function askingContext(context: RunContext, request: Request): Context {
+  if (!context.dryRun && request.caller !== "model") return context;
   const { interaction } = context;
   return {
     ...context,

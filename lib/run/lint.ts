@@ -1,5 +1,5 @@
 import { providerInputs } from "../../providers/mod.ts";
-import { didYouMean, lineAt, nearest, type Problem, toProblem } from "../base/mod.ts";
+import { didYouMean, lineAt, nearest, type Problem, ProblemList, toProblem } from "../base/mod.ts";
 import { isProvider, providerVariables } from "../gather/mod.ts";
 import {
   ARGUMENT_KEYS,
@@ -25,13 +25,6 @@ export interface LintScope {
   modes(): Promise<readonly string[]>;
 }
 
-type Report = (
-  severity: Problem["severity"],
-  line: number | undefined,
-  message: string,
-  path?: string,
-) => void;
-
 /** Other tools' keys that lie close to one of ours. */
 const FOREIGN_KEYS = [
   "personas",
@@ -44,19 +37,18 @@ const FOREIGN_KEYS = [
   "templates",
 ];
 
-function lintKeys({ header, file }: Prompt, report: Report): void {
+function lintKeys({ header, file }: Prompt, found: ProblemList): void {
   for (const [key, line] of Object.entries(header.lines)) {
     if (OUR_KEYS.includes(key) || FOREIGN_KEYS.includes(key) || key.length < 4) continue;
     const meant = nearest(key, OUR_KEYS.filter((known) => known.length > 4 || known[0] === key[0]));
-    if (meant) report("warning", line, `Unknown key "${key}" is ignored. Did you mean "${meant}"?`);
+    if (meant) found.warn(line, `Unknown key "${key}" is ignored. Did you mean "${meant}"?`);
   }
-  for (const { line, message } of misplacedVerdicts(header)) report("warning", line, message);
+  for (const { line, message } of misplacedVerdicts(header)) found.warn(line, message);
   for (const { keys, fields } of declaredArguments(header, file.path)) {
     for (const key of keys.filter((key) => !ARGUMENT_KEYS.includes(key))) {
       const meant = nearest(key, ARGUMENT_KEYS);
       if (meant) {
-        report(
-          "warning",
+        found.warn(
           fields.placeOf(key).line,
           `Unknown key "${key}" is ignored. Did you mean "${meant}"?`,
         );
@@ -68,19 +60,18 @@ function lintKeys({ header, file }: Prompt, report: Report): void {
 async function lintReferences(
   { header: { lines }, metadata }: Prompt,
   scope: LintScope,
-  report: Report,
+  found: ProblemList,
 ): Promise<void> {
   const { providers, agent, mode, rules, cache, access } = metadata;
   for (const name of providers.filter((name) => !isProvider(scope.workspace, name))) {
     const remedy = didYouMean(name, scope.providers) || "Add it to .prompt-run/providers/.";
-    report("error", lines.context_providers, `Cannot find provider "${name}". ${remedy}`.trim());
+    found.error(lines.context_providers, `Cannot find provider "${name}". ${remedy}`.trim());
   }
   if (agent !== undefined && !scope.agents.includes(agent)) {
-    report("warning", lines.agent, `The agent "${agent}" is not in the config, so it is ignored`);
+    found.warn(lines.agent, `The agent "${agent}" is not in the config, so it is ignored`);
   }
   if (mode !== undefined && !(await scope.modes()).includes(mode)) {
-    report(
-      "warning",
+    found.warn(
       lines.mode,
       `Cannot find mode "${mode}". ${
         didYouMean(mode, await scope.modes())
@@ -88,15 +79,13 @@ async function lintReferences(
     );
   }
   if (rules.fail && !rules.pass) {
-    report(
-      "warning",
+    found.warn(
       lines.fail_sentinel,
       'This gate has no "pass_sentinel", so an answer with no verdict passes',
     );
   }
   if (cache && (access !== "none" || (!isGate(rules) && !rules.sentinel))) {
-    report(
-      "warning",
+    found.warn(
       lines.cache,
       'Only a pass under "access: none" is cached, so "cache" does nothing here',
     );
@@ -106,7 +95,7 @@ async function lintReferences(
 function lintVariables(
   { metadata, header }: Prompt,
   pieces: readonly Piece[],
-  report: Report,
+  found: ProblemList,
 ): void {
   const { args, providers, skipIfEmpty } = metadata;
   const provided = providers.flatMap((name) => providerVariables(name) ?? []);
@@ -114,8 +103,7 @@ function lintVariables(
   // A custom provider may give any name, and take any argument.
   const isOpen = providers.some((name) => providerVariables(name) === undefined);
   for (const name of skipIfEmpty.filter((name) => !isOpen && !known.includes(variableKey(name)))) {
-    report(
-      "error",
+    found.error(
       header.lines.skip_if_empty,
       `Cannot find the variable "${name}". ${
         didYouMean(name, known)
@@ -130,11 +118,9 @@ function lintVariables(
       const meant = nearest(spot.key, known);
       const line = (): number => bodyLine + lineAt(body, spot.offset) - 1;
       if (meant) {
-        report(
-          "warning",
+        found.in(file.path).warn(
           line(),
           `${spot.raw} is no variable, and stays as written. Did you mean "${meant}"?`,
-          file.path,
         );
       }
     }
@@ -145,28 +131,26 @@ function lintVariables(
   );
   for (const { name, line } of isOpen || takesAll ? [] : args) {
     if (!used.has(variableKey(name))) {
-      report(
-        "warning",
-        line,
-        `The argument "${name}" is never used, so its value is appended at the end`,
-      );
+      found.warn(line, `The argument "${name}" is never used, so its value is appended at the end`);
     }
   }
 }
 
 /** Where Claude Code, which reads these folders too, would make something else of the file. */
-function lintForClaude({ header, file }: Prompt, pieces: readonly Piece[], report: Report): void {
+function lintForClaude(
+  { header, file }: Prompt,
+  pieces: readonly Piece[],
+  found: ProblemList,
+): void {
   if (!/[\\/]\.claude[\\/]/.test(file.path)) return;
   if (Object.keys(header.lines).length > 0 && !header.isPlainFrontMatter) {
-    report(
-      "warning",
+    found.warn(
       1,
       "Claude reads only front matter on the first line, and would send this metadata as text",
     );
   }
   for (const key of Object.keys(header.unreadable)) {
-    report(
-      "warning",
+    found.warn(
       header.lines[key],
       `"${key}" is not valid YAML, so Claude may drop the whole header. Put its value in quotes`,
     );
@@ -177,29 +161,27 @@ function lintForClaude({ header, file }: Prompt, pieces: readonly Piece[], repor
   if (position) {
     const message =
       "Claude counts from $0, so its $1 is the second word, where ours is the first. $ARGUMENTS[0] is the first for both";
-    report("warning", bodyLine + lineAt(body, position.offset) - 1, message);
+    found.warn(bodyLine + lineAt(body, position.offset) - 1, message);
   }
 }
 
 /** All that is wrong or doubtful in a prompt. It runs nothing. */
 export async function lintPrompt(location: PromptLocation, scope: LintScope): Promise<Problem[]> {
   const { workspace } = scope;
-  const problems: Problem[] = [];
-  const report: Report = (severity, line = 1, message, path = location.path) =>
-    void problems.push({ path, line, severity, message });
+  const found = new ProblemList(location.path);
   try {
     const prompt = await loadPrompt(location);
-    lintKeys(prompt, report);
-    await lintReferences(prompt, scope, report);
+    lintKeys(prompt, found);
+    await lintReferences(prompt, scope, found);
     const { pieces, emptyGlobs } = await assemble(prompt, workspace);
     for (const { glob, path, line } of emptyGlobs) {
-      report("warning", line, `"${glob}" matches no file`, path);
+      found.in(path).warn(line, `"${glob}" matches no file`);
     }
     if (pieces.every(({ body }) => body.trim() === "")) {
-      report("warning", 1, "The prompt has no text");
+      found.warn(1, "The prompt has no text");
     }
-    lintVariables(prompt, pieces, report);
-    lintForClaude(prompt, pieces, report);
+    lintVariables(prompt, pieces, found);
+    lintForClaude(prompt, pieces, found);
     for (
       const { body, file, bodyLine } of pieces.filter(({ template }) => template === undefined)
     ) {
@@ -210,7 +192,7 @@ export async function lintPrompt(location: PromptLocation, scope: LintScope): Pr
       });
     }
   } catch (error) {
-    problems.push(toProblem(error, location.path));
+    found.problems.push(toProblem(error, location.path));
   }
-  return problems;
+  return found.problems;
 }

@@ -1,16 +1,18 @@
-export { admit, locate, refuseDeepNesting } from "./admission.ts";
-export { execute, executeMessage, isOutage, joins } from "./execute.ts";
+export { admit, admitPrompt, locate, mayInvoke, refuseDeepNesting } from "./admission.ts";
+export { execute, executeMessage, isOutage, joins, runPrepared } from "./execute.ts";
+export { finish } from "./finish.ts";
 export { readGiven } from "./given.ts";
 export { askingContext } from "./inputs.ts";
 export { lintPrompt, type LintScope } from "./lint.ts";
 export { type Emit, eventsOf } from "./pool.ts";
-export { prepare } from "./prepare.ts";
+export { prepare, preparePrompt } from "./prepare.ts";
 export type { Request } from "./request.ts";
 export {
   emptyResult,
   resultJson,
   resultOf,
   type RunEvent,
+  type Running,
   type RunResult,
   succeeded,
   totalUsage,

@@ -1,6 +1,7 @@
-import { InterruptedError } from "../base/mod.ts";
-import { type Context, withoutRepeats } from "../workspace/mod.ts";
-import { emptyResult, type RunEvent, type RunResult, totalUsage } from "./result.ts";
+import type { Context } from "../workspace/mod.ts";
+import { finish } from "./finish.ts";
+import { inPool, type Pool } from "./pool.ts";
+import { emptyResult, type Running, type RunResult, totalUsage } from "./result.ts";
 
 const AT_ONCE = 3;
 
@@ -26,55 +27,30 @@ function combine(results: readonly RunResult[]): RunResult {
 export async function* runParts(
   bodies: readonly string[],
   agent: string,
-  runOne: (body: string, context: Context) => AsyncGenerator<RunEvent, RunResult>,
+  runOne: (body: string, context: Context) => Running,
   context: Context,
-): AsyncGenerator<RunEvent, RunResult> {
-  const leaving = new AbortController();
-  const { interaction } = context;
-  const own = {
-    ...context,
-    interaction: withoutRepeats(interaction),
-    signal: AbortSignal.any([context.signal, leaving.signal]),
+): Running {
+  const parts = bodies.length;
+  const results: RunResult[] = [];
+  const pool: Pool<string> = {
+    items: bodies,
+    jobs: AT_ONCE,
+    start: (body, own) => finish(runOne(body, own), own),
+    // The run can no longer pass, and the next part would most likely meet the same fault.
+    stops: ({ error }) => error !== undefined && error.kind !== "no-verdict",
   };
-  const parts = bodies.map((body) => ({
-    body,
-    events: [] as RunEvent[],
-    ...Promise.withResolvers<RunResult | undefined>(),
-  }));
-  const waiting = [...parts];
-  const work = async (): Promise<void> => {
-    for (let part = waiting.shift(); part; part = waiting.shift()) {
-      const run = runOne(part.body, own);
-      let step = await run.next();
-      for (; !step.done; step = await run.next()) {
-        if (step.value.type !== "text") part.events.push(step.value);
-      }
-      part.resolve(step.value);
-      // The run can no longer pass, and the next part would most likely meet the same fault.
-      const { error } = step.value;
-      if (error && error.kind !== "no-verdict") {
-        for (const unsent of waiting.splice(0)) unsent.resolve(undefined);
-      }
+  yield { type: "start", agent, part: 1, parts };
+  for await (const { events, result } of inPool(pool, context)) {
+    yield* events;
+    if (results.push(result) < parts) {
+      yield { type: "start", agent, part: results.length + 1, parts };
     }
-  };
-  const workers = Promise.all(Array.from({ length: AT_ONCE }, work));
-  try {
-    const results: RunResult[] = [];
-    for (const [index, { promise, events }] of parts.entries()) {
-      yield { type: "start", agent, part: index + 1, parts: parts.length };
-      const result = await Promise.race([promise, workers.then(() => promise)]);
-      if (result === undefined) break;
-      yield* events;
-      results.push(result);
-    }
-    // The last answer may well end in a pass, and is the one that stays on the screen.
-    const failed = results.flatMap(({ verdict }, index) => verdict === "fail" ? index + 1 : []);
-    if (failed.length > 0) {
-      interaction.note(`The review fails in part ${failed.join(" and part ")} of ${parts.length}.`);
-    }
-    return combine(results);
-  } finally {
-    leaving.abort(new InterruptedError());
-    await workers.catch(() => {});
   }
+  context.signal.throwIfAborted();
+  // The last answer may well end in a pass, and is the one that stays on the screen.
+  const failed = results.flatMap(({ verdict }, index) => verdict === "fail" ? index + 1 : []);
+  if (failed.length > 0) {
+    context.interaction.note(`The review fails in part ${failed.join(" and part ")} of ${parts}.`);
+  }
+  return combine(results);
 }

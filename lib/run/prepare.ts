@@ -1,26 +1,25 @@
 import { paragraphs, PromptRunError } from "../base/mod.ts";
+import { assemble, isGate, loadPrompt, PlaceholderValues, renderPieces } from "../prompt/mod.ts";
 import {
-  assemble,
-  isEffect,
-  isGate,
-  loadPrompt,
-  PlaceholderValues,
-  render,
-} from "../prompt/mod.ts";
-import {
-  accessTrustItem,
-  commandTrustItem,
+  openRun,
   planSession,
   type PreparedRun,
   resolveSettings,
-  shellTrustItem,
+  type RunContext,
   systemTextOf,
-  TOKEN_BUDGET,
   wrap,
 } from "../session/mod.ts";
-import { withheld } from "../trust/mod.ts";
-import { type Context, displayPath, loadConfig, type PromptLocation } from "../workspace/mod.ts";
-import { admit, locate } from "./admission.ts";
+import {
+  agentCommandItem,
+  includeItem,
+  isAmong,
+  promptRequirements,
+  withheld,
+} from "../trust/mod.ts";
+import { type Context, displayPath, type PromptLocation } from "../workspace/mod.ts";
+import { admitPrompt, locate } from "./admission.ts";
+import { splitToFit } from "./budget.ts";
+import { runEffects } from "./effects.ts";
 import { collectInputs, reasonToSkip } from "./inputs.ts";
 import type { Request } from "./request.ts";
 
@@ -33,51 +32,45 @@ export async function prepare(
   context: Context,
   location: PromptLocation = locate(request, context.workspace),
 ): Promise<PreparedRun> {
-  const { workspace, interaction } = context;
-  const { options = {}, inherited, renderOnly } = request;
+  return await preparePrompt(location, request, await openRun(request.options, context));
+}
+
+/** The same, within a run that is open. The options are the context's, not the request's. */
+export async function preparePrompt(
+  location: PromptLocation,
+  request: Request,
+  context: RunContext,
+): Promise<PreparedRun> {
+  const { workspace, interaction, options, config } = context;
+  const { inherited, renderOnly, via } = request;
   if (location.kind === "workflow") {
-    throw new PromptRunError(
-      "usage",
-      `Cannot render ${location.name} as one prompt: it is a workflow`,
-      {
-        hint: `Run it with "prompt-run ${location.name}".`,
-      },
-    );
+    const message = `Cannot render ${location.name} as one prompt: it is a workflow`;
+    throw new PromptRunError("usage", message, {
+      hint: `Run it with "prompt-run ${location.name}".`,
+    });
   }
   const prompt = await loadPrompt(location);
   const { metadata, name } = prompt;
-  admit(prompt, request, context);
-  const config = await loadConfig(workspace);
+  admitPrompt(prompt, request, context);
   const assembly = await assemble(prompt, workspace);
   for (const { glob, path, line } of assembly.emptyGlobs) {
     interaction.warn(`${displayPath(workspace, path)}:${line}: "${glob}" matches no file`);
   }
-  const settings = renderOnly
-    ? undefined
-    : await resolveSettings({ options, metadata, inherited, config }, context);
-  const usesOwnGrants = settings &&
-    (options.access === undefined || settings.allowedTools.length > 0);
-  const refused = await withheld(
-    context,
-    [
-      ...assembly.pieces.flatMap((piece) => [piece.outside, shellTrustItem(piece)]),
-      usesOwnGrants ? accessTrustItem(prompt, request.via) : undefined,
-      settings && commandTrustItem(settings.agent.name, config),
-    ].filter((item) => item !== undefined),
-    options.dryRun,
+  const settings = renderOnly ? undefined : await resolveSettings({ metadata, inherited }, context);
+  const grantsNothing = !settings || (options.access && settings.allowedTools.length === 0);
+  const refused = await withheld(context, [
+    ...promptRequirements(prompt, assembly.pieces, workspace, { via, grantsNothing }),
+    settings && agentCommandItem(settings.agent.name, config),
+  ]);
+  const pieces = assembly.pieces.filter((piece) =>
+    !isAmong(refused, includeItem(workspace, piece))
   );
-  const pieces = assembly.pieces.filter(({ outside }) => !outside || !refused.includes(outside));
 
-  const inputs = await collectInputs(prompt, pieces, request, config, context);
+  const inputs = await collectInputs(prompt, pieces, request, context);
   const session = settings && { settings, plan: await planSession(settings, context) };
-  const { variables } = inputs;
-  const prepared = {
-    prompt,
-    label: `/${name} ${inputs.given.text}`.trim(),
-    variables,
-    options,
-    session,
-  };
+  const { variables, change } = inputs;
+  const label = `/${name} ${inputs.given.text}`.trim();
+  const prepared = { prompt, label, variables, options, session, change };
   const skipped = reasonToSkip(prompt, inputs, options.dryRun);
   if (skipped !== undefined) {
     interaction.note(`Nothing to do for ${name}: "${skipped}" is empty.`);
@@ -85,16 +78,8 @@ export async function prepare(
   }
 
   const values = new PlaceholderValues(prompt, inputs, workspace);
-  const effects = pieces.some(({ template }) => template?.segments.some(isEffect))
-    ? await (await import("./effects.ts")).runEffects(
-      pieces,
-      values,
-      refused,
-      request,
-      context,
-    )
-    : { outputs: new Map(), attached: [] };
-  const body = await render(pieces, values, effects, context);
+  const effects = await runEffects(pieces, values, refused, request, context);
+  const body = await renderPieces(pieces, values, effects, context);
   if (!/\S/.test(body) || pieces.every((piece) => !/\S/.test(piece.body))) {
     throw new PromptRunError("prompt", `Cannot run ${name}: its text is empty`, {
       path: prompt.file.path,
@@ -105,10 +90,12 @@ export async function prepare(
     session ? paragraphs(session.plan.lead, wrap(text, session.settings)) : text;
   const overhead = finish("x").length - 1 + (session ? systemTextOf(session.plan).length : 0);
   const tokens = Math.ceil((body.length + overhead) / 4);
-  const budget = options.tokenBudget ?? TOKEN_BUDGET;
+  const budget = options.tokenBudget;
   const gate = isGate(metadata.rules) && !renderOnly;
-  const renderAgain = (): Promise<string> => render(pieces, values, effects, context);
-  const bodies = tokens <= budget ? [body] : await (await import("./budget.ts"))
-    .splitToFit({ name, gate, tokens, budget, variables, overhead, renderAgain }, options);
+  const renderAgain = (): Promise<string> => renderPieces(pieces, values, effects, context);
+  const bodies = tokens <= budget ? [body] : await splitToFit(
+    { name, gate, tokens, budget, variables, change, overhead, renderAgain },
+    options,
+  );
   return { ...prepared, bodies, texts: bodies.map(finish) };
 }

@@ -1,5 +1,6 @@
 import type { AgentEvent, Usage } from "../agents/mod.ts";
 import { describeError, type PromptRunError } from "../base/mod.ts";
+import type { Finding } from "../review/mod.ts";
 
 /** How a run ended. It succeeded when it has no `error` and its verdict is not `fail`. */
 export interface RunResult {
@@ -7,6 +8,8 @@ export interface RunResult {
   text: string;
   /** `null` where the prompt gives no verdict, or none was reached. */
   verdict: "pass" | "fail" | null;
+  /** The remarks on lines of code that the answer holds. */
+  findings: Finding[];
   /** Whether the answer holds the prompt's `sentinel`. */
   ended: boolean;
   /** The agent that answered. */
@@ -15,11 +18,11 @@ export interface RunResult {
   model: string | null;
   /** The agent's id for the session. */
   sessionId: string | null;
-  /** What it cost. */
+  /** What it cost, also where it failed. */
   usage: Usage | null;
   /** How long it took. */
   durationMs: number;
-  /** Whether a remembered pass stood in for the agent. */
+  /** Whether a cached pass stood in for the agent. */
   cached: boolean;
   /** Set where no agent answered, yet the run succeeds: nothing to do, or `--fail-open`. */
   skipped?: "empty" | "outage";
@@ -31,18 +34,33 @@ export interface RunResult {
 
 /** What happens during a run. The last event is always `result`. */
 export type RunEvent =
-  | Exclude<AgentEvent, { type: "done" }>
-  /** An agent is about to be asked. A split diff has one for each part. */
-  | { type: "start"; agent: string; part: number; parts: number }
-  /** A workflow entered or left a state. */
-  | { type: "state"; name: string; status: "started" | "completed" | "failed"; durationMs?: number }
-  | { type: "result"; result: RunResult };
+  & (
+    | Exclude<AgentEvent, { type: "done" }>
+    /** An agent is about to be asked. A split diff has one for each part. */
+    | { type: "start"; agent: string; part: number; parts: number }
+    /** A workflow entered or left a state. */
+    | {
+      type: "state";
+      name: string;
+      status: "started" | "completed" | "failed";
+      durationMs?: number;
+    }
+    | { type: "result"; result: RunResult }
+  )
+  & {
+    /** The id of the run that it belongs to. A step or a part is a run of its own. */
+    run?: string;
+  };
+
+/** A run under way, which yields what happens and returns how it ended. `finish` completes it. */
+export type Running = AsyncGenerator<RunEvent, RunResult>;
 
 /** A result with no answer, to which `fields` add what is known. */
 export function emptyResult(fields: Partial<RunResult> = {}): RunResult {
   return {
     text: "",
     verdict: null,
+    findings: [],
     ended: false,
     agent: null,
     model: null,
@@ -56,7 +74,7 @@ export function emptyResult(fields: Partial<RunResult> = {}): RunResult {
 }
 
 /** Whether a hook should let the change through. */
-export function succeeded({ error, verdict }: RunResult): boolean {
+export function succeeded({ error, verdict }: Pick<RunResult, "error" | "verdict">): boolean {
   return error === undefined && verdict !== "fail";
 }
 

@@ -1,4 +1,4 @@
-import { isFile, PromptRunError } from "../base/mod.ts";
+import { IS_DENO_1, isFile, PromptRunError } from "../base/mod.ts";
 import type { Environment } from "../process/mod.ts";
 import { openWorkspace, type Workspace } from "../workspace/mod.ts";
 
@@ -6,7 +6,7 @@ const ENVIRON = "/proc/self/environ";
 
 /** Deno 1 panics when it lists a variable that is not UTF-8, where Deno 2 skips it. */
 function currentEnvironment(): Environment {
-  if (!Deno.version.deno.startsWith("1.") || !isFile(ENVIRON)) return Deno.env.toObject();
+  if (!IS_DENO_1 || !isFile(ENVIRON)) return Deno.env.toObject();
   const entries = Deno.readTextFileSync(ENVIRON).split("\0").flatMap((entry) => {
     const at = entry.indexOf("=");
     return at < 1 || entry.includes("\ufffd") ? [] : [[entry.slice(0, at), entry.slice(at + 1)]];

@@ -3,7 +3,6 @@ import { parseSlashCommand, type SlashCommand } from "../chat/mod.ts";
 import {
   HOOK_EVENTS,
   type Host,
-  hostText,
   readClaudeTranscript,
   readGeminiTranscript,
 } from "../hosts/mod.ts";
@@ -11,6 +10,7 @@ import { summarize } from "../prompt/mod.ts";
 import type { RunOptions } from "../session/mod.ts";
 import { isStub } from "../setup/mod.ts";
 import {
+  builtInText,
   type Context,
   nestingDepth,
   openWorkspace,
@@ -78,12 +78,14 @@ async function expand(
   const isOurs = host === "gemini" ? found : isStub(workspace, command.name, call.source);
   if (!isOurs) return undefined;
   if (found?.kind === "workflow" && (await summarize(found)).modelMayInvoke) {
-    return hostText("workflow");
+    return builtInText("hosts/workflow");
   }
   const conversation = conversationOf(host, call);
   const text = await renderForHost({ ...command, conversation, options }, context);
   const escaped = host === "gemini" && /[<>]/.test(text);
-  return `${hostText("rendered")}${escaped ? ` ${hostText("entities")}` : ""}\n\n${text}`;
+  return `${builtInText("hosts/rendered")}${
+    escaped ? ` ${builtInText("hosts/entities")}` : ""
+  }\n\n${text}`;
 }
 
 /**

@@ -2,15 +2,15 @@
 import { dirname, join } from "@std/path";
 import {
   count,
-  entriesOf,
   isRecord,
   messageOf,
   MIB,
+  newestFirst,
   PromptRunError,
-  readText,
+  readStored,
   remove,
-  statOf,
-  writeAtomically,
+  type StoreFormat,
+  writeStored,
 } from "../base/mod.ts";
 import {
   type Context,
@@ -20,7 +20,6 @@ import {
   type Workspace,
 } from "../workspace/mod.ts";
 
-const FORMAT_VERSION = 1;
 const MINUTE_MS = 60_000;
 /** An hour, in milliseconds. */
 export const HOUR_MS = 60 * MINUTE_MS;
@@ -33,9 +32,6 @@ export const HISTORY_BOUNDS = {
   ageMs: 30 * 24 * HOUR_MS,
 } as const;
 
-/** JSON spells a control character in six bytes. */
-const MAX_FILE_BYTES = 7 * HISTORY_BOUNDS.characters;
-
 /** A chat that was read back. */
 export interface StoredChat {
   turns: Turn[];
@@ -43,35 +39,22 @@ export interface StoredChat {
   ageMs: number;
 }
 
-/** A folder's entries, newest first. */
-function filesIn(folder: string): { path: string; isChat: boolean; ageMs: number }[] {
-  const now = Date.now();
-  return entriesOf(folder).flatMap(({ name }) => {
-    const path = join(folder, name);
-    const changed = statOf(path)?.mtime;
-    return changed
-      ? [{ path, isChat: name.endsWith(".json"), ageMs: now - changed.getTime() }]
-      : [];
-  }).sort((a, b) => a.ageMs - b.ageMs);
-}
-
 function isTurn(value: unknown): value is Turn {
   return isRecord(value) && typeof value.text === "string" &&
     (value.role === "user" || value.role === "assistant");
 }
 
-function readChat(path: string): Turn[] | "damaged" | "from a newer release" {
-  try {
-    const record: unknown = JSON.parse(readText(path, MAX_FILE_BYTES));
-    if (!isRecord(record)) return "damaged";
-    const { version, turns } = record;
-    if (typeof version === "number" && version > FORMAT_VERSION) return "from a newer release";
-    const sound = version === FORMAT_VERSION && Array.isArray(turns) && turns.every(isTurn);
-    return sound ? turns.map(({ role, text }) => ({ role, text })) : "damaged";
-  } catch {
-    return "damaged";
-  }
-}
+const CHAT: StoreFormat<Turn[]> = {
+  version: 1,
+  // JSON spells a control character in six bytes.
+  maxBytes: 7 * HISTORY_BOUNDS.characters,
+  read: ({ turns }) =>
+    Array.isArray(turns) && turns.every(isTurn)
+      ? turns.map(({ role, text }) => ({ role, text }))
+      : undefined,
+};
+
+const isChat = (path: string): boolean => path.endsWith(".json");
 
 /** The project's latest chat that can be read. Any later one that cannot gets a warning. */
 export async function lastChat(
@@ -79,11 +62,13 @@ export async function lastChat(
   maxAgeMs: number = HISTORY_BOUNDS.ageMs,
 ): Promise<StoredChat | undefined> {
   const folder = await historyFolder(workspace);
-  for (const { path, isChat, ageMs } of folder ? filesIn(folder) : []) {
-    if (!isChat || ageMs >= maxAgeMs) continue;
-    const turns = readChat(path);
-    if (typeof turns !== "string") return { turns, ageMs };
-    interaction.warn(`Skipping a stored chat that is ${turns}: ${displayPath(workspace, path)}`);
+  for (const { path, ageMs } of folder ? newestFirst(folder) : []) {
+    if (!isChat(path) || ageMs >= maxAgeMs) continue;
+    const chat = readStored(path, CHAT);
+    if (chat.value) return { turns: chat.value, ageMs };
+    interaction.warn(
+      `Skipping a stored chat that is ${chat.unreadable}: ${displayPath(workspace, path)}`,
+    );
   }
   return undefined;
 }
@@ -110,15 +95,15 @@ function withinBounds(turns: readonly Turn[]): Turn[] {
 
 /** Deletes old chats, and the drafts of killed writers. A newer release's files are its own. */
 function prune(store: string): void {
-  for (const folder of filesIn(store)) {
-    const files = filesIn(folder.path);
+  for (const folder of newestFirst(store)) {
+    const files = newestFirst(folder.path);
     if (files.length === 0 && folder.ageMs > HOUR_MS) remove(folder.path);
     let chats = 0;
-    for (const { path, isChat, ageMs } of files) {
-      const stale = isChat
+    for (const { path, ageMs } of files) {
+      const stale = isChat(path)
         ? ++chats > HISTORY_BOUNDS.chatsPerProject || ageMs > HISTORY_BOUNDS.ageMs
         : path.endsWith(".tmp") && ageMs > HOUR_MS;
-      if (stale && (!isChat || readChat(path) !== "from a newer release")) remove(path);
+      if (stale && readStored(path, CHAT).unreadable !== "from a newer release") remove(path);
     }
   }
 }
@@ -143,9 +128,7 @@ export class ChatFile {
     }
     const isNew = this.#path === undefined;
     this.#path ??= join(folder, `${crypto.randomUUID()}.json`);
-    const project = this.#workspace.root;
-    const record = { version: FORMAT_VERSION, project, turns: withinBounds(turns) };
-    writeAtomically(this.#path, JSON.stringify(record), { private: true });
+    writeStored(this.#path, CHAT, { project: this.#workspace.root, turns: withinBounds(turns) });
     if (isNew) prune(dirname(folder));
   }
 }
@@ -154,7 +137,7 @@ export class ChatFile {
 export async function clearHistory(workspace: Workspace): Promise<number> {
   const folder = await historyFolder(workspace);
   if (folder === undefined) return 0;
-  const chats = filesIn(folder).filter(({ isChat }) => isChat).length;
+  const chats = newestFirst(folder).filter(({ path }) => isChat(path)).length;
   try {
     Deno.removeSync(folder, { recursive: true });
   } catch (error) {

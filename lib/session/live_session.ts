@@ -1,28 +1,8 @@
-import type { AgentEvent, Session, SessionOptions } from "../agents/mod.ts";
-import { AgentError, Deadline } from "../base/mod.ts";
-import { requireTrust } from "../trust/mod.ts";
+import { type AgentEvent, notInstalled, type Session, type SessionOptions } from "../agents/mod.ts";
+import { Deadline } from "../base/mod.ts";
+import { agentCommandItem, requireTrust } from "../trust/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 import type { Settings } from "./settings.ts";
-import { commandTrustItem } from "./trust_items.ts";
-
-const TIMEOUT_MS = 10 * 60_000;
-
-const INSTALL = {
-  gemini: "npm install -g @google/gemini-cli",
-  claude: "npm install -g @anthropic-ai/claude-code",
-};
-
-function notInstalled({ agent: { kind, name }, mayFallBack }: Settings): AgentError {
-  if (mayFallBack) {
-    return new AgentError("missing", "Cannot find an agent: neither gemini nor claude is on PATH", {
-      hint: `Install one, and start it once to sign in:\n  ${INSTALL.gemini}\n  ${INSTALL.claude}`,
-    });
-  }
-  const hint = kind === "gemini" || kind === "claude"
-    ? `Install it with "${INSTALL[kind]}", or choose another with --agent.`
-    : `Check agents.${name}.command in prompt_config.json, and PATH.`;
-  return new AgentError("missing", `Cannot find the program of the agent "${name}"`, { hint });
-}
 
 /** An agent's session, with a time limit on each message and its questions put to that message's user. */
 export class LiveSession {
@@ -45,21 +25,14 @@ export class LiveSession {
   }
 
   async *send(text: string, context: Context): AsyncGenerator<AgentEvent> {
-    const { agent, requested: { options, config } } = this.#settings;
+    const { agent, options, config, mayFallBack } = this.#settings;
     if (this.#session === undefined) {
-      await requireTrust(
-        context,
-        [commandTrustItem(agent.name, config)].filter((item) => item !== undefined),
-      );
-      if (agent.locate() === undefined) throw notInstalled(this.#settings);
+      await requireTrust(context, [agentCommandItem(agent.name, config)]);
+      if (agent.locate() === undefined) throw notInstalled(mayFallBack ? undefined : agent);
     }
     const hint = "Raise --timeout, or look at the connection.";
-    const deadline = new Deadline(
-      context.signal,
-      options.timeoutMs ?? TIMEOUT_MS,
-      `The agent "${agent.name}"`,
-      hint,
-    );
+    const subject = `The agent "${agent.name}"`;
+    const deadline = new Deadline(context.signal, options.timeoutMs, subject, hint);
     this.#turn = { context, deadline };
     try {
       deadline.signal.throwIfAborted();
@@ -78,7 +51,7 @@ export class LiveSession {
   }
 
   #withCallbacks({ interaction }: Context): SessionOptions {
-    const { access, requested } = this.#settings;
+    const { access, options } = this.#settings;
     const askPermission: SessionOptions["askPermission"] = async (request, signal) => {
       const turn = this.#turn;
       turn?.deadline.pause();
@@ -93,7 +66,7 @@ export class LiveSession {
     return {
       ...this.#options,
       askPermission: interaction.askPermission && access !== "none" ? askPermission : undefined,
-      onStderr: requested.options.verbose ? onStderr : undefined,
+      onStderr: options.verbose ? onStderr : undefined,
     };
   }
 }

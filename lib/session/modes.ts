@@ -27,7 +27,7 @@ export async function availableModes(
   for (const { path, line, message } of problems) {
     interaction.warn(`${displayPath(workspace, path)}:${line}: ${message}`);
   }
-  const native = agent.locate() === undefined
+  const native = agent.nativeAgents === undefined || agent.locate() === undefined
     ? []
     : await agent.nativeAgents(options, signal).catch((error) => {
       if (!(error instanceof PromptRunError) || signal.aborted) throw error;

@@ -1,10 +1,14 @@
+import type { Agent } from "../agents/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
 import type { Access } from "../trust/mod.ts";
+import { type Config, type Context, loadConfig } from "../workspace/mod.ts";
 
 /** The choices of one run. Each is the command-line option of the same name. */
 export interface RunOptions {
   /** `gemini`, `claude` or an agent from the config. */
   agent?: string;
+  /** An agent of the caller's own, which answers in place of any that is named. */
+  backend?: Agent;
   /** Passed to the agent as it is. */
   model?: string;
   /** Overrides the prompt's own. */
@@ -21,7 +25,7 @@ export interface RunOptions {
   gate?: boolean;
   /** Never ask, and leave what is not trusted as written. */
   dryRun?: boolean;
-  /** False skips remembered passes. */
+  /** False skips cached passes. */
   cache?: boolean;
   /** False sends secrets as they are. */
   redact?: boolean;
@@ -41,5 +45,36 @@ export interface RunOptions {
   system?: SystemChoice;
 }
 
-/** The most tokens in one prompt, unless the run says otherwise. */
-export const TOKEN_BUDGET = 100_000;
+const DEFAULTS = {
+  timeoutMs: 10 * 60_000,
+  tokenBudget: 100_000,
+  maxParts: 20,
+  maxSteps: 100,
+  historyTurns: 25,
+};
+
+/** A run's choices, with the environment's and the defaults filled in. */
+export type ResolvedOptions = RunOptions & Record<keyof typeof DEFAULTS, number>;
+
+/** What every step of one run is handed. */
+export interface RunContext extends Context {
+  config: Config;
+  options: ResolvedOptions;
+  /** Never ask, and leave out what is not trusted. */
+  dryRun?: boolean;
+}
+
+/** Reads the config and resolves the options, once for a whole run. */
+export async function openRun(
+  given: RunOptions | undefined,
+  context: Context,
+): Promise<RunContext> {
+  const { env } = context.workspace;
+  const set: RunOptions = Object.fromEntries(
+    Object.entries(given ?? {}).filter(([, value]) => value !== undefined),
+  );
+  const agent = set.agent || env.PROMPT_RUN_AGENT || undefined;
+  const model = set.model || env.PROMPT_RUN_MODEL || undefined;
+  const options = { ...DEFAULTS, ...set, agent, model };
+  return { ...context, config: await loadConfig(context.workspace), options, dryRun: set.dryRun };
+}

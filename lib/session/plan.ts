@@ -1,9 +1,16 @@
 import type { Agent, SessionOptions } from "../agents/mod.ts";
 import { paragraphs } from "../base/mod.ts";
-import { memoryFiles, memoryText } from "../hosts/mod.ts";
+import { hostMemory, memoryText } from "../hosts/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
-import { describeTrustItems, unapproved, wholeProject } from "../trust/mod.ts";
-import { type Context, displayPath, runtimeText } from "../workspace/mod.ts";
+import {
+  describeTrustItems,
+  distinct,
+  isAmong,
+  linkItem,
+  unapproved,
+  wholeProject,
+} from "../trust/mod.ts";
+import { builtInText, type Context, displayPath } from "../workspace/mod.ts";
 import type { Settings } from "./settings.ts";
 
 /** What the CLI may load from the checkout, and the memory that we send where it then does not. */
@@ -12,12 +19,10 @@ export async function checkoutOptions(
   options: Omit<SessionOptions, "checkout">,
   { workspace, interaction }: Context,
 ): Promise<Pick<SessionOptions, "checkout" | "memory">> {
-  if (agent.kind !== "claude" && agent.kind !== "gemini") return { checkout: "memory" };
-  const files = memoryFiles(workspace, agent.kind);
-  const [settings, links] = [
-    agent.projectSettings(),
-    files.flatMap(({ outside }) => outside ?? []),
-  ];
+  if (agent.host === undefined) return { checkout: "memory" };
+  const files = hostMemory(workspace, agent.host);
+  const settings = agent.projectSettings?.() ?? [];
+  const links = distinct(files.map((file) => linkItem(workspace, file)));
   const missing = await unapproved(workspace, [wholeProject(workspace), ...settings, ...links]);
   const skipped = settings.filter((item) => missing.includes(item));
   const closed = links.filter((item) => missing.includes(item));
@@ -38,8 +43,8 @@ export async function checkoutOptions(
     : missing.length > 0
     ? "memory"
     : "all";
-  if (agent.loadsMemory({ ...options, checkout })) return { checkout };
-  const sent = files.filter(({ outside }) => !outside || !closed.includes(outside));
+  if (agent.loadsMemory?.({ ...options, checkout })) return { checkout };
+  const sent = files.filter((file) => !isAmong(closed, linkItem(workspace, file)));
   return { checkout, memory: memoryText(sent, workspace) };
 }
 
@@ -60,11 +65,11 @@ async function decideSystemPrompt(
   mode: { prompt?: string; nativeAgent?: string },
   context: Context,
 ): Promise<{ base?: string; rest?: string }> {
-  const { agent, access, model, requested, system: { text, append, ...assembly } } = settings;
+  const { agent, access, model, options, system: { text, append, ...assembly } } = settings;
   const assemble = async (choice: SystemChoice): Promise<{ base: string }> => {
     const { baseSystemPrompt } = await import("../system/mod.ts");
     const target = { agent: agent.kind, access, model };
-    const extras = { dryRun: requested.options.dryRun, mode: mode.prompt, append };
+    const extras = { dryRun: options.dryRun, mode: mode.prompt, append };
     return { base: await baseSystemPrompt(choice, target, context, extras) };
   };
   const rest = paragraphs(mode.prompt, append) || undefined;
@@ -73,7 +78,7 @@ async function decideSystemPrompt(
     return await assemble({ ...assembly, preset: "default" });
   }
   if (agent.systemPrompt === "none" || mode.nativeAgent) return { rest };
-  if (access === "none") return { base: runtimeText("answer-only"), rest };
+  if (access === "none") return { base: builtInText("runtime/answer-only"), rest };
   // To append is then to replace, so there has to be a base of ours.
   const needsBase = rest !== undefined && agent.systemPrompt === "replace";
   return needsBase ? await assemble({ preset: "default" }) : { rest };
@@ -81,8 +86,8 @@ async function decideSystemPrompt(
 
 /** Turns settings into what the agent is opened with. It calls no model. */
 export async function planSession(settings: Settings, context: Context): Promise<SessionPlan> {
-  const { agent, model, access, allowedTools, requested } = settings;
-  const basics = { model, access, allowedTools, maxTurns: requested.options.maxTurns };
+  const { agent, model, access, allowedTools, options: { maxTurns } } = settings;
+  const basics = { model, access, allowedTools, maxTurns };
   const options: SessionOptions = { ...basics, ...await checkoutOptions(agent, basics, context) };
   const mode = settings.mode === undefined
     ? {}

@@ -1,3 +1,4 @@
+import type { Diff } from "../git/mod.ts";
 import type { Prompt, Variable } from "../prompt/mod.ts";
 import type { RunOptions } from "./options.ts";
 import type { SessionPlan } from "./plan.ts";
@@ -19,6 +20,8 @@ export interface PreparedRun {
   variables: ReadonlyMap<string, Variable>;
   /** The choices of the run. */
   options: RunOptions;
+  /** @internal The change that the prompt shows, if it shows one. */
+  change?: Diff;
   /** @internal Who answers, and with what. Absent when only the text was wanted. */
   session?: { settings: Settings; plan: SessionPlan };
 }

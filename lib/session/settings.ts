@@ -1,29 +1,30 @@
-import { type Agent, createAgent, familyOfModel } from "../agents/mod.ts";
+import {
+  type Agent,
+  createAgent,
+  DEFAULT_AGENT,
+  familyOfModel,
+  NATIVE,
+  STAND_INS,
+} from "../agents/mod.ts";
 import type { Metadata } from "../prompt/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
 import type { Access } from "../trust/mod.ts";
-import { type Config, type Context, unknownDefault } from "../workspace/mod.ts";
-import type { RunOptions } from "./options.ts";
+import { type Context, unknownDefault } from "../workspace/mod.ts";
+import type { RunContext, RunOptions } from "./options.ts";
 
-/** All that has a say in a session: flags, then the environment, the prompt and the config. */
+/** What has a say in a session, below the run's options and above the config. */
 export interface RequestedSettings {
-  /** The flags. */
-  options: RunOptions;
   /** The prompt's metadata, where there is a prompt. */
   metadata?: Metadata;
   /** The conversation under way. */
   inherited?: { agent?: string; mode?: string };
-  /** The config. */
-  config: Config;
 }
 
 /** Who answers, and how. */
-export interface Settings {
-  /** What these were settled from. */
-  requested: RequestedSettings;
+export interface Settings extends RequestedSettings, Pick<RunContext, "options" | "config"> {
   /** The agent. */
   agent: Agent;
-  /** Nobody chose the agent, so Claude may stand in. */
+  /** Nobody chose the agent, so another may stand in. */
   mayFallBack: boolean;
   /** The model, where one was chosen. */
   model: string | undefined;
@@ -37,10 +38,7 @@ export interface Settings {
   system: SystemChoice;
 }
 
-/** The agent that answers where none was chosen and Gemini cannot. */
-export const STAND_IN = "claude";
-
-function systemChoice({ options, metadata }: RequestedSettings): SystemChoice {
+function systemChoice(options: RunOptions, metadata?: Metadata): SystemChoice {
   const { append, ...flags } = options.system ?? {};
   const given = Object.fromEntries(
     Object.entries(flags).filter(([, value]) => value !== undefined),
@@ -52,15 +50,15 @@ function systemChoice({ options, metadata }: RequestedSettings): SystemChoice {
 
 async function settingsFor(
   name: string,
-  requested: RequestedSettings,
-  context: Context,
+  { metadata, inherited }: RequestedSettings,
+  context: RunContext,
   standsIn = false,
 ): Promise<Settings> {
-  const { options, metadata, config, inherited } = requested;
-  const agent = await createAgent(name, config, context.workspace);
+  const { options, config } = context;
+  const agent = options.backend ?? await createAgent(name, config, context.workspace);
   const suits = (model: string | undefined): string | undefined =>
     model && (familyOfModel(model) ?? agent.kind) === agent.kind ? model : undefined;
-  const asked = options.model || context.workspace.env.PROMPT_RUN_MODEL || undefined;
+  const asked = options.model;
   // A prompt's unfamiliar model, such as another tool's `gpt-5`, is meant for its own agent alone.
   const preferred =
     metadata?.model && (familyOfModel(metadata.model) || (metadata.agent ?? name) === name)
@@ -69,48 +67,53 @@ async function settingsFor(
   const access = options.access ?? metadata?.access;
   const isCapped = access === "none" || options.access === "read";
   return {
-    requested,
+    metadata,
+    inherited,
+    options,
+    config,
     agent,
     mayFallBack: false,
     model: (standsIn ? suits(asked) : asked) ?? preferred ?? config.agents.get(name)?.model,
     access,
     allowedTools: isCapped ? [] : metadata?.allowedTools ?? [],
     mode: options.mode ?? metadata?.mode ?? inherited?.mode,
-    system: systemChoice(requested),
+    system: systemChoice(options, metadata),
   };
 }
 
-/** The same settings on Claude, if it is installed. `why` tells the user what is wrong with Gemini. */
+/** The same settings on the next agent that is installed. `why` says what is wrong with this one. */
 export async function fallBack(
   settings: Settings,
   why: string,
   context: Context,
 ): Promise<Settings | undefined> {
-  if (!settings.mayFallBack || settings.requested.config.agents.get(STAND_IN)?.command) {
-    return undefined;
+  const { agent, config, options, mayFallBack } = settings;
+  for (const name of mayFallBack ? STAND_INS.slice(STAND_INS.indexOf(agent.name) + 1) : []) {
+    if (config.agents.get(name)?.command) continue;
+    const standIn = await settingsFor(name, settings, { ...context, config, options }, true);
+    if (standIn.agent.locate() === undefined) continue;
+    const [from, to] = [agent.name, name].map((each) => NATIVE.get(each)?.label);
+    const dropped = settings.model && settings.model !== standIn.model
+      ? `, without the model "${settings.model}"`
+      : "";
+    context.interaction.note(
+      `${from} is ${why}, so ${to} answers${dropped}. Choose with --agent or default_agent.`,
+    );
+    return { ...standIn, mayFallBack: name !== STAND_INS.at(-1) };
   }
-  const standIn = await settingsFor(STAND_IN, settings.requested, context, true);
-  if (standIn.agent.locate() === undefined) return undefined;
-  const dropped = settings.model && settings.model !== standIn.model
-    ? `, without the model "${settings.model}"`
-    : "";
-  context.interaction.note(
-    `Gemini is ${why}, so Claude answers${dropped}. Choose with --agent or default_agent.`,
-  );
-  return standIn;
 }
 
 /** Chooses the agent, the model, the access, the mode and the system prompt. It starts nothing. */
 export async function resolveSettings(
   requested: RequestedSettings,
-  context: Context,
+  context: RunContext,
 ): Promise<Settings> {
-  const { options, metadata, inherited, config } = requested;
-  const { env } = context.workspace;
+  const { metadata, inherited } = requested;
+  const { options, config } = context;
   const preferred = metadata?.agent && config.agents.has(metadata.agent)
     ? metadata.agent
     : undefined;
-  const flagged = options.agent || env.PROMPT_RUN_AGENT;
+  const flagged = options.backend?.name ?? options.agent;
   if (metadata?.agent && !preferred && !flagged) {
     context.interaction.warn(
       `The prompt's agent "${metadata.agent}" is not in the config, so it is ignored`,
@@ -122,19 +125,16 @@ export async function resolveSettings(
   if (chosen !== undefined) {
     return await settingsFor(chosen, requested, context, !flagged && chosen === inherited?.agent);
   }
-  const family = familyOfModel(options.model || env.PROMPT_RUN_MODEL || "");
-  if (family === STAND_IN) return await settingsFor(STAND_IN, requested, context);
-  const settings = {
-    ...await settingsFor(config.fallbackAgent, requested, context),
-    mayFallBack: true,
-  };
+  const family = familyOfModel(options.model ?? "");
+  if (family && family !== DEFAULT_AGENT) return await settingsFor(family, requested, context);
+  const settings = { ...await settingsFor(DEFAULT_AGENT, requested, context), mayFallBack: true };
   if (settings.agent.locate() !== undefined) return settings;
   return await fallBack(settings, "not installed", context) ?? settings;
 }
 
 /** A prompt inside its agent's `system_prompt_wrapper`. */
-export function wrap(body: string, { requested, agent }: Settings): string {
-  const wrapper = requested.config.agents.get(agent.name)?.wrapper ?? "%s";
+export function wrap(body: string, { config, agent }: Settings): string {
+  const wrapper = config.agents.get(agent.name)?.wrapper ?? "%s";
   return wrapper.replace(
     wrapper.includes("{prompt_content}") ? "{prompt_content}" : "%s",
     () => body,

@@ -1,9 +1,9 @@
 import type { AgentEvent, McpServer } from "../agents/mod.ts";
 import { AgentError, estimateTokens, paragraphs } from "../base/mod.ts";
-import { type Context, formatTurns, loadConfig, runtimeText, type Turn } from "../workspace/mod.ts";
+import { builtInText, type Context, formatTurns, type Turn } from "../workspace/mod.ts";
 import { LiveSession } from "./live_session.ts";
 import type { AvailableMode } from "./modes.ts";
-import { type RunOptions, TOKEN_BUDGET } from "./options.ts";
+import { openRun, type RunOptions } from "./options.ts";
 import { planSession, type SessionPlan } from "./plan.ts";
 import type { PreparedRun } from "./prepared.ts";
 import { fallBack, resolveSettings, type Settings, wrap } from "./settings.ts";
@@ -60,10 +60,7 @@ export class SharedSession {
     context: Context,
     start: SessionStart = {},
   ): Promise<SharedSession> {
-    const settings = await resolveSettings(
-      { options, config: await loadConfig(context.workspace) },
-      context,
-    );
+    const settings = await resolveSettings({}, await openRun(options, context));
     return new SharedSession(settings, await planSession(settings, context), start);
   }
 
@@ -103,11 +100,8 @@ export class SharedSession {
   /** Our modes and the agent's own. */
   async availableModes(context: Context): Promise<AvailableMode[]> {
     const { options } = this.#plan ??= await planSession(this.#settings, context);
-    return await (await import("./modes.ts")).availableModes(
-      this.#settings.agent,
-      options,
-      context,
-    );
+    const { availableModes } = await import("./modes.ts");
+    return await availableModes(this.#settings.agent, options, context);
   }
 
   /** Sets the mode for the next message, or none. An unknown one throws, and changes nothing. */
@@ -218,7 +212,7 @@ export class SharedSession {
     if (this.#log.length === 0) return "";
     const inFull = this.#log.map(({ role, text, sent }) => ({ role, text: sent ?? text }));
     const missed = inFull.slice(this.#known);
-    const total = this.#settings.requested.options.tokenBudget ?? TOKEN_BUDGET;
+    const total = this.#settings.options.tokenBudget;
     const used = inFull.reduce(
       (sum, { text }) => sum + estimateTokens(text),
       estimateTokens(message),
@@ -229,7 +223,7 @@ export class SharedSession {
       (this.#hasAnswered || !!this.start.turns?.length);
     return paragraphs(
       isResumed && await reminder("session_continuation", {}, workspace),
-      missed.length > 0 && runtimeText("earlier-turns", { turns: formatTurns(missed) }),
+      missed.length > 0 && builtInText("runtime/earlier-turns", { turns: formatTurns(missed) }),
       tellsOfBudget && await reminder("token_usage", { used, total }, workspace),
     );
   }

@@ -1,9 +1,14 @@
 // Claude Code calls its hook only for a command that it knows, so each prompt needs a file there.
 import { join, SEPARATOR } from "@std/path";
 import { ancestors, filesBelow, isInside, readText, statOf } from "../base/mod.ts";
-import { hostText } from "../hosts/mod.ts";
 import { argumentHintOf, type PromptSummary, summarizePrompts } from "../prompt/mod.ts";
-import { claudeFolder, openWorkspace, STUB_MARKER, type Workspace } from "../workspace/mod.ts";
+import {
+  builtInText,
+  claudeFolder,
+  openWorkspace,
+  STUB_MARKER,
+  type Workspace,
+} from "../workspace/mod.ts";
 import type { FileChange } from "./changes.ts";
 
 function fileOf(name: string): string {
@@ -42,7 +47,7 @@ function stubFor(prompt: PromptSummary): string {
     "---",
     `<!-- ${STUB_MARKER} -->`,
     "",
-    hostText("claude-stub"),
+    builtInText("hosts/claude-stub"),
     "",
   ].join("\n");
 }

@@ -55,10 +55,10 @@ async function applyKeepingTrust(
   const agent = await createAgent(host, await loadConfig(workspace), workspace);
   // A grant for this run alone must not turn into a record.
   const onRecord = { ...workspace, env: { ...workspace.env, PROMPT_RUN_TRUST: "" } };
-  const foreign = await unapproved(onRecord, agent.projectSettings());
+  const foreign = await unapproved(onRecord, agent.projectSettings?.() ?? []);
   const top = user ? workspace.home ?? workspace.root : workspace.root;
   for (const change of changes) applyChange(change, { top, private: user });
-  const ours = agent.projectSettings().filter(({ path }) =>
+  const ours = (agent.projectSettings?.() ?? []).filter(({ path }) =>
     changes.some((change) => change.path === path) && !foreign.some((item) => item.path === path)
   );
   // Without a place for records, the setup still works.

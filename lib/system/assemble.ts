@@ -1,7 +1,6 @@
 import { estimateTokens, PromptRunError } from "../base/mod.ts";
 import { Catalogue, type Entry } from "./catalogue.ts";
-import type { SubagentDefinition, SystemConfig } from "./config.ts";
-import type { SystemContext } from "./linked_files.ts";
+import type { SubagentDefinition, SystemConfig, SystemContext } from "./config.ts";
 import { type Decision, PART_IDS, type PartId, PARTS } from "./parts.ts";
 import { findSkill, findSubagent } from "./subagents.ts";
 

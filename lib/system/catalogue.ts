@@ -1,6 +1,7 @@
 import { join, resolve } from "@std/path";
-import { LIMITS, lineAt, type Problem } from "../base/mod.ts";
+import { LIMITS, lineAt, type Problem, ProblemList } from "../base/mod.ts";
 import { Fields, readHeader } from "../prompt/mod.ts";
+import { admitted } from "../trust/mod.ts";
 import {
   builtInFile,
   displayPath,
@@ -8,9 +9,8 @@ import {
   type SourceFile,
   type Workspace,
 } from "../workspace/mod.ts";
-import { type SystemConfig, variablesOf } from "./config.ts";
+import { type SystemConfig, type SystemContext, variablesOf } from "./config.ts";
 import { EMBEDDED } from "./embedded.ts";
-import { admitted, type SystemContext } from "./linked_files.ts";
 import { outsideFolder, outsideNames, readOutsideEntry } from "./outside/files.ts";
 import { outsideVariables } from "./outside/variables.ts";
 import type { Variables } from "./template/expression.ts";
@@ -104,7 +104,7 @@ export class Catalogue {
 
   /** Records a problem. Line 0 stands for the file as a whole. */
   warn(place: { path: string; line: number }, message: string): void {
-    this.problems.push({ ...place, severity: "warning", message });
+    new ProblemList(place.path, this.problems).warn(place.line, message);
   }
 
   /** A path as the user would write it. */

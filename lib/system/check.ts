@@ -1,23 +1,22 @@
 // What `--check` and `--trust` need to know of the project's share in system prompts.
 import { didYouMean, type Problem, toProblem } from "../base/mod.ts";
-import { linkTrustItems } from "../trust/mod.ts";
-import type { TrustItem, Workspace } from "../workspace/mod.ts";
+import { skillFiles, subagentFiles, systemMemory } from "../hosts/mod.ts";
+import { linkItem, type Requirements } from "../trust/mod.ts";
+import type { Workspace } from "../workspace/mod.ts";
 import { Catalogue, type Folder, FOLDERS, overridesIn } from "./catalogue.ts";
 import type { SystemConfig } from "./config.ts";
-import { memoryCandidates } from "./memory.ts";
 import { PART_IDS } from "./parts.ts";
 import { fillReminder } from "./reminders.ts";
-import { claudeAgentFiles, claudeSkillFiles } from "./subagents.ts";
 import { TOOL_ROLES } from "./tools.ts";
 
 /** The project's files that a system prompt could take in, and that link out of the project. */
-export function systemTrustItems(workspace: Workspace): TrustItem[] {
-  return linkTrustItems(workspace, [
-    ...memoryCandidates(workspace).map(({ file }) => file),
+export function systemRequirements(workspace: Workspace): Requirements {
+  return [
+    ...systemMemory(workspace),
     ...overridesIn(workspace).values(),
-    ...claudeAgentFiles(workspace),
-    ...claudeSkillFiles(workspace),
-  ]);
+    ...subagentFiles(workspace),
+    ...skillFiles(workspace),
+  ].map((file) => linkItem(workspace, file));
 }
 
 /** A config in which all is on, so that most branches of a template are evaluated. */

@@ -2,6 +2,7 @@ import type { AgentKind } from "../agents/mod.ts";
 import { VERSION } from "../base/mod.ts";
 import type { GitState } from "../git/mod.ts";
 import type { Access } from "../trust/mod.ts";
+import type { Context } from "../workspace/mod.ts";
 import type { Variables } from "./template/expression.ts";
 import { toolNames } from "./tools.ts";
 
@@ -130,4 +131,10 @@ export function variablesOf(config: SystemConfig): Variables {
 /** The files' texts as one, with a rule between each two. */
 export function joinMemoryFiles(files: readonly MemoryFile[]): string {
   return files.map(({ text }) => text).join("\n\n---\n\n");
+}
+
+/** The place whose files override the built-in catalogue. */
+export interface SystemContext extends Context {
+  /** Never ask for trust: leave out what lacks it, with a warning. */
+  dryRun?: boolean;
 }

@@ -5,8 +5,7 @@ import { gitStateOf } from "../git/mod.ts";
 import type { Access } from "../trust/mod.ts";
 import { type Context, historyFolder } from "../workspace/mod.ts";
 import { assembleSystemPrompt } from "./assemble.ts";
-import type { SystemChoice, SystemConfig } from "./config.ts";
-import type { SystemContext } from "./linked_files.ts";
+import type { SystemChoice, SystemConfig, SystemContext } from "./config.ts";
 import { loadMemoryFiles } from "./memory.ts";
 import { KNOWN_TOOLS, roleOf } from "./tools.ts";
 

@@ -1,8 +1,7 @@
 import { PromptRunError } from "../base/mod.ts";
 import type { Workspace } from "../workspace/mod.ts";
 import { Catalogue, descriptionOf, type Entry } from "./catalogue.ts";
-import type { SystemConfig } from "./config.ts";
-import type { SystemContext } from "./linked_files.ts";
+import type { SystemConfig, SystemContext } from "./config.ts";
 import { PART_IDS } from "./parts.ts";
 import { defaultsOf } from "./reminders.ts";
 import { claudeAgents, strongest } from "./subagents.ts";

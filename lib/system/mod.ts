@@ -6,16 +6,16 @@ export {
   validate,
 } from "./assemble.ts";
 export { Catalogue } from "./catalogue.ts";
-export { checkCatalogue, systemTrustItems } from "./check.ts";
+export { checkCatalogue, systemRequirements } from "./check.ts";
 export {
   joinMemoryFiles,
   type MemoryFile,
   type SubagentDefinition,
   type SystemChoice,
   type SystemConfig,
+  type SystemContext,
 } from "./config.ts";
 export { baseSystemPrompt, configOfChoice, systemConfigFor, type SystemTarget } from "./for_run.ts";
-export type { SystemContext } from "./linked_files.ts";
 export {
   type CatalogueItem,
   describeTools,

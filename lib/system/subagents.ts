@@ -1,69 +1,17 @@
 // Finds subagents and their skills, in the catalogue and in Claude Code's own folders.
 import { basename, join } from "@std/path";
-import {
-  ancestors,
-  didYouMean,
-  entriesOf,
-  filesBelow,
-  isFile,
-  PromptRunError,
-} from "../base/mod.ts";
-import {
-  claudeFolder,
-  diskFile,
-  type Origin,
-  type SourceFile,
-  type Workspace,
-} from "../workspace/mod.ts";
+import { didYouMean, PromptRunError } from "../base/mod.ts";
+import { skillFiles, subagents } from "../hosts/mod.ts";
+import { admitted } from "../trust/mod.ts";
+import type { SourceFile, Workspace } from "../workspace/mod.ts";
 import { type Catalogue, type Entry, readEntry } from "./catalogue.ts";
-import { admitted, type SystemContext } from "./linked_files.ts";
-
-/** The `.claude` folders, strongest first. */
-function claudeFolders(workspace: Workspace): { folder: string; origin: Origin }[] {
-  const { sources } = workspace;
-  const user = claudeFolder(workspace);
-  const project = ancestors(sources.cwd, sources.root).map((folder) => join(folder, ".claude"));
-  return [
-    ...project.filter((folder) => folder !== user)
-      .map((folder) => ({ folder, origin: "project" as const })),
-    ...user === undefined ? [] : [{ folder: user, origin: "user" as const }],
-  ];
-}
-
-/** Every file in `.claude/agents/`, strongest first. */
-export function claudeAgentFiles(workspace: Workspace): SourceFile[] {
-  return claudeFolders(workspace).flatMap(({ folder, origin }) =>
-    filesBelow(join(folder, "agents"))
-      .filter((path) => path.endsWith(".md") && !/^(readme\.md$|\.)/i.test(basename(path)))
-      .map((path) => diskFile(join(folder, "agents", path), origin))
-  );
-}
-
-/** Every `.claude/skills/<name>/SKILL.md`, strongest first. */
-export function claudeSkillFiles(workspace: Workspace): SourceFile[] {
-  return claudeFolders(workspace).flatMap(({ folder, origin }) =>
-    entriesOf(join(folder, "skills"))
-      .map(({ name }) => join(folder, "skills", name, "SKILL.md"))
-      .filter(isFile)
-      .map((path) => diskFile(path, origin))
-  );
-}
-
-/** A broken file goes by its file name, so that it fails when chosen and no sooner. */
-function nameOf(file: SourceFile): string {
-  const fallback = basename(file.path, ".md");
-  try {
-    return readEntry(file, "plain").fields.text("name")?.trim() || fallback;
-  } catch (error) {
-    if (error instanceof PromptRunError) return fallback;
-    throw error;
-  }
-}
+import type { SystemContext } from "./config.ts";
 
 /** Claude Code's agents by name. */
 export function claudeAgents(workspace: Workspace | undefined): Map<string, SourceFile> {
-  const files = workspace ? claudeAgentFiles(workspace) : [];
-  return new Map(files.reverse().map((file) => [nameOf(file), file]));
+  return new Map(
+    [...workspace ? subagents(workspace) : []].map(([name, { file }]) => [name, file]),
+  );
 }
 
 /** Claude's file wins, unless it is the user's and the catalogue's is the project's. */
@@ -115,7 +63,7 @@ export async function findSkill(
   catalogue: Catalogue,
   context?: SystemContext,
 ): Promise<Entry[] | undefined> {
-  const files = context ? claudeSkillFiles(context.workspace) : [];
+  const files = context ? skillFiles(context.workspace) : [];
   const claudes = files.find(({ path }) => basename(join(path, "..")) === name);
   const entries = strongest(catalogue, "skills", name, claudes);
   return entries.length > 0 ? await trusted(entries, context) : undefined;

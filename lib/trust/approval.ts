@@ -1,18 +1,13 @@
-import { join } from "@std/path";
-import { isDirectory, isInside, PromptRunError, realPath } from "../base/mod.ts";
+import { PromptRunError } from "../base/mod.ts";
 import {
   type Context,
   displayPath,
   type SourceFile,
-  stateFolder,
   type TrustItem,
   type Workspace,
 } from "../workspace/mod.ts";
-
-/** Stands for the project as a whole. `--trust` approves it along with all that it finds. */
-export function wholeProject({ sources }: Workspace): TrustItem {
-  return { path: sources.root, summary: "the agents may load this checkout", content: "project" };
-}
+import { approve, approveForNow, unrecorded } from "./records.ts";
+import { distinct, linkItem, type Requirements } from "./requirements.ts";
 
 /** The items that the user has not approved. It never asks. */
 export async function unapproved(
@@ -20,9 +15,7 @@ export async function unapproved(
   items: readonly TrustItem[],
 ): Promise<TrustItem[]> {
   if (items.length === 0 || workspace.env.PROMPT_RUN_TRUST === "1") return [];
-  const state = stateFolder(workspace);
-  if (state === undefined || !isDirectory(join(state, "trust"))) return [...items];
-  return await (await import("./records.ts")).unrecorded(workspace, items);
+  return await unrecorded(workspace, items);
 }
 
 /** The items as an indented list. */
@@ -33,30 +26,25 @@ export function describeTrustItems(workspace: Workspace, items: readonly TrustIt
 }
 
 /** Returns once all the items are approved, asking where the front end can. Otherwise it throws. */
-export async function requireTrust(context: Context, items: readonly TrustItem[]): Promise<void> {
+export async function requireTrust(context: Context, items: Requirements): Promise<void> {
   const { workspace, interaction, signal } = context;
-  const missing = await unapproved(workspace, items);
+  const missing = await unapproved(workspace, distinct(items));
   if (missing.length === 0) return;
-  if (!await interaction.askTrust?.(missing, signal)) {
+  const answer = await interaction.askTrust?.(missing, signal);
+  if (!answer) {
     const list = describeTrustItems(workspace, missing);
     throw new PromptRunError("trust", `This project is not trusted to do this:\n${list}`, {
       hint: 'Read it, then run "prompt-run --trust". In CI on your own branches, set ' +
         "PROMPT_RUN_TRUST=1.",
     });
   }
+  if (answer === "once") return await approveForNow(workspace, missing);
   try {
-    await (await import("./records.ts")).approve(workspace, missing);
+    await approve(workspace, missing);
   } catch (error) {
     if (!(error instanceof PromptRunError)) throw error;
     interaction.warn(`Trust holds for this run only. ${error.message}`);
   }
-}
-
-/** What to approve before a file that the project names is read, if it really lies outside. */
-export function outsideItem({ root, sources }: Workspace, path: string): TrustItem | undefined {
-  const real = realPath(path);
-  if (isInside(root, real) || isInside(sources.root, real)) return undefined;
-  return { path, summary: `sends ${real}, which is outside the project`, content: real };
 }
 
 /**
@@ -64,12 +52,11 @@ export function outsideItem({ root, sources }: Workspace, path: string): TrustIt
  * asks, and warns of what it leaves out.
  */
 export async function withheld(
-  context: Context,
-  items: readonly TrustItem[],
-  dryRun: boolean | undefined,
+  context: Context & { dryRun?: boolean },
+  items: Requirements,
 ): Promise<TrustItem[]> {
-  if (!dryRun) return await requireTrust(context, items).then(() => []);
-  const missing = await unapproved(context.workspace, items);
+  if (!context.dryRun) return await requireTrust(context, items).then(() => []);
+  const missing = await unapproved(context.workspace, distinct(items));
   if (missing.length > 0) {
     const list = describeTrustItems(context.workspace, missing);
     context.interaction.warn(
@@ -79,8 +66,16 @@ export async function withheld(
   return missing;
 }
 
-/** What must be approved before these files reach a model. */
-export function linkTrustItems(workspace: Workspace, files: readonly SourceFile[]): TrustItem[] {
-  return files.filter(({ origin }) => origin === "project")
-    .flatMap(({ path }) => outsideItem(workspace, path) ?? []);
+/** Whether an item is one of those that were left out. */
+export function isAmong(refused: readonly TrustItem[], item: TrustItem | undefined): boolean {
+  return refused.some(({ path, content }) => path === item?.path && content === item.content);
+}
+
+/** The files that may reach a model. Unless this is a dry run, that is all of them, or it throws. */
+export async function admitted(
+  files: readonly SourceFile[],
+  context: Context & { dryRun?: boolean },
+): Promise<SourceFile[]> {
+  const refused = await withheld(context, files.map((file) => linkItem(context.workspace, file)));
+  return files.filter((file) => !isAmong(refused, linkItem(context.workspace, file)));
 }

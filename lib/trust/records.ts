@@ -1,15 +1,18 @@
 import { join, relative } from "@std/path";
 import {
   isInside,
-  isRecord,
   PromptRunError,
+  readStored,
   remove,
   sha256,
-  writeAtomically,
+  type StoreFormat,
+  stringOf,
+  writeStored,
 } from "../base/mod.ts";
 import { projectIdentity, stateFolder, type TrustItem, type Workspace } from "../workspace/mod.ts";
 
-const FORMAT_VERSION = 1;
+/** A record that is damaged or from a newer release approves nothing. */
+const APPROVAL: StoreFormat<string> = { version: 1, read: ({ hash }) => stringOf(hash) };
 
 /** One file for each approval, so that runs at the same time cannot lose each other's. */
 async function recordFolder(workspace: Workspace): Promise<string | undefined> {
@@ -22,24 +25,27 @@ function hashOf({ sources }: Workspace, { path, content }: TrustItem): Promise<s
   return sha256(JSON.stringify([name, content]));
 }
 
-/** A record that is damaged or from a newer release approves nothing. */
-function isRecorded(folder: string, hash: string): boolean {
-  try {
-    const record: unknown = JSON.parse(Deno.readTextFileSync(join(folder, `${hash}.json`)));
-    return isRecord(record) && record.version === FORMAT_VERSION && record.hash === hash;
-  } catch {
-    return false;
-  }
-}
-
 /** The items of which there is no record. */
 export async function unrecorded(
   workspace: Workspace,
   items: readonly TrustItem[],
 ): Promise<TrustItem[]> {
   const folder = await recordFolder(workspace);
-  const hashes = await Promise.all(items.map((item) => hashOf(workspace, item)));
-  return items.filter((_, index) => !folder || !isRecorded(folder, hashes[index] ?? ""));
+  const missing = [];
+  for (const item of items) {
+    const hash = await hashOf(workspace, item);
+    const isRecorded = folder && readStored(join(folder, `${hash}.json`), APPROVAL).value === hash;
+    if (!isRecorded && !workspace.approvedForNow?.has(hash)) missing.push(item);
+  }
+  return missing;
+}
+
+/** Approves these items for as long as the workspace is open, and stores nothing. */
+export async function approveForNow(
+  workspace: Workspace,
+  items: readonly TrustItem[],
+): Promise<void> {
+  for (const item of items) workspace.approvedForNow?.add(await hashOf(workspace, item));
 }
 
 /** Records the user's approval of these items. */
@@ -53,8 +59,7 @@ export async function approve(workspace: Workspace, items: readonly TrustItem[])
   const project = projectIdentity(workspace);
   for (const item of items) {
     const hash = await hashOf(workspace, item);
-    const record = { version: FORMAT_VERSION, hash, project, path: item.path };
-    writeAtomically(join(folder, `${hash}.json`), JSON.stringify(record), { private: true });
+    writeStored(join(folder, `${hash}.json`), APPROVAL, { hash, project, path: item.path });
   }
 }
 

@@ -1,4 +1,5 @@
-export { checkWorkflow, workflowTrustItems } from "./check/check.ts";
+export { checkWorkflow } from "./check/check.ts";
+export { workflowRequirements } from "./check/trust.ts";
 export { canGiveVerdict, loadProgram } from "./program.ts";
 export { planWorkflow } from "./run/plan.ts";
 export { runWorkflow } from "./run/run.ts";

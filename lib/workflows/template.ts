@@ -2,7 +2,7 @@ import { isRecord } from "../base/mod.ts";
 import type { ShellParts } from "../process/mod.ts";
 import type { LiquidSource } from "../prompt/liquid.ts";
 import { variableKey } from "../prompt/mod.ts";
-import { textOf, typed, type Variables } from "./variables.ts";
+import { typed, type Variables, variableText } from "./variables.ts";
 import type { Template } from "./workflow.ts";
 
 /** A run of the author's own text, a `${name}`, or a Liquid tag. */
@@ -80,14 +80,14 @@ function partOf({ kind, text }: Piece, variables: Variables): ShellParts[number]
   for (const key of keys) {
     value = isRecord(value) && Object.hasOwn(value, key) ? value[key] : undefined;
   }
-  return { value: textOf(value) };
+  return { value: variableText(value) };
 }
 
 /** Makes `{{ result }}` the answer's text, for Liquid's output and its filters alike. */
 function forLiquid(value: unknown): unknown {
   if (!isRecord(value)) return value;
   const entries = Object.entries(value).map(([key, inner]) => [key, forLiquid(inner)]);
-  const asText = { value: () => textOf(value) };
+  const asText = { value: () => variableText(value) };
   return Object.defineProperties(Object.fromEntries(entries), {
     valueOf: asText,
     toString: asText,

@@ -1,4 +1,4 @@
-import { isRecord, PromptRunError } from "../base/mod.ts";
+import { isRecord, PromptRunError, textOf } from "../base/mod.ts";
 import { type ArgumentSpec, toBoolean, variableKey } from "../prompt/mod.ts";
 import type { Action } from "./workflow.ts";
 
@@ -41,12 +41,9 @@ export function assignableName(written: string): string {
 }
 
 /** A value as it goes into a string. */
-export function textOf(value: unknown): string {
-  if (value === undefined || value === null) return "";
-  if (isRecord(value) && typeof value.content === "string" && "verdict" in value) {
-    return value.content;
-  }
-  return typeof value === "object" ? JSON.stringify(value) : String(value);
+export function variableText(value: unknown): string {
+  const isAnswer = isRecord(value) && typeof value.content === "string" && "verdict" in value;
+  return textOf(isAnswer ? value.content : value, { indent: 0 });
 }
 
 /** Valid JSON as its value, and any other text as it is. */

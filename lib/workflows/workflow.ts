@@ -63,6 +63,7 @@ export interface Workflow {
   mode?: { id: string; line: number };
   parameters: ArgumentSpec[];
   modelMayInvoke: boolean;
+  userMayInvoke: boolean;
   states: Graph;
   /** Each fork's join. */
   joins: ReadonlyMap<string, string>;

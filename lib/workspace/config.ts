@@ -21,8 +21,6 @@ export interface AgentConfig {
 export interface Config {
   /** The agent that the user or the project chose, if either did. */
   chosenAgent: string | undefined;
-  /** The agent to use when none is chosen. */
-  fallbackAgent: string;
   /** The agents by name. */
   agents: ReadonlyMap<string, AgentConfig>;
   /** Each layer's file, strongest first, for settings whose origin matters. */
@@ -70,7 +68,6 @@ export async function loadConfig(workspace: Workspace): Promise<Config> {
   return {
     // The user's choice beats the project's here alone, because a team may be mixed.
     chosenAgent: defaultOf("user") ?? defaultOf("project"),
-    fallbackAgent: defaultOf("built-in") ?? "gemini",
     agents,
     layers,
   };

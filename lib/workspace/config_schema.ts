@@ -1,4 +1,13 @@
-import { didYouMean, isRecord, parseDuration, PromptRunError } from "../base/mod.ts";
+// The keys of `prompt_config.json`. The checks and `prompt_config.schema.json` both come from here.
+import {
+  didYouMean,
+  isRecord,
+  type Json,
+  parseDuration,
+  parseJson,
+  type Problem,
+  PromptRunError,
+} from "../base/mod.ts";
 import type { SourceFile } from "./layers.ts";
 
 /** What a sandboxed provider may be granted. */
@@ -9,6 +18,7 @@ export type Permissions = Partial<Record<typeof PERMISSION_NAMES[number], boolea
 
 /** One `prompt_config.json`, checked. */
 export interface ConfigFile {
+  $schema?: string;
   default_agent?: string;
   agents?: Record<string, {
     model?: string;
@@ -20,103 +30,157 @@ export interface ConfigFile {
   diff?: { exclude?: string[]; include?: string[] };
 }
 
-/** A check of one value, or the shapes of a map's keys, where `*` stands for any key. */
-type Shape = [expected: string, accepts: (value: unknown) => boolean] | { [key: string]: Shape };
-
-const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
-const isList = (value: unknown): value is string[] => Array.isArray(value) && value.every(isText);
-const NAME: Shape = ["a name in quotes", isText];
-const GLOBS: Shape = ['a list of globs, such as ["*.snap"]', isList];
-const GRANT: Shape = [
-  "true, false or a list of names",
-  (value) => typeof value === "boolean" || isList(value),
-];
-
-/** The keys of a config file. `prompt_config.schema.json` tells editors the same. */
-export const SHAPE: Shape = {
-  $schema: NAME,
-  default_agent: NAME,
-  agents: {
-    "*": {
-      model: NAME,
-      system_prompt_wrapper: [
-        'a text with "%s" or "{prompt_content}" where the prompt goes',
-        (value) => isText(value) && /%s|\{prompt_content\}/.test(value),
-      ],
-      command: [
-        'a program and its arguments, such as ["ollama", "run", "qwen3"]',
-        (value) =>
-          Array.isArray(value) && isText(value[0]) && value.every((arg) => typeof arg === "string"),
-      ],
-      protocol: ['"acp"', (value) => value === "acp"],
-    },
-  },
-  providers: {
-    "*": {
-      permissions: Object.fromEntries(PERMISSION_NAMES.map((name) => [name, GRANT])),
-      timeout: ['seconds, or a time such as "2m"', (value) => !!parseDuration(String(value))],
-    },
-  },
-  diff: { exclude: GLOBS, include: GLOBS },
-};
-
-/** A key that is wrong or, with `unknown`, merely not ours. */
-export interface ConfigFault {
+/** The key being checked, and where to tell of it. */
+interface Spot {
   keys: string[];
-  message: string;
-  hint: string;
-  unknown?: true;
+  report(keys: string[], severity: Problem["severity"], message: string, hint: string): void;
 }
 
-/** Checks `value` against `shape`, mending what has one clear meaning. */
-function conform(value: unknown, shape: Shape, keys: string[], faults: ConfigFault[]): unknown {
-  const name = keys.length === 0 ? "the config" : `"${keys.join(".")}"`;
-  const wrong = (expected: string): void => {
-    const found = JSON.stringify(value).slice(0, 60);
-    faults.push({ keys, message: `Cannot use ${found} for ${name}`, hint: `Write ${expected}.` });
+interface Shape<Value> {
+  schema: Json;
+  /** The value, mended where it has one clear meaning. */
+  conform(value: unknown, spot: Spot): Value | undefined;
+}
+
+const nameOf = ({ keys }: Spot): string => keys.length === 0 ? "the config" : `"${keys.join(".")}"`;
+const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
+
+function leaf<Value>(
+  expected: string,
+  schema: Json,
+  read: (value: unknown) => unknown,
+): Shape<Value> {
+  const conform = (value: unknown, spot: Spot): Value | undefined => {
+    const mended = read(value) as Value | undefined;
+    const message = `Cannot use ${JSON.stringify(value).slice(0, 60)} for ${nameOf(spot)}`;
+    if (mended === undefined) spot.report(spot.keys, "error", message, `Write ${expected}.`);
+    return mended;
   };
-  if (Array.isArray(shape)) {
-    const [expected, accepts] = shape;
-    if (accepts(value)) return value;
-    // A lone string stands for a list of one, but a command line is not a program's name.
-    const isCommandLine = keys.at(-1) === "command" && /\s/.test(String(value));
-    return isText(value) && !isCommandLine && accepts([value]) ? [value] : wrong(expected);
-  }
-  if (!isRecord(value)) return wrong("an object, in { }");
-  const entries = Object.entries(value).flatMap(([written, member]) => {
-    const key = shape["*"] ? written : written.replaceAll("-", "_");
-    const inner = Object.hasOwn(shape, key) ? shape[key] : shape["*"];
-    if (inner === undefined) {
-      const hint = `${didYouMean(key, Object.keys(shape))}It is ignored.`;
-      const message = `Unknown key "${written}" in ${name}`;
-      faults.push({ keys: [...keys, written], message, hint, unknown: true });
-    }
-    if (inner === undefined || member === null) return [];
-    return [[key, conform(member, inner, [...keys, written], faults)]];
-  });
-  return Object.fromEntries(entries);
+  return { schema, conform };
 }
 
-/** Reads a config file, with every fault in it. Only bad syntax throws. */
+const RECORD = leaf<Json>(
+  "an object, in { }",
+  { type: "object" },
+  (value) => isRecord(value) ? value : undefined,
+);
+
+/** An object with these keys or, with `others`, any key. */
+function object<Value>(
+  shapes: { [Key in keyof Value]-?: Shape<Value[Key]> },
+  others?: Shape<unknown>,
+): Shape<Value> {
+  const known = new Map(Object.entries<Shape<unknown>>(shapes));
+  const properties = Object.fromEntries([...known].map(([key, { schema }]) => [key, schema]));
+  const conform = (value: unknown, spot: Spot): Value =>
+    Object.fromEntries(
+      Object.entries(RECORD.conform(value, spot) ?? {}).flatMap(([written, member]) => {
+        const [key, keys] = [others ? written : written.replaceAll("-", "_"), [
+          ...spot.keys,
+          written,
+        ]];
+        const shape = known.get(key) ?? others;
+        if (shape) return member === null ? [] : [[key, shape.conform(member, { ...spot, keys })]];
+        const hint = `${didYouMean(key, known.keys())}It is ignored.`;
+        spot.report(keys, "warning", `Unknown key "${written}" in ${nameOf(spot)}`, hint);
+        return [];
+      }),
+    ) as Value;
+  return {
+    schema: { type: "object", additionalProperties: others?.schema ?? false, properties },
+    conform,
+  };
+}
+
+const byName = <Value>(shape: Shape<Value>): Shape<Record<string, Value>> => object({}, shape);
+
+function about<Value>(description: string, { schema, conform }: Shape<Value>): Shape<Value> {
+  return { schema: { description, ...schema }, conform };
+}
+
+function text<Value = string>(expected: string, pattern = "."): Shape<Value> {
+  const accepts = (value: unknown): boolean => isText(value) && new RegExp(pattern).test(value);
+  return leaf(expected, { type: "string", pattern }, (value) => accepts(value) ? value : undefined);
+}
+
+/** A lone string stands for a list of one. */
+const asList = (value: unknown): unknown =>
+  [value].flat().every(isText) ? [value].flat() : undefined;
+const LIST = { type: ["array", "string"], items: { type: "string", minLength: 1 } };
+const NAME = text("a name in quotes");
+const GLOBS = leaf<string[]>('a list of globs, such as ["*.snap"]', LIST, asList);
+const GRANT = about(
+  "All of its sort, or a list of paths, hosts, variables or programs.",
+  leaf<boolean | string[]>(
+    "true, false or a list of names",
+    { anyOf: [{ type: "boolean" }, LIST] },
+    (value) => typeof value === "boolean" ? value : asList(value),
+  ),
+);
+const COMMAND = leaf<string[]>(
+  'a program and its arguments, such as ["ollama", "run", "qwen3"]',
+  { type: ["array", "string"], items: { type: "string" }, minItems: 1, pattern: "^\\S+$" },
+  (value) => {
+    const words = [value].flat();
+    // A command line is not a program's name.
+    const isSound = isText(words[0]) && words.every((word) => typeof word === "string");
+    return isSound && !(isText(value) && /\s/.test(value)) ? words : undefined;
+  },
+);
+const TIME = leaf<number | string>(
+  'seconds, or a time such as "2m"',
+  { type: ["number", "string"], exclusiveMinimum: 0 },
+  (value) => parseDuration(String(value)) && value,
+);
+
+// deno-fmt-ignore
+const CONFIG: Shape<ConfigFile> = object<ConfigFile>({
+  $schema: NAME,
+  default_agent: about("The agent to use unless a flag, the environment or the prompt names one. The user's choice beats the project's.", NAME),
+  agents: byName(object({
+    model: about("The model, unless a flag or the prompt names one.", NAME),
+    system_prompt_wrapper: about("Text around every prompt.", text('a text with "%s" or "{prompt_content}" where the prompt goes', "%s|\\{prompt_content\\}")),
+    command: about("A program and its arguments. It gets the prompt on stdin and answers on stdout. A project's needs trust.", COMMAND),
+    protocol: about("Set where the command speaks the Agent Client Protocol.", text<"acp">('"acp"', "^acp$")),
+  })),
+  providers: byName(object({
+    permissions: about("What a sandboxed provider may do beyond reading the project. A project's grants need trust.",
+      object<Permissions>({ read: GRANT, write: GRANT, net: GRANT, env: GRANT, run: GRANT })),
+    timeout: about("How long the provider may run. Ten seconds unless set.", TIME),
+  })),
+  diff: object({
+    exclude: about("Globs of further files to leave out of the diff.", GLOBS),
+    include: about("Globs of files to keep in the diff even so.", GLOBS),
+  }),
+});
+
+/** The config's keys as JSON Schema, for editors. */
+export const CONFIG_SCHEMA: Json = CONFIG.schema;
+
+/** Reads a config file, with all that is wrong or unknown in it. Only bad syntax throws. A problem's
+ * remedy is the second line of its message. */
 export async function inspectConfigFile(
   file: SourceFile,
-): Promise<{ config: ConfigFile; faults: ConfigFault[] }> {
-  const text = file.read();
-  let value: unknown = {};
-  try {
-    if (text.trim() !== "") value = JSON.parse(text);
-  } catch {
-    value = (await import("../base/jsonc.ts")).parseJsonc(text, file.path);
-  }
-  const faults: ConfigFault[] = [];
-  return { config: conform(value, SHAPE, [], faults) as ConfigFile, faults };
+): Promise<{ config: ConfigFile; problems: Problem[] }> {
+  const { path } = file;
+  const source = file.read().trim() === "" ? "{}" : file.read();
+  const jsonc = () => import("../base/jsonc.ts");
+  const value = parseJson(source) ?? (await jsonc()).parseJsonc(source, path);
+  const found: Parameters<Spot["report"]>[] = [];
+  const config = CONFIG.conform(value, { keys: [], report: (...problem) => found.push(problem) }) ??
+    {};
+  const problems = await Promise.all(found.map(async ([keys, severity, cause, hint]) => {
+    const line = (await jsonc()).lineOfKey(source, keys);
+    return { path, line, severity, message: `${cause}\n${hint}` };
+  }));
+  return { config, problems };
 }
 
 /** Reads a config file, and throws at its first wrong value. */
 export async function readConfigFile(file: SourceFile): Promise<ConfigFile> {
-  const { config, faults } = await inspectConfigFile(file);
-  const fault = faults.find(({ unknown }) => !unknown);
-  if (fault === undefined) return config;
-  const line = (await import("../base/jsonc.ts")).lineOfKey(file.read(), fault.keys);
-  throw new PromptRunError("prompt", fault.message, { path: file.path, line, hint: fault.hint });
+  const { config, problems } = await inspectConfigFile(file);
+  const wrong = problems.find(({ severity }) => severity === "error");
+  if (wrong === undefined) return config;
+  const [message = "", hint] = wrong.message.split("\n");
+  throw new PromptRunError("prompt", message, { path: wrong.path, line: wrong.line, hint });
 }

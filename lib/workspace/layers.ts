@@ -1,6 +1,7 @@
 import { join } from "@std/path";
-import { ancestors, filesBelow, isDirectory, isFile, readText } from "../base/mod.ts";
+import { filesBelow, isDirectory, isFile, readText } from "../base/mod.ts";
 import { EMBEDDED } from "./embedded.ts";
+import { type Root, rootsOf } from "./roots.ts";
 import type { Workspace } from "./workspace.ts";
 
 /** Whose file it is. Only the project's files ever need trust. */
@@ -18,12 +19,6 @@ export interface SourceFile {
 
 /** Built-in files by their path below `prompts/`. */
 export type EmbeddedFiles = Readonly<Record<string, string>>;
-
-/** A folder laid out like `prompts/`. */
-export interface Layer {
-  folder: string;
-  origin: Origin;
-}
 
 export const BUILT_IN_PREFIX = "built-in:";
 
@@ -44,15 +39,8 @@ export function builtInFile(
 }
 
 /** The layers on disk that exist, strongest first. The built-in one comes after them all. */
-export function layersOf({ home, sources }: Workspace): Layer[] {
-  const trees = (base: string, own: string, origin: Origin): Layer[] =>
-    [own, ".swissarmyhammer", ".swissarmyhammer/prompts"]
-      .map((name) => ({ folder: join(base, name), origin }));
-  const user = home === undefined ? [] : trees(home, ".prompt-run", "user");
-  const project = ancestors(sources.cwd, sources.root)
-    .flatMap((folder) => trees(folder, "prompts", "project"))
-    .filter(({ folder }) => !user.some((layer) => layer.folder === folder));
-  return [...project, ...user].filter(({ folder }) => isDirectory(folder));
+export function layersOf(workspace: Workspace): Root[] {
+  return rootsOf(workspace, "tree").filter(({ path }) => isDirectory(path));
 }
 
 /** Each layer's version of a file, strongest first. `paths` are its possible names. */
@@ -62,7 +50,7 @@ export function versionsInLayers(
   embedded: EmbeddedFiles = EMBEDDED,
 ): SourceFile[] {
   const inside = paths.filter((path) => !path.split(/[\\/]/).includes(".."));
-  const onDisk = layersOf(workspace).flatMap(({ folder, origin }) =>
+  const onDisk = layersOf(workspace).flatMap(({ path: folder, origin }) =>
     inside.map((path) => join(folder, path)).filter(isFile).map((path) => diskFile(path, origin))
   );
   return [...onDisk, ...inside.flatMap((path) => builtInFile(path, embedded) ?? [])];
@@ -80,7 +68,7 @@ export function listInLayers(
     if (file) files.set(path.slice(folder.length + 1), file);
   }
   for (const layer of layersOf(workspace).reverse()) {
-    const base = join(layer.folder, folder);
+    const base = join(layer.path, folder);
     for (const name of filesBelow(base)) files.set(name, diskFile(join(base, name), layer.origin));
   }
   return new Map(
@@ -90,18 +78,15 @@ export function listInLayers(
   );
 }
 
-/** One of the sentences in `prompts/runtime/` that the pipeline itself says to a model. */
-export function runtimeText(
-  name:
-    | "answer-only"
-    | "ask-inline"
-    | "earlier-turns"
-    | "memory"
-    | "part"
-    | "skill-folder"
-    | "stopped",
+/** A text of ours for a model, by its path below `prompts/` with no ending. No layer overrides it. */
+export function builtInText(
+  name: string,
   values: Readonly<Record<string, string | number>> = {},
 ): string {
-  return (EMBEDDED[`runtime/${name}.md`] ?? "").trimEnd()
-    .replace(/\{\{(\w+)\}\}/g, (_, key: string) => String(values[key]));
+  const text = builtInFile(`${name}.md`)?.read();
+  if (text === undefined) throw new Error(`The built-in text "${name}" is missing`);
+  return text.trim().replace(
+    /\{\{(\w+)\}\}/g,
+    (written, key: string) => String(values[key] ?? written),
+  );
 }

@@ -10,17 +10,22 @@ import {
 } from "../base/mod.ts";
 import { EMBEDDED } from "./embedded.ts";
 import { builtInFile, diskFile, type Origin, type SourceFile } from "./layers.ts";
-import {
-  ENDINGS,
-  type FolderLayout,
-  isSearchable,
-  type PromptFolder,
-  searchOrder,
-} from "./roots.ts";
+import { type FolderLayout, isSearchable, type Root, searchOrder } from "./roots.ts";
 import { displayPath, gitRootOf, type Workspace } from "./workspace.ts";
 
 /** Marks a file that only forwards to prompt-run, and so must not shadow the real prompt. */
 export const STUB_MARKER = "prompt-run:stub";
+
+/** The file endings of each layout, in order of preference. */
+const ENDINGS: Record<FolderLayout, readonly string[]> = {
+  commands: [".md", ".md.liquid", ".liquid"],
+  skills: ["/SKILL.md"],
+  toml: [".toml"],
+  library: [".md", ".md.liquid", ".liquid", ".markdown"],
+  workflows: [".md"],
+};
+
+type PromptFolder = Root<FolderLayout>;
 
 /** A prompt or a workflow, found but not yet read. */
 export interface PromptLocation extends SourceFile {
@@ -56,7 +61,7 @@ function isCommand(file: SourceFile, segments: readonly string[], layout: Folder
 }
 
 function promptsIn(folder: PromptFolder): PromptLocation[] {
-  const { path, origin, layout } = folder;
+  const { path, origin, holds: layout } = folder;
   const files = origin === "built-in"
     ? Object.keys(EMBEDDED).filter((file) => file.startsWith(`${path}/`))
       .map((file) => file.slice(path.length + 1))
@@ -91,7 +96,7 @@ export function listPrompts(workspace: Workspace): PromptLocation[] {
 }
 
 function findIn(folder: PromptFolder, segments: string[]): PromptLocation | undefined {
-  const { path, origin, layout } = folder;
+  const { path, origin, holds: layout } = folder;
   const name = segments.join(":");
   // A file's own name may hold a colon, at any depth.
   const stems = layout === "skills"
@@ -109,7 +114,7 @@ function findIn(folder: PromptFolder, segments: string[]): PromptLocation | unde
 
 /** A skill also answers to the `name` in its header. */
 function findSkillByAlias(folders: PromptFolder[], name: string): PromptLocation | undefined {
-  return folders.filter(({ layout }) => layout === "skills").flatMap(promptsIn).find((skill) => {
+  return folders.filter(({ holds }) => holds === "skills").flatMap(promptsIn).find((skill) => {
     const header = /^\s*---[^]*?\n---/.exec(readOrBlank(skill))?.[0] ?? "";
     return /^name:[ \t]*["']?([^"'\r\n]+)/m.exec(header)?.[1]?.trim() === name;
   });
@@ -140,7 +145,7 @@ export function findPrompt(workspace: Workspace, name: string): PromptLocation {
   const places = searchOrder(workspace).filter((folder) =>
     folder.origin !== "built-in" &&
     (isSearchable(workspace, folder) || usual.includes(folder.path) ||
-      (folder.origin === "user" && folder.layout === "commands"))
+      (folder.origin === "user" && folder.holds === "commands"))
   ).map(({ path }) => displayPath(workspace, path));
   throw new PromptRunError("usage", `Cannot find prompt "${name}"`, {
     hint: `${suggestion}"prompt-run --list" shows them all.\n` +

@@ -18,11 +18,11 @@ export { oneQuestionAtATime, Remarks, withoutRepeats } from "./interaction.ts";
 export {
   BUILT_IN_PREFIX,
   builtInFile,
+  builtInText,
   diskFile,
   layersOf,
   listInLayers,
   type Origin,
-  runtimeText,
   type SourceFile,
   versionsInLayers,
 } from "./layers.ts";
@@ -36,7 +36,7 @@ export {
   STUB_MARKER,
   tryFindPrompt,
 } from "./lookup.ts";
-export { isSearchable, searchOrder } from "./roots.ts";
+export { isSearchable, rootsOf, searchOrder } from "./roots.ts";
 export { formatTurns, lastTurnsOf, parseTurns, type Turn } from "./turns.ts";
 export {
   agentEnvironment,

@@ -1,66 +1,86 @@
+// Every place that prompt-run reads definitions from, in the order in which it looks.
 import { join } from "@std/path";
 import { ancestors, isDirectory, isInside } from "../base/mod.ts";
 import type { Origin } from "./layers.ts";
 import { belongsToStranger, claudeFolder, geminiFolder, type Workspace } from "./workspace.ts";
 
-/** How the files of a folder are named and written. */
+/** How the prompts of a folder are named and written. */
 export type FolderLayout = "commands" | "skills" | "toml" | "library" | "workflows";
 
-/** One place where prompts are looked for. A built-in folder's path is below `prompts/`. */
-export interface PromptFolder {
+/** What a folder holds. A `tree` is laid out like `prompts/`: config, modes, includes and so on. */
+export type Holding = FolderLayout | "tree" | "providers" | "subagents";
+
+/** One place to look in. A built-in one's path is below `prompts/`. */
+export interface Root<Holds extends Holding = Holding> {
   path: string;
   origin: Origin;
-  layout: FolderLayout;
+  holds: Holds;
 }
 
-/** The file endings of each layout, in order of preference. */
-export const ENDINGS: Record<FolderLayout, readonly string[]> = {
-  commands: [".md", ".md.liquid", ".liquid"],
-  skills: ["/SKILL.md"],
-  toml: [".toml"],
-  library: [".md", ".md.liquid", ".liquid", ".markdown"],
-  workflows: [".md"],
-};
+type Base = "upward" | "project" | "claude" | "gemini" | "home" | "built-in";
 
-/** Every place where prompts are looked for, in order, whether it exists or not. */
-export function searchOrder(workspace: Workspace): PromptFolder[] {
+/** A new place for prompts goes after the built-in ones, so that no name changes its meaning. */
+const ROOTS: readonly [Holding, Base, ...folders: string[]][] = [
+  ["commands", "upward", ".claude/commands"],
+  ["commands", "claude", "commands"],
+  ["commands", "upward", "prompts/commands"],
+  ["skills", "project", ".claude/skills"],
+  ["toml", "project", ".gemini/commands"],
+  ["library", "project", ".swissarmyhammer/prompts"],
+  ["skills", "claude", "skills"],
+  ["toml", "gemini", "commands"],
+  ["library", "home", ".swissarmyhammer/prompts"],
+  ["commands", "home", ".prompt-run/commands"],
+  ["workflows", "project", "prompts/workflows"],
+  ["workflows", "project", ".swissarmyhammer/workflows"],
+  ["workflows", "home", ".prompt-run/workflows", ".swissarmyhammer/workflows"],
+  ["commands", "built-in", "commands"],
+  ["workflows", "built-in", "workflows"],
+  ["tree", "project", "prompts", ".swissarmyhammer", ".swissarmyhammer/prompts"],
+  ["tree", "home", ".prompt-run", ".swissarmyhammer", ".swissarmyhammer/prompts"],
+  ["providers", "project", ".prompt-run/providers"],
+  ["providers", "home", ".prompt-run/providers"],
+  ["subagents", "project", ".claude/agents"],
+  ["subagents", "claude", "agents"],
+];
+
+/** The places that hold one of these, strongest first, whether they exist or not. */
+export function rootsOf<Holds extends Holding>(
+  workspace: Workspace,
+  ...wanted: Holds[]
+): Root<Holds>[] {
   const { home, root, sources } = workspace;
-  const inProject = ancestors(sources.cwd, sources.root);
-  const upward = [...inProject, ...ancestors(root).slice(1)];
-  const under =
-    (bases: (string | undefined)[], origin: Origin) =>
-    (name: string, layout: FolderLayout): PromptFolder[] =>
-      bases.flatMap((base) => base === undefined ? [] : { path: join(base, name), origin, layout });
-  const [parents, project] = [under(upward, "project"), under(inProject, "project")];
-  const [claude, gemini] = [claudeFolder(workspace), geminiFolder(workspace)];
-  const user = under([home], "user");
-  const folders: PromptFolder[] = [
-    ...parents(".claude/commands", "commands"),
-    ...under([claude], "user")("commands", "commands"),
-    ...parents("prompts/commands", "commands"),
-    ...project(".claude/skills", "skills"),
-    ...project(".gemini/commands", "toml"),
-    ...project(".swissarmyhammer/prompts", "library"),
-    ...under([claude], "user")("skills", "skills"),
-    ...under([gemini], "user")("commands", "toml"),
-    ...user(".swissarmyhammer/prompts", "library"),
-    ...user(".prompt-run/commands", "commands"),
-    ...project("prompts/workflows", "workflows"),
-    ...project(".swissarmyhammer/workflows", "workflows"),
-    ...user(".prompt-run/workflows", "workflows"),
-    ...user(".swissarmyhammer/workflows", "workflows"),
-    { path: "commands", origin: "built-in", layout: "commands" },
-    { path: "workflows", origin: "built-in", layout: "workflows" },
-  ];
-  // The walk upward can pass through home, whose folders stay the user's.
-  const users = new Set(folders.filter(({ origin }) => origin === "user").map(({ path }) => path));
-  return folders
-    .filter(({ path }, index) => folders.findIndex((other) => other.path === path) === index)
-    .map((folder) => users.has(folder.path) ? { ...folder, origin: "user" } : folder);
+  const project = ancestors(sources.cwd, sources.root);
+  const bases: Record<Base, [Origin, ...(string | undefined)[]]> = {
+    "upward": ["project", ...project, ...ancestors(root).slice(1)],
+    "project": ["project", ...project],
+    "claude": ["user", claudeFolder(workspace)],
+    "gemini": ["user", geminiFolder(workspace)],
+    "home": ["user", home],
+    "built-in": ["built-in", "."],
+  };
+  const roots = new Map<string, Root<Holds>>();
+  for (const [holding, base, ...folders] of ROOTS) {
+    const holds = wanted.find((each) => each === holding);
+    if (holds === undefined) continue;
+    const [origin, ...starts] = bases[base];
+    for (
+      const path of starts.flatMap((start) => start ? folders.map((name) => join(start, name)) : [])
+    ) {
+      // The walk upward can pass through home, whose folders stay the user's.
+      if (origin === "user" || !roots.has(path)) roots.set(path, { path, origin, holds });
+    }
+  }
+  return [...roots.values()];
+}
+
+/** Every place where prompts and workflows are looked for. */
+export function searchOrder(workspace: Workspace): Root<FolderLayout>[] {
+  return rootsOf(workspace, "commands", "skills", "toml", "library", "workflows");
 }
 
 /** Whether a folder exists and, above the project, was not planted by another user. */
-export function isSearchable({ sources }: Workspace, { path, origin }: PromptFolder): boolean {
+export function isSearchable({ sources }: Workspace, { path, origin }: Root): boolean {
   if (origin === "built-in") return true;
   if (!isDirectory(path)) return false;
   if (origin === "user" || isInside(sources.root, path)) return true;

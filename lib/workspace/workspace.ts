@@ -19,6 +19,8 @@ export interface Workspace {
    * themselves or, with `--prompts-from`, their twins in a copy of that `ref`.
    */
   readonly sources: { readonly root: string; readonly cwd: string; readonly ref?: string };
+  /** @internal The hashes of what the user has trusted for this session alone. */
+  readonly approvedForNow?: Set<string>;
 }
 
 const PROJECT_MARKERS = ["prompts", ".claude", ".prompt-run", ".swissarmyhammer", ".gemini"];
@@ -43,7 +45,7 @@ export function openWorkspace(place: { cwd: string; env: Environment }): Workspa
         return isDirectory(path) && !belongsToStranger(path);
       })
     ) ?? cwd;
-  return { cwd, home, env, root, gitRoot, sources: { root, cwd } };
+  return { cwd, home, env, root, gitRoot, sources: { root, cwd }, approvedForNow: new Set() };
 }
 
 /** Whether another ordinary user owns `path`, and so could have planted it, as in `/tmp`. */
@@ -75,7 +77,7 @@ export function stateFolder(workspace: Workspace): string | undefined {
   return xdgFolder(workspace, "XDG_STATE_HOME", ".local/state");
 }
 
-/** Where remembered passes live, or `undefined` without a home. */
+/** Where cached passes live, or `undefined` without a home. */
 export function cacheFolder(workspace: Workspace): string | undefined {
   return xdgFolder(workspace, "XDG_CACHE_HOME", ".cache");
 }

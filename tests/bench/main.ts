@@ -1,14 +1,13 @@
 // deno task bench [--offline] [--runs N] [ROW...]
 import { join } from "@std/path";
 import { compile } from "../../scripts/compile.ts";
-import { main, ROOT, say, withTempFolder } from "../../scripts/support.ts";
+import { main, ROOT, say, scriptArguments, withTempFolder } from "../../scripts/support.ts";
 import { startModelApi } from "../support/model_api.ts";
 import { scratchProject } from "../support/project.ts";
 import { cachedPass, chatTurn, gate } from "./agent_rows.ts";
 import { bigDiff, dryRun, geminiHook, manyPrompts } from "./local_rows.ts";
 import type { Figure, Goal, Row } from "./measure.ts";
 import { cpus } from "node:os";
-import { parseArgs } from "node:util";
 
 const ROWS = new Map<string, Row>([
   ["dry-run", dryRun],
@@ -40,9 +39,9 @@ function goalCells({ label, value, atMost = Infinity, atLeast }: Goal): string[]
 }
 
 await main(() => {
-  const { values: { offline, runs }, positionals } = parseArgs({
-    options: { offline: { type: "boolean" }, runs: { type: "string" } },
-    allowPositionals: true,
+  const { offline, runs, _: positionals } = scriptArguments({
+    boolean: ["offline"],
+    string: ["runs"],
   });
   const unknown = positionals.find((name) => !ROWS.has(name));
   if (unknown !== undefined) {

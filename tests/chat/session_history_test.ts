@@ -1,7 +1,6 @@
 import { assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
 import { NothingToRead } from "../../lib/base/mod.ts";
-import { ChatFile, HOUR_MS } from "../../lib/session/mod.ts";
-import { loadConfig } from "../../lib/workspace/mod.ts";
+import { ChatFile, HOUR_MS, openRun, type RunOptions } from "../../lib/session/mod.ts";
 import type { ProviderInput } from "../../providers/mod.ts";
 import { provider } from "../../providers/session_history.ts";
 import { startModelApi } from "../support/model_api.ts";
@@ -9,11 +8,10 @@ import { type Project, scratchProject } from "../support/project.ts";
 import { useRealAgents } from "../support/real_agents.ts";
 import { backdate, jsonLines, PROMPTS, said, storedFiles, useObedientAgent } from "./support.ts";
 
-async function historyOf(project: Project, input: Partial<ProviderInput>, env = {}) {
-  const context = project.context({ env });
-  const config = await loadConfig(context.workspace);
-  const usual = { args: {}, declared: {}, gate: false, dryRun: false, redact: true, history: true };
-  return (await provider({ ...usual, config, historyTurns: 25, ...input }, context)).values.history;
+async function historyOf(project: Project, input: Partial<ProviderInput> & RunOptions, env = {}) {
+  const context = await openRun(input, project.context({ env }));
+  return (await provider({ args: {}, declared: {}, gate: false, ...input }, context)).values
+    .history;
 }
 
 Deno.test("acceptance 5: Session history: a chat appears in the next prompt that lists the provider", async () => {

@@ -1,5 +1,6 @@
+import { delay } from "@std/async/delay";
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
-import { InterruptedError, sleep } from "../../lib/base/mod.ts";
+import { InterruptedError } from "../../lib/base/mod.ts";
 import { terminalQuestions } from "../../lib/cli/terminal/questions.ts";
 import { Terminal } from "../../lib/cli/terminal/terminal.ts";
 import { openWorkspace } from "../../lib/workspace/mod.ts";
@@ -122,7 +123,7 @@ Deno.test("Ctrl-C at a question interrupts the job, but in a chat only the turn"
   const { device, terminal, ask } = setUp();
   const inChat = terminal.turn(never, async (signal) => {
     await ask.askArgument({ name: "one" }, signal).catch(() => {});
-    await sleep(60_000, signal);
+    await delay(60_000, { signal: signal });
   });
   await device.shows("one: ");
   device.type("\x03");

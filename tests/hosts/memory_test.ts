@@ -5,9 +5,9 @@ import {
   baseSystemPrompt,
   joinMemoryFiles,
   loadMemoryFiles,
-  systemTrustItems,
+  systemRequirements,
 } from "../../lib/system/mod.ts";
-import { approve } from "../../lib/trust/mod.ts";
+import { approve, distinct } from "../../lib/trust/mod.ts";
 import { type Project, scratchProject } from "../support/project.ts";
 import { occurrences } from "../system/support.ts";
 
@@ -140,7 +140,7 @@ for (const [link, choice] of Object.entries(LINKS)) {
     assert(!(await textWhenLinkedTo(outside, true)).includes("private note"));
     assertStringIncludes(context.warnings.join(), link);
 
-    await approve(context.workspace, systemTrustItems(context.workspace));
+    await approve(context.workspace, distinct(systemRequirements(context.workspace)));
     assertStringIncludes(await textWhenLinkedTo(outside), "private note");
     project.writeHome({ "other.md": "another" });
     await assertRejects(() => textWhenLinkedTo(join(project.home, "other.md")), PromptRunError);

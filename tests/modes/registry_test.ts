@@ -4,10 +4,10 @@ import {
   checkModes,
   findMode,
   listModes,
-  modeTrustItems,
+  modeRequirements,
   renderMode,
 } from "../../lib/modes/mod.ts";
-import { approve } from "../../lib/trust/mod.ts";
+import { approve, distinct } from "../../lib/trust/mod.ts";
 import { type Project, scratchProject } from "../support/project.ts";
 
 const mode = (body: string, more = "") =>
@@ -133,6 +133,6 @@ Deno.test("a project's mode that is a link to an outside file needs trust", asyn
   Deno.symlinkSync(project.path("../outside.md"), project.path("prompts/modes/linked.md"));
   await assertRejects(() => textOf(project, "linked"), PromptRunError, "not trusted");
   const { workspace } = project.context();
-  await approve(workspace, await modeTrustItems(workspace));
+  await approve(workspace, distinct(await modeRequirements(workspace)));
   assertEquals(await textOf(project, "linked"), "From outside.");
 });

@@ -9,8 +9,8 @@ const ORDER = [
   "process",
   "workspace",
   "git",
-  "trust",
   "prompt",
+  "trust",
   "hosts",
   "agents",
   "system",
@@ -99,7 +99,7 @@ Deno.test("no module loads itself in a cycle", () => {
 
 Deno.test("only the front ends touch the process's own state", () => {
   // The sandbox is a process of its own, and so a front end too.
-  const isFrontEnd = /^main\.ts$|^lib\/(cli|serve)\/|^lib\/gather\/sandbox/;
+  const isFrontEnd = /^main\.ts$|^lib\/(cli|serve)\/|^lib\/gather\/sandbox|^lib\/entry\/library/;
   const touching = [...sources].filter(([path, text]) =>
     !isFrontEnd.test(path) &&
     /Deno\.(args|exit|cwd|chdir|env|stdin|stdout|stderr)\b|\bconsole\./.test(text)

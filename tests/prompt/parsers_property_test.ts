@@ -2,13 +2,11 @@ import { assert, assertEquals } from "@std/assert";
 import { PromptRunError } from "../../lib/base/mod.ts";
 import { parseCommandLine } from "../../lib/cli/parse.ts";
 import { runShell } from "../../lib/process/mod.ts";
-import { readSimpleValue } from "../../lib/prompt/header/simple_yaml.ts";
 import { OUR_KEYS, readWords, splitLine } from "../../lib/prompt/mod.ts";
 import { parseTemplate } from "../../lib/prompt/template/template.ts";
 import { scratchProject, shellLine } from "../support/project.ts";
-import { assertReached, checkProperty } from "../support/property.ts";
+import { checkProperty } from "../support/property.ts";
 import { promptOf, renderIn } from "./support.ts";
-import { parse } from "@std/yaml";
 import * as fc from "fast-check";
 
 const mix = (...pieces: string[]) =>
@@ -167,33 +165,4 @@ Deno.test("no word after a prompt's name is lost or reordered", () => {
       words,
     );
   }));
-});
-
-Deno.test("what is read without the YAML library is what the library reads", async () => {
-  const scalar = fc.oneof(
-    fc.constantFrom("a", "007", "'a b'", '"q"', "[a, b.c]", "x # note", "...", "^x$", "a  b "),
-    yaml,
-  );
-  const line = fc.tuple(
-    fc.constantFrom("", "- ", "  - ", "  ", "    "),
-    fc.constantFrom("", "name: ", "to: "),
-    scalar,
-  ).map((parts) => `\n${parts.join("")}`);
-  let simple = 0;
-  await checkProperty(
-    fc.property(
-      fc.oneof(
-        scalar.map((text) => ` ${text}`),
-        fc.array(line, { maxLength: 3 }).map((all) => all.join("")),
-      ),
-      (text) => {
-        const value = readSimpleValue(text);
-        if (value === undefined) return;
-        simple++;
-        assertEquals({ key: value }, parse(`key: ${text}\n`, { schema: "failsafe" }), text);
-      },
-    ),
-    { numRuns: 2000 },
-  );
-  assertReached(simple, 201);
 });

@@ -1,5 +1,6 @@
 import { assert, assertEquals, assertThrows } from "@std/assert";
 import { PromptRunError } from "../../lib/base/mod.ts";
+import { parseDiff } from "../../lib/git/mod.ts";
 import { splitDiff } from "../../lib/review/mod.ts";
 import { checkProperty } from "../support/property.ts";
 import * as fc from "fast-check";
@@ -60,7 +61,7 @@ const size = fc.integer({ min: 200, max: 2000 });
 Deno.test("the parts fit, and hold every line under its own path and number", () =>
   checkProperty(fc.property(files, fc.boolean(), size, (all, byGit, maxChars) => {
     const diff = diffFrom(all, byGit);
-    const parts = splitDiff(diff, maxChars);
+    const parts = splitDiff(parseDiff(diff), maxChars);
     assert(parts.every((part) => part !== "" && part.length <= maxChars && part.isWellFormed()));
     assertEquals(read(parts), read([diff]));
   })));
@@ -69,7 +70,7 @@ Deno.test("a file that fits in a part is never cut", () =>
   checkProperty(fc.property(files, (all) => {
     const diff = diffFrom(all, true);
     const longest = Math.max(...diff.split(/^(?=diff )/m).map(({ length }) => length));
-    const parts = splitDiff(diff, longest);
+    const parts = splitDiff(parseDiff(diff), longest);
     assertEquals(parts.join(""), diff);
     assert(parts.every((part) => part.startsWith("diff --git ")));
   })));
@@ -77,12 +78,12 @@ Deno.test("a file that fits in a part is never cut", () =>
 Deno.test("text that is no diff loses nothing either", () =>
   checkProperty(fc.property(fc.array(content, { size: "medium" }), size, (lines, maxChars) => {
     const text = lines.map((line) => `>${line}`).join("\n");
-    const parts = splitDiff(text, maxChars);
+    const parts = splitDiff(parseDiff(text), maxChars);
     assert(parts.every((part) => part.length <= maxChars));
     assertEquals(parts.join("").replaceAll(`\n${CONTINUES}\n`, ""), text);
   })));
 
 Deno.test("a size with no room for a line is refused", () => {
   const diff = diffFrom([[[["+", "x".repeat(500)]]]], true);
-  assertThrows(() => splitDiff(diff, 60), PromptRunError, "too little room");
+  assertThrows(() => splitDiff(parseDiff(diff), 60), PromptRunError, "too little room");
 });

@@ -1,11 +1,11 @@
 import { assertRejects } from "@std/assert";
 import { describeError, PromptRunError } from "../../lib/base/mod.ts";
 import { gather } from "../../lib/gather/mod.ts";
-import { loadConfig } from "../../lib/workspace/mod.ts";
+import { openRun, type RunOptions } from "../../lib/session/mod.ts";
 import type { ProviderInput } from "../../providers/mod.ts";
 import type { Project } from "../support/project.ts";
 
-export type Setting = Partial<ProviderInput> & Parameters<Project["context"]>[0];
+export type Setting = Partial<ProviderInput> & RunOptions & Parameters<Project["context"]>[0];
 
 /** Runs providers in this process, as a prompt that lists them would. */
 export async function provide(project: Project, names: string[], setting: Setting = {}) {
@@ -14,13 +14,8 @@ export async function provide(project: Project, names: string[], setting: Settin
     args: {},
     declared: {},
     gate: false,
-    dryRun: false,
-    redact: true,
-    historyTurns: 25,
-    history: false,
-    config: await loadConfig(context.workspace),
     ...setting,
-  }, context);
+  }, await openRun({ history: false, ...setting }, context));
   const values = Object.fromEntries([...gathered.values].map(([key, { value }]) => [key, value]));
   return { ...gathered, values, notes: context.notes.join("\n"), warnings: context.warnings };
 }

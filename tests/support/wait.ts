@@ -1,4 +1,4 @@
-import { sleep } from "../../lib/base/mod.ts";
+import { delay } from "@std/async/delay";
 
 /** Long enough for a loaded machine. Only a test that is about to fail waits it out. */
 export const PATIENCE_MS = 120_000;
@@ -16,6 +16,6 @@ export async function eventually<T>(
     if (performance.now() > giveUpAt) {
       throw new Error(`Gave up waiting for ${typeof what === "string" ? what : what()}`);
     }
-    await sleep(pause);
+    await delay(pause);
   }
 }

@@ -1,6 +1,7 @@
 import { assert, assertEquals, assertStringIncludes } from "@std/assert";
-import { approve } from "../../lib/trust/mod.ts";
-import { checkWorkflow, planWorkflow, workflowTrustItems } from "../../lib/workflows/mod.ts";
+import { openRun } from "../../lib/session/mod.ts";
+import { approve, distinct } from "../../lib/trust/mod.ts";
+import { checkWorkflow, planWorkflow, workflowRequirements } from "../../lib/workflows/mod.ts";
 import { findPrompt } from "../../lib/workspace/mod.ts";
 import type { Project } from "../support/project.ts";
 import { obedientProject, promptsOf, run, sequence, workflow } from "./support.ts";
@@ -131,7 +132,12 @@ Deno.test("trust is asked once, and again when a value that reaches the shell ch
   assertEquals([(await run(project, text("touch ran"), {}, context())).ok, asked], [false, 2]);
   assert(!project.exists("ran"));
   const { workspace } = project.context();
-  await approve(workspace, await workflowTrustItems(findPrompt(workspace, "w"), workspace));
+  await approve(
+    workspace,
+    distinct(
+      await workflowRequirements(findPrompt(workspace, "w"), await openRun({}, project.context())),
+    ),
+  );
   assertEquals((await run(project, text("touch ran"))).ok, true);
 });
 
@@ -163,7 +169,7 @@ Deno.test("a dry run shows the plan, warns of trust, and runs and asks nothing",
   const { text, json } = await planWorkflow(
     findPrompt(context.workspace, "w"),
     { name: "w" },
-    context,
+    await openRun({}, context),
   );
   assertEquals(text.split("\n"), [
     "Workflow w: Test",

@@ -1,7 +1,7 @@
 import { assertEquals, assertMatch } from "@std/assert";
 import { prepare } from "../../lib/run/mod.ts";
-import { SHAPE } from "../../lib/workspace/config_schema.ts";
 import { loadConfig } from "../../lib/workspace/mod.ts";
+import { configSchema } from "../../scripts/reference.ts";
 import { errorOf } from "../prompt/support.ts";
 import { scratchProject } from "../support/project.ts";
 import schema from "../../prompt_config.schema.json" with { type: "json" };
@@ -63,20 +63,8 @@ Deno.test("a flag beats the environment, the prompt and the config, in this orde
   assertEquals(await model("t", { agent: "gemini" }), undefined);
 });
 
-Deno.test("the JSON Schema has the keys that the reader has", () => {
-  // deno-lint-ignore no-explicit-any
-  const ofSchema = (node: any): unknown =>
-    node.type !== "object"
-      ? true
-      : node.additionalProperties
-      ? { "*": ofSchema(node.additionalProperties) }
-      : Object.fromEntries(
-        Object.entries(node.properties).map(([key, inner]) => [key, ofSchema(inner)]),
-      );
-  const ofShape = (node: object): unknown =>
-    Array.isArray(node) ||
-    Object.fromEntries(Object.entries(node).map(([key, inner]) => [key, ofShape(inner)]));
-  assertEquals(ofSchema(schema), ofShape(SHAPE));
+Deno.test("the schema for editors is generated from the checks", () => {
+  assertEquals<object>(schema, configSchema());
 });
 
 Deno.test("a default agent that does not exist is an error in its file, unless a flag chooses", async () => {

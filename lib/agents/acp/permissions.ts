@@ -15,7 +15,7 @@ function destination(path: string): string {
     : join(destination(folder), basename(path));
 }
 
-/** What `access` makes of a tool call for which an agent wants leave. */
+/** What `access` makes of a tool call for which an agent wants permission. */
 export function rulingOn(
   call: { kind: ToolKind; details: Json },
   access: Access | undefined,

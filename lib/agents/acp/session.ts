@@ -9,10 +9,10 @@ import {
   VERSION,
 } from "../../base/mod.ts";
 import type { Child, ProcessSpec } from "../../process/mod.ts";
+import { builtInText } from "../../workspace/mod.ts";
 import type { AgentEvent, McpServer, Session, SessionOptions } from "../agent.ts";
 import { type AgentLabel, failure } from "../failure.ts";
 import { Mailbox } from "../mailbox.ts";
-import { phrase } from "../phrases.ts";
 import { startProgram, unblockWrapper, WIND_DOWN_MS } from "../program.ts";
 import { accessNeeded, isSealed } from "../tools.ts";
 import { Connection } from "./connection.ts";
@@ -99,7 +99,7 @@ export class AcpSession implements Session {
     const { over } = this.#turn = { mailbox, reader, over: new AbortController() };
     const texts = this.#memory ? [this.#memory, text] : [text];
     // An agent takes a leading `/` or `$` for one of its commands.
-    if (/^\s*[/$]/.test(texts[0] ?? "")) texts.unshift(phrase("lead-in"));
+    if (/^\s*[/$]/.test(texts[0] ?? "")) texts.unshift(builtInText("agents/lead-in"));
     const params = { sessionId: this.id, prompt: texts.map((text) => ({ type: "text", text })) };
 
     let answered = false;

@@ -1,13 +1,11 @@
-import { join } from "@std/path";
-import { ancestors, filesBelow } from "../../base/mod.ts";
-import { checkoutFiles, settingsItem } from "../../hosts/mod.ts";
+import { checkoutFiles, settingsItem, subagentFiles } from "../../hosts/mod.ts";
 import { which } from "../../process/mod.ts";
+import { isGuarded } from "../../trust/mod.ts";
 import type { TrustItem, Workspace } from "../../workspace/mod.ts";
 import type { Agent } from "../agent.ts";
 import { claudeCommand } from "./command_line.ts";
 
 function projectSettings(workspace: Workspace): TrustItem[] {
-  const { cwd, root, home } = workspace;
   const settings = checkoutFiles(workspace, [
     ".claude/settings.json",
     ".claude/settings.local.json",
@@ -15,10 +13,10 @@ function projectSettings(workspace: Workspace): TrustItem[] {
     .map((path) => settingsItem(path, "Claude's settings: hooks, permissions, environment"));
   const servers = checkoutFiles(workspace, [".mcp.json"])
     .map((path) => settingsItem(path, "MCP servers that Claude starts"));
-  const agents = ancestors(cwd, root).filter((folder) => folder !== home)
-    .map((folder) => join(folder, ".claude/agents"))
-    .flatMap((folder) => filesBelow(folder).map((name) => join(folder, name)))
-    .map((path) => settingsItem(path, "a Claude agent with hooks, MCP servers or permissions"))
+  // Claude reads the checkout itself, whatever ref our prompts come from.
+  const agents = subagentFiles({ ...workspace, sources: workspace })
+    .filter(({ origin }) => isGuarded(origin))
+    .map(({ path }) => settingsItem(path, "a Claude agent with hooks, MCP servers or permissions"))
     .filter(({ content }) => /\b(hooks|mcpServers|permissionMode)["']?\s*:/.test(content));
   return [...settings, ...servers, ...agents];
 }
@@ -29,6 +27,7 @@ export function claudeAgent(workspace: Workspace): Agent {
   return {
     name: "claude",
     kind: "claude",
+    host: "claude",
     systemPrompt: "append",
     resumes: true,
     locate,

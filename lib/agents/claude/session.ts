@@ -18,6 +18,7 @@ import { startProgram, unblockWrapper, WIND_DOWN_MS } from "../program.ts";
 import { Scratch } from "../scratch.ts";
 import { isSealed, kindOfTool, titleOfCall } from "../tools.ts";
 import { asksPermission, claudeCommand } from "./command_line.ts";
+import { projectAgents } from "./native_agents.ts";
 import { CLAUDE, claudeSpec } from "./program.ts";
 import { CLAUDE_EVENTS, ClaudeReader } from "./reader.ts";
 
@@ -39,13 +40,13 @@ function userMessage(text: string): Json {
 }
 
 /** Defines the project's agent on the command line, where Claude must not read its file. */
-async function agentFlags(
+function agentFlags(
   workspace: Workspace,
   { nativeAgent, checkout, access }: SessionOptions,
   scratch: Scratch,
-): Promise<string[]> {
+): string[] {
   if (nativeAgent === undefined || (checkout === "all" && !isSealed(access))) return [];
-  const definition = (await import("./native_agents.ts")).projectAgents(workspace).get(nativeAgent);
+  const definition = projectAgents(workspace).get(nativeAgent);
   if (definition === undefined) return [];
   const json = JSON.stringify({ [nativeAgent]: definition });
   return ["--agents", json.length > LONGEST_ARGUMENT ? scratch.write("agents.json", json) : json];
@@ -65,12 +66,12 @@ export class ClaudeSession implements Session {
   #ended = false;
   #cost = 0;
 
-  static async open(workspace: Workspace, options: SessionOptions): Promise<Session> {
+  static open(workspace: Workspace, options: SessionOptions): Session {
     const scratch = new Scratch(workspace);
     try {
       const command = [
         ...claudeCommand(options, workspace, scratch.write),
-        ...await agentFlags(workspace, options, scratch),
+        ...agentFlags(workspace, options, scratch),
       ];
       const spec = claudeSpec(command, workspace, scratch);
       // Its summary of the repository would quote the commit subjects of the change under review.

@@ -26,6 +26,7 @@ export function geminiAgent(workspace: Workspace): Agent {
   return {
     name: "gemini",
     kind: "gemini",
+    host: "gemini",
     systemPrompt: "replace",
     resumes: true,
     locate,
@@ -35,7 +36,6 @@ export function geminiAgent(workspace: Workspace): Agent {
     // A conversation is the route that loads least. Where Gemini does load it, ours is left out.
     loadsMemory: (options) =>
       loadsMemory(routeFor({ ...options, conversation: true }, workspace), options),
-    nativeAgents: () => Promise.resolve([]),
     status: async (signal) =>
       (await import("./program.ts")).geminiStatus(locate(), workspace, signal),
     open: async (options, signal) =>

@@ -1,10 +1,10 @@
 import { abortable, recordsOf, settlesWithin, stringOf } from "../../base/mod.ts";
 import type { Child } from "../../process/mod.ts";
+import { builtInText } from "../../workspace/mod.ts";
 import type { AgentEvent, Answer, SessionOptions } from "../agent.ts";
 import { EventLines, LineSource } from "../event_lines.ts";
 import { died, type Exit, exitOf, failure } from "../failure.ts";
 import type { Mailbox } from "../mailbox.ts";
-import { phrase } from "../phrases.ts";
 import { startProgram, WIND_DOWN_MS } from "../program.ts";
 import type { Scratch } from "../scratch.ts";
 import type { Launch } from "./launch.ts";
@@ -104,9 +104,9 @@ export class HeadlessSession {
     }
     const texts = memory ? [memory, text] : [text];
     // Gemini drops an imported message that starts like one of its own.
-    if (/^\s*[/?<]/.test(texts[0] ?? "")) texts.unshift(phrase("lead-in"));
+    if (/^\s*[/?<]/.test(texts[0] ?? "")) texts.unshift(builtInText("agents/lead-in"));
     const path = this.#scratch.write("session.jsonl", sessionFileWith(earlier, texts));
-    return { flags: ["--session-file", path, "--prompt", phrase("follow")], input: "" };
+    return { flags: ["--session-file", path, "--prompt", builtInText("agents/follow")], input: "" };
   }
 
   async #run(text: string, mailbox: Mailbox, signal: AbortSignal): Promise<void> {

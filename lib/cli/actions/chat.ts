@@ -1,20 +1,21 @@
-import { PromptRunError } from "../../base/mod.ts";
+import { count, PromptRunError } from "../../base/mod.ts";
 import { Chat, type ChatSetup } from "../../chat/mod.ts";
 import { withoutSecrets } from "../../gather/mod.ts";
-import type { Request } from "../../run/mod.ts";
-import { describeChat, lastChat, type PreparedRun } from "../../session/mod.ts";
-import type { Turn } from "../../workspace/mod.ts";
+import { execute, prepare, type Request } from "../../run/mod.ts";
+import { clearHistory, describeChat, lastChat } from "../../session/mod.ts";
+import type { PromptLocation, Turn } from "../../workspace/mod.ts";
 import { hasTerminal } from "../interaction.ts";
 import type { Invocation } from "../options.ts";
 import { exitCodeOf } from "../output/exit_code.ts";
 import { sayError } from "../output/messages.ts";
+import { present } from "../output/presenter.ts";
 import { RUN_OPTION_NAMES } from "../parse.ts";
 import { readInput } from "../stdin.ts";
 import { chatFromPipe, chatOnTerminal, type ChatStart } from "../terminal/chat_loop.ts";
 import { openTerminal } from "../terminal/terminal.ts";
 
 /** `--chat` with no prompt: a free conversation. The text of `--stdin` is its first message. */
-export async function run(invocation: Invocation): Promise<number> {
+export async function chat(invocation: Invocation): Promise<number> {
   const { options, runOptions, context } = invocation;
   for (const name of ["dry-run", "gate"] as const) {
     if (!options[name]) continue;
@@ -24,21 +25,28 @@ export async function run(invocation: Invocation): Promise<number> {
   }
   const chat = await Chat.open(await setupOf(invocation), context);
   const input = options.stdin === undefined ? "" : await readInput(options.stdin, context);
-  const first = await withoutSecrets(input, "stdin", runOptions, context);
+  const first = withoutSecrets(input, "stdin", { ...context, options: runOptions });
   const opening: ChatStart["opening"] = first.trim() ? (own) => chat.say(first, own) : undefined;
   return await converse({ chat, opening }, invocation);
 }
 
-/** Runs a prompt, and goes on as a chat that its sentinels judge. */
-export async function chatFrom(prepared: PreparedRun, invocation: Invocation): Promise<number> {
+/** Runs a prompt, and goes on as a chat that its sentinels judge. A workflow opens a free one. */
+export async function chatAbout(
+  request: Request,
+  location: PromptLocation,
+  invocation: Invocation,
+): Promise<number> {
+  const { context } = invocation;
+  if (location.kind === "workflow") {
+    const chat = await Chat.open(await setupOf(invocation), context);
+    return await converse({ chat, opening: (own) => chat.run(request, own) }, invocation);
+  }
+  const prepared = await prepare(request, context, location);
+  if (prepared.skipped) {
+    return exitCodeOf(await present(execute(prepared, context), invocation), invocation);
+  }
   const chat = Chat.around(prepared, await setupOf(invocation));
   return await converse({ chat, opening: (own) => chat.begin(own) }, invocation);
-}
-
-/** Runs a workflow as the first turn of a free conversation. */
-export async function chatAfter(request: Request, invocation: Invocation): Promise<number> {
-  const chat = await Chat.open(await setupOf(invocation), invocation.context);
-  return await converse({ chat, opening: (own) => chat.run(request, own) }, invocation);
 }
 
 async function setupOf(invocation: Invocation): Promise<ChatSetup> {
@@ -84,4 +92,13 @@ async function converse(start: ChatStart, invocation: Invocation): Promise<numbe
   } finally {
     await chat.close();
   }
+}
+
+/** `--clear-history`: deletes this project's stored chats. */
+export async function clearChats({ context }: Invocation): Promise<number> {
+  const chats = await clearHistory(context.workspace);
+  context.interaction.note(
+    chats === 0 ? "This project has no stored chats." : `Deleted ${count(chats, "stored chat")}.`,
+  );
+  return 0;
 }

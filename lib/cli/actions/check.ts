@@ -1,4 +1,5 @@
 import { extname, join, resolve } from "@std/path";
+import { NATIVE_NAMES } from "../../agents/mod.ts";
 import {
   count,
   filesBelow,
@@ -18,6 +19,7 @@ import { checkCatalogue } from "../../system/mod.ts";
 import {
   allPrompts,
   CONFIG_NAME,
+  type Context,
   diskFile,
   displayPath,
   inspectConfigFile,
@@ -42,14 +44,10 @@ const PARTS_FOLDER =
 
 async function checkConfig(file: SourceFile): Promise<Problem[]> {
   try {
-    const { faults } = await inspectConfigFile(file);
-    if (faults.length === 0) return [];
-    const { lineOfKey } = await import("../../base/jsonc.ts");
-    return faults.map(({ keys, message, hint, unknown }) => ({
-      path: file.path,
-      line: lineOfKey(file.read(), keys),
-      severity: unknown ? "warning" : "error",
-      message: `${message}. ${hint}`,
+    const { problems } = await inspectConfigFile(file);
+    return problems.map((problem) => ({
+      ...problem,
+      message: problem.message.replace("\n", ". "),
     }));
   } catch (error) {
     return [toProblem(error, file.path)];
@@ -58,7 +56,7 @@ async function checkConfig(file: SourceFile): Promise<Problem[]> {
 
 /** Whether a layer adds to the built-in modes or their parts. If not, there is nothing to check. */
 function hasOwnModes(workspace: Workspace): boolean {
-  return layersOf(workspace).some(({ folder }) =>
+  return layersOf(workspace).some(({ path: folder }) =>
     ["modes", ".system", "_partials"].some((name) => isDirectory(join(folder, name)))
   );
 }
@@ -76,7 +74,7 @@ function targetOf(word: string, workspace: Workspace): string {
 }
 
 async function checkAll(
-  workspace: Workspace,
+  { workspace, signal }: Context,
   targets: string[],
 ): Promise<{ problems: Problem[]; checked: number }> {
   const named = new Set(targets);
@@ -111,7 +109,7 @@ async function checkAll(
   const scope: LintScope = {
     workspace,
     providers: providerNames(workspace),
-    agents: [...config?.agents.keys() ?? ["gemini", "claude"]],
+    agents: [...config?.agents.keys() ?? NATIVE_NAMES],
     modes: () => modes ??= listModes(workspace).then((found) => found.modes.map(({ id }) => id)),
   };
   for (const location of prompts) {
@@ -127,15 +125,16 @@ async function checkAll(
     shadowingProblems(known, workspace),
     hasOwnModes(workspace) ? await checkModes(workspace) : [],
     checkCatalogue(workspace),
-    config ? await checkProviders(workspace, config) : [],
+    config ? await checkProviders(workspace, config, signal) : [],
   ];
   return { problems: [...problems, ...others.flat().filter(isWanted)], checked: prompts.length };
 }
 
 /** Lints prompts, workflows, modes, config and providers. It runs none of them. */
-export async function run({ words, format, context: { workspace } }: Invocation): Promise<number> {
+export async function check({ words, format, context }: Invocation): Promise<number> {
+  const { workspace } = context;
   const { problems, checked } = await checkAll(
-    workspace,
+    context,
     words.map((word) => targetOf(word, workspace)),
   );
   const byLine = new Map(

@@ -3,7 +3,7 @@ import type { Invocation } from "../options.ts";
 import { print, withoutEscapes } from "../output/streams.ts";
 
 /** `--completions SHELL` prints the script. The script calls back with the line to complete. */
-export async function run({ options, words, context }: Invocation): Promise<number> {
+export async function completions({ options, words, context }: Invocation): Promise<number> {
   const line = words.at(-1);
   if (line === undefined) {
     print(SCRIPTS[options.completions ?? "bash"]);

@@ -7,7 +7,7 @@ import { paint, print, printJson } from "../output/streams.ts";
 const STYLES = { ok: "green", warning: "yellow", error: "red" } as const;
 
 /** `--doctor`: reports on the setup, and fails if a run could not work. */
-export async function run({ context, runOptions, format }: Invocation): Promise<number> {
+export async function doctor({ context, runOptions, format }: Invocation): Promise<number> {
   const findings = await diagnose(context, runOptions);
   const code = findings.some(({ status }) => status === "error") ? 1 : 0;
   if (format.endsWith("json")) {

@@ -1,3 +1,4 @@
+import { VERSION } from "../../base/mod.ts";
 import { type ArgumentSpec, type PromptSummary, summarize } from "../../prompt/mod.ts";
 import { displayPath, findPromptOrFile } from "../../workspace/mod.ts";
 import { type Invocation, OPTIONS, type OptionSpec } from "../options.ts";
@@ -77,7 +78,7 @@ export function promptHelp(
 }
 
 /** Shows the program's help or, after a name, that prompt's. */
-export async function run({ words: [name], context: { workspace } }: Invocation): Promise<number> {
+export async function help({ words: [name], context: { workspace } }: Invocation): Promise<number> {
   if (name === undefined) {
     print(generalHelp());
     return 0;
@@ -86,4 +87,10 @@ export async function run({ words: [name], context: { workspace } }: Invocation)
   if (summary.error) throw summary.error;
   print(sanitized(promptHelp(summary, displayPath(workspace, summary.path))));
   return 0;
+}
+
+/** Prints the version. */
+export function version(): Promise<number> {
+  print(`prompt-run ${VERSION}\n`);
+  return Promise.resolve(0);
 }

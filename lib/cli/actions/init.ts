@@ -39,7 +39,7 @@ function create(path: string, text: string): boolean {
 }
 
 /** `--init`: copies the starter prompts into the project. */
-export function run({ words, options, context: { workspace } }: Invocation): Promise<number> {
+export function init({ words, options, context: { workspace } }: Invocation): Promise<number> {
   if (words.length > 0 || options["dry-run"]) {
     throw new PromptRunError("usage", `Cannot use "${words[0] ?? "--dry-run"}" with --init`, {
       hint: "Run it alone, inside the project. It overwrites nothing.",

@@ -1,4 +1,5 @@
 import { summarizePrompts } from "../../prompt/mod.ts";
+import { mayInvoke } from "../../run/mod.ts";
 import { BUILT_IN_PREFIX, displayPath } from "../../workspace/mod.ts";
 import type { Invocation } from "../options.ts";
 import { sanitized } from "../output/messages.ts";
@@ -40,12 +41,12 @@ async function entriesOf(invocation: Invocation): Promise<Entry[]> {
     }));
   }
   return (await summarizePrompts(workspace))
-    .filter((prompt) => prompt.userMayInvoke && prompt.kind === (kind ?? prompt.kind))
+    .filter((prompt) => mayInvoke(prompt) && prompt.kind === (kind ?? prompt.kind))
     .map(({ name, kind, description, path }) => ({ name, kind, description, path }));
 }
 
 /** Lists the prompts and workflows, or things of another `--kind`. Words narrow it by name. */
-export async function run(invocation: Invocation): Promise<number> {
+export async function list(invocation: Invocation): Promise<number> {
   const { format, words, options, context: { workspace } } = invocation;
   const entries = (await entriesOf(invocation)).filter(({ name }) =>
     words.every((word) => name.includes(word))

@@ -1,8 +1,7 @@
-import { HISTORY_TURNS } from "../../../providers/mod.ts";
 import { PromptRunError } from "../../base/mod.ts";
 import { gather } from "../../gather/mod.ts";
 import { readWords } from "../../prompt/mod.ts";
-import { loadConfig } from "../../workspace/mod.ts";
+import { openRun } from "../../session/mod.ts";
 import type { Invocation } from "../options.ts";
 import { printJson } from "../output/streams.ts";
 import { readInput } from "../stdin.ts";
@@ -19,18 +18,15 @@ function argumentsOf(words: readonly string[]): Record<string, string> {
 }
 
 /** Runs one provider alone, and prints its variables as a prompt would get them. */
-export async function run({ options, runOptions, words, context }: Invocation): Promise<number> {
+export async function provider(
+  { options, runOptions, words, context }: Invocation,
+): Promise<number> {
   const { values } = await gather({ names: [options.provider ?? ""] }, {
     args: argumentsOf(words),
     declared: {},
     gate: runOptions.gate ?? false,
-    dryRun: runOptions.dryRun ?? false,
-    redact: runOptions.redact ?? true,
-    config: await loadConfig(context.workspace),
     stdin: options.stdin === undefined ? undefined : await readInput(options.stdin, context),
-    historyTurns: runOptions.historyTurns ?? HISTORY_TURNS,
-    history: runOptions.history ?? true,
-  }, context);
+  }, await openRun(runOptions, context));
   printJson(Object.fromEntries([...values].map(([name, { value }]) => [name, value])));
   return 0;
 }

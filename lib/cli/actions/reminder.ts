@@ -1,5 +1,5 @@
 import { didYouMean, estimateTokens, PromptRunError } from "../../base/mod.ts";
-import { resolveSettings } from "../../session/mod.ts";
+import { openRun, resolveSettings } from "../../session/mod.ts";
 import {
   Catalogue,
   configOfChoice,
@@ -7,7 +7,6 @@ import {
   fillReminder,
   templateName,
 } from "../../system/mod.ts";
-import { loadConfig } from "../../workspace/mod.ts";
 import type { Invocation } from "../options.ts";
 import { print, printJson } from "../output/streams.ts";
 
@@ -31,12 +30,12 @@ function unusedWarnings(catalogue: Catalogue, id: string, given: readonly string
 }
 
 /** `--reminder ID name=value…`: prints a reminder. */
-export async function run(invocation: Invocation): Promise<number> {
+export async function reminder(invocation: Invocation): Promise<number> {
   const { options, runOptions, words, format, context } = invocation;
-  const requested = { options: runOptions, config: await loadConfig(context.workspace) };
-  const { agent, access, model, system } = await resolveSettings(requested, context);
+  const run = await openRun(runOptions, context);
+  const { agent, access, model, system } = await resolveSettings({}, run);
   const config = configOfChoice(system, { agent: agent.kind, access, model }, context);
-  const catalogue = await Catalogue.open(config, { ...context, dryRun: runOptions.dryRun });
+  const catalogue = await Catalogue.open(config, run);
 
   const typed = options.reminder ?? "";
   const ids = catalogue.names("reminders");

@@ -1,5 +1,8 @@
 import { PromptRunError } from "../../base/mod.ts";
-import { locate, prepare, type Request, type RunEvent } from "../../run/mod.ts";
+import { previewRequest, runRequest } from "../../entry/mod.ts";
+import { loadPrompt } from "../../prompt/mod.ts";
+import { locate, type Request } from "../../run/mod.ts";
+import type { PromptLocation } from "../../workspace/mod.ts";
 import { hasTerminal } from "../interaction.ts";
 import type { Invocation } from "../options.ts";
 import { printDryRun, printPlan } from "../output/dry_run.ts";
@@ -27,39 +30,32 @@ async function requestOf(
   };
 }
 
-async function finish(events: AsyncIterable<RunEvent>, invocation: Invocation): Promise<number> {
-  const { present } = await import("../output/presenter.ts");
-  return exitCodeOf(await present(events, invocation), invocation);
+/** Whether the prompt asks for a chat, and a person is there to have it. */
+async function invitesChat(
+  location: PromptLocation,
+  { format, options }: Invocation,
+): Promise<boolean> {
+  const isAtTerminal = format === "text" && !options.gate && Deno.stdout.isTerminal() &&
+    hasTerminal();
+  return isAtTerminal && location.kind === "command" &&
+    (await loadPrompt(location)).metadata.interactive === "chat";
 }
 
 /** Runs the prompt or the workflow that the first word names. */
-export async function run(invocation: Invocation): Promise<number> {
-  const { options, context, format, words: [name = ""] } = invocation;
+export async function runPrompt(invocation: Invocation): Promise<number> {
+  const { options, context, words: [name = ""] } = invocation;
+  // A mistyped name must not wait for a pipe first.
   const location = locate({ name }, context.workspace);
   const request = await requestOf(invocation);
-  if (location.kind === "workflow") {
-    if (!options["dry-run"]) {
-      if (options.chat) return await (await import("./chat.ts")).chatAfter(request, invocation);
-      return await finish(
-        (await import("../../entry/mod.ts")).runRequest(request, context),
-        invocation,
-      );
-    }
-    const { planWorkflow } = await import("../../workflows/mod.ts");
-    return printPlan(await planWorkflow(location, request, context), invocation);
+  if (options["dry-run"]) {
+    const preview = await previewRequest(request, context);
+    return "plan" in preview
+      ? printPlan(preview.plan, invocation)
+      : printDryRun(preview, invocation);
   }
-  const prepared = await prepare(request, context, location);
-  if (options["dry-run"]) return printDryRun(prepared, invocation);
-  const isAtTerminal = format === "text" && !options.gate && Deno.stdout.isTerminal() &&
-    hasTerminal();
-  if (
-    !prepared.skipped &&
-    (options.chat || (prepared.prompt.metadata.interactive === "chat" && isAtTerminal))
-  ) {
-    return await (await import("./chat.ts")).chatFrom(prepared, invocation);
+  if (options.chat || await invitesChat(location, invocation)) {
+    return await (await import("./chat.ts")).chatAbout(request, location, invocation);
   }
-  return await finish(
-    (await import("../../run/mod.ts")).execute(prepared, context),
-    invocation,
-  );
+  const { present } = await import("../output/presenter.ts");
+  return exitCodeOf(await present(runRequest(request, context), invocation), invocation);
 }

@@ -1,12 +1,11 @@
 import { PromptRunError } from "../../base/mod.ts";
-import { resolveMode, resolveSettings } from "../../session/mod.ts";
+import { openRun, resolveMode, resolveSettings } from "../../session/mod.ts";
 import {
   assembleSystemPrompt,
   checkBudget,
   systemConfigFor,
   type SystemPrompt,
 } from "../../system/mod.ts";
-import { loadConfig } from "../../workspace/mod.ts";
 import type { Invocation } from "../options.ts";
 import { paint, print, printJson, withoutEscapes } from "../output/streams.ts";
 
@@ -30,7 +29,7 @@ function explanation({ parts, tokens }: SystemPrompt): string {
 }
 
 /** `--system`: prints the system prompt that a run with the same options would be given. */
-export async function run(invocation: Invocation): Promise<number> {
+export async function system(invocation: Invocation): Promise<number> {
   const { options, runOptions, words: [word], format, context } = invocation;
   if (word !== undefined) {
     throw new PromptRunError("usage", `Cannot use "${word}" with --system`, {
@@ -38,10 +37,9 @@ export async function run(invocation: Invocation): Promise<number> {
         'run "prompt-run <prompt> --dry-run --json".',
     });
   }
-  const requested = { options: runOptions, config: await loadConfig(context.workspace) };
-  const settings = await resolveSettings(requested, context);
+  const place = await openRun(runOptions, context);
+  const settings = await resolveSettings({}, place);
   const { agent, access, model, system } = settings;
-  const place = { ...context, dryRun: runOptions.dryRun };
   const config = await systemConfigFor(system, { agent: agent.kind, access, model }, place);
   const mode = settings.mode === undefined
     ? undefined

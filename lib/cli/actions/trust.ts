@@ -1,33 +1,39 @@
-import { createAgent } from "../../agents/mod.ts";
+import { NATIVE } from "../../agents/mod.ts";
 import { describeError, PromptRunError } from "../../base/mod.ts";
-import { findAttachment, providerTrustItems } from "../../gather/mod.ts";
-import { memoryFiles } from "../../hosts/mod.ts";
-import { modeTrustItems } from "../../modes/mod.ts";
+import { findAttachment, providerRequirements } from "../../gather/mod.ts";
+import { hostMemory } from "../../hosts/mod.ts";
+import { modeRequirements } from "../../modes/mod.ts";
 import { assemble, isEffect, loadPrompt } from "../../prompt/mod.ts";
-import { accessTrustItem, commandTrustItem, shellTrustItem } from "../../session/mod.ts";
-import { systemTrustItems } from "../../system/mod.ts";
-import { approve, describeTrustItems, needsTrust, wholeProject } from "../../trust/mod.ts";
+import { openRun, type RunContext } from "../../session/mod.ts";
+import { systemRequirements } from "../../system/mod.ts";
+import {
+  agentCommandItem,
+  approve,
+  describeTrustItems,
+  distinct,
+  forgetTrust,
+  isGuarded,
+  linkItem,
+  needsTrust,
+  promptRequirements,
+  type Requirements,
+  wholeProject,
+} from "../../trust/mod.ts";
 import {
   type Context,
   listPrompts,
-  loadConfig,
   type PromptLocation,
   type TrustItem,
-  type Workspace,
 } from "../../workspace/mod.ts";
 import type { Invocation } from "../options.ts";
 import { sanitized } from "../output/messages.ts";
 import { print } from "../output/streams.ts";
 
-type Found = (TrustItem | undefined)[];
-
-async function itemsOf(location: PromptLocation, workspace: Workspace): Promise<Found> {
+async function itemsOf(location: PromptLocation, context: RunContext): Promise<Requirements> {
+  const { workspace } = context;
   if (location.kind === "workflow") {
-    if (location.origin !== "project") return [];
-    return await (await import("../../workflows/mod.ts")).workflowTrustItems(
-      location,
-      workspace,
-    );
+    if (!isGuarded(location.origin)) return [];
+    return await (await import("../../workflows/mod.ts")).workflowRequirements(location, context);
   }
   const prompt = await loadPrompt(location);
   const { pieces } = await assemble(prompt, workspace);
@@ -40,33 +46,30 @@ async function itemsOf(location: PromptLocation, workspace: Workspace): Promise<
         findAttachment(parts.join("").trim(), piece, !needsTrust(piece.file), workspace)?.outside
       )
   );
-  return [
-    accessTrustItem(prompt),
-    ...pieces.flatMap((piece) => [piece.outside, shellTrustItem(piece)]),
-    ...files,
-  ];
+  return [...promptRequirements(prompt, pieces, workspace), ...files];
 }
 
 /** All in the project that needs trust. A file that cannot be read gets a warning, and no trust. */
-export async function surveyTrust(
-  { workspace, interaction }: Pick<Context, "workspace" | "interaction">,
-): Promise<TrustItem[]> {
-  const config = await loadConfig(workspace);
-  const found: Found = [
-    ...await providerTrustItems(workspace, config),
-    ...await modeTrustItems(workspace),
-    ...systemTrustItems(workspace),
+export async function surveyTrust(given: Context): Promise<TrustItem[]> {
+  const context = await openRun({}, given);
+  const { workspace, interaction, config } = context;
+  const found = [
+    ...await providerRequirements(context),
+    ...await modeRequirements(workspace),
+    ...systemRequirements(workspace),
   ];
-  for (const name of config.agents.keys()) {
-    found.push(commandTrustItem(name, config));
-    if (!config.agents.get(name)?.command && (name === "claude" || name === "gemini")) {
-      found.push(...(await createAgent(name, config, workspace)).projectSettings());
-      found.push(...memoryFiles(workspace, name).map(({ outside }) => outside));
-    }
+  for (const [name, { command }] of config.agents) {
+    found.push(agentCommandItem(name, config));
+    const agent = command ? undefined : await NATIVE.get(name)?.load(workspace);
+    const memory = agent?.host ? hostMemory(workspace, agent.host) : [];
+    found.push(
+      ...agent?.projectSettings?.() ?? [],
+      ...memory.map((file) => linkItem(workspace, file)),
+    );
   }
   for (const location of listPrompts(workspace)) {
     try {
-      found.push(...await itemsOf(location, workspace));
+      found.push(...await itemsOf(location, context));
     } catch (error) {
       if (!(error instanceof PromptRunError)) throw error;
       // A built-in prompt may wait for files that this project has no use for.
@@ -74,8 +77,7 @@ export async function surveyTrust(
       interaction.warn(`Skipped ${location.name}. ${describeError(error)}`);
     }
   }
-  const items = found.filter((item) => item !== undefined);
-  return [...new Map(items.map((item) => [`${item.path}\0${item.content}`, item])).values()];
+  return distinct(found);
 }
 
 /** Approves what the project holds now, and returns it. */
@@ -86,12 +88,19 @@ export async function trustProject(context: Context): Promise<TrustItem[]> {
 }
 
 /** Approves what the project holds now, and shows it. */
-export async function run({ context }: Invocation): Promise<number> {
+export async function trust({ context }: Invocation): Promise<number> {
   const { workspace } = context;
   const items = await trustProject(context);
   const list = items.length > 0
     ? `:\n${describeTrustItems(workspace, items)}`
     : ". Nothing in it needs trust yet.";
   print(sanitized(`Trusted ${workspace.root} as it is now${list}\n`));
+  return 0;
+}
+
+/** Forgets all that was approved for the project. */
+export async function untrust({ context: { workspace } }: Invocation): Promise<number> {
+  const wasTrusted = await forgetTrust(workspace);
+  print(`${workspace.root} ${wasTrusted ? "is no longer" : "was not"} trusted.\n`);
   return 0;
 }

@@ -1,6 +1,5 @@
 import { resolve } from "@std/path";
 import { toPromptRunError, writeAtomically } from "../../base/mod.ts";
-import { findingsIn } from "../../review/mod.ts";
 import { resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
 import type { Invocation } from "../options.ts";
 import { reportToGitHub } from "./github.ts";
@@ -24,7 +23,7 @@ function save(result: RunResult, { options, context }: Invocation): RunResult {
 /** Prints a finished run in the format asked for. `streamed` says that its text is already shown. */
 export function presentResult(result: RunResult, invocation: Invocation, streamed = false): void {
   const { format, context } = invocation;
-  const json = (): object => ({ ...resultJson(result), findings: findingsIn(result.text) });
+  const json = (): object => ({ ...resultJson(result), findings: result.findings });
   if (format === "json") printJson(json());
   else if (format === "stream-json") printJson({ type: "result", ...json() }, 0);
   else if (format === "github") reportToGitHub(result, invocation);

@@ -1,6 +1,7 @@
+import { bold, cyan, dim, green, red, yellow } from "@std/fmt/colors";
 import { InterruptedError, messageOf, PromptRunError } from "../../base/mod.ts";
 
-const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, magenta: 35, cyan: 36 };
+const STYLES = { bold, dim, red, green, yellow, cyan };
 
 export type Style = keyof typeof STYLES;
 
@@ -20,9 +21,7 @@ export function isRichTerminal(stream: "stdout" | "stderr"): boolean {
 
 /** Styled text where `stream` is a terminal and `NO_COLOR` is not set. */
 export function paint(style: Style, text: string, stream: "stdout" | "stderr" = "stdout"): string {
-  return isRichTerminal(stream) && !Deno.env.get("NO_COLOR")
-    ? `\x1b[${STYLES[style]}m${text}\x1b[0m`
-    : text;
+  return isRichTerminal(stream) && !Deno.env.get("NO_COLOR") ? STYLES[style](text) : text;
 }
 
 type Stream = { writeSync(bytes: Uint8Array): number };

@@ -1,5 +1,6 @@
 import { join, resolve } from "@std/path";
 import { isInside } from "../../base/mod.ts";
+import { isGuarded } from "../../trust/mod.ts";
 import {
   type Config,
   CONFIG_NAME,
@@ -39,9 +40,7 @@ export function grantsOf(file: ProviderFile, { layers }: Config, workspace: Work
     run: false,
   };
   const fromProject: Permissions = {};
-  const sources = layers.filter((layer) =>
-    layer.file.origin === "project" || file.origin === "user"
-  );
+  const sources = layers.filter((layer) => isGuarded(layer.file.origin) || file.origin === "user");
   for (const name of PERMISSION_NAMES) {
     const grantIn = ({ config }: Config["layers"][number]) =>
       config.providers?.[file.name]?.permissions?.[name];
@@ -54,7 +53,7 @@ export function grantsOf(file: ProviderFile, { layers }: Config, workspace: Work
     permissions[name] = full;
     const isFree = name === "read" && full !== true &&
       full.every((path) => isInside(workspace.root, path));
-    if (layer.file.origin === "project" && !isFree) fromProject[name] = grant;
+    if (isGuarded(layer.file.origin) && !isFree) fromProject[name] = grant;
   }
   if (permissions.read !== true) {
     permissions.read = [...projectFolders(workspace), ...permissions.read || []];

@@ -42,7 +42,7 @@ function wayOut(link: string, root: string, readable: readonly string[]): string
 }
 
 /** One item for each link of the project's through which a provider could read past its grants. */
-export async function linkTrustItems(
+export async function escapingLinkItems(
   workspace: Workspace,
   readable: readonly string[],
 ): Promise<TrustItem[]> {

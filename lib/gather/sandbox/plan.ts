@@ -9,6 +9,7 @@ import {
   realPath,
   selfCommand,
 } from "../../base/mod.ts";
+import { isGuarded } from "../../trust/mod.ts";
 import {
   type Config,
   type Context,
@@ -25,7 +26,7 @@ import {
   valuesFrom,
 } from "../custom_process.ts";
 import { describeGrants, grantAdvice, type Grants, grantsOf } from "./grants.ts";
-import { linkTrustItems } from "./links.ts";
+import { escapingLinkItems } from "./links.ts";
 import { type Job, LENGTH_DIGITS, type Outcome, SANDBOX_MEMORY_BYTES } from "./protocol.ts";
 
 type Place = Pick<Context, "workspace" | "signal">;
@@ -97,7 +98,7 @@ async function perform<Type extends Outcome["type"]>(
 
 /** A provider imports from its own tree, and from what it may read outside the project. */
 function jobFor(file: ProviderFile, { permissions: { read } }: Grants, workspace: Workspace): Job {
-  const own = file.origin === "project"
+  const own = isGuarded(file.origin)
     ? [workspace.sources.root]
     : [realPath(join(file.path, "../..")), dirname(realPath(file.path))];
   if (read === true) return { entry: file.path, importRoots: true };
@@ -137,7 +138,7 @@ export async function planSandboxed(
     });
   }
   if (permissions.read !== true) {
-    items.push(...await linkTrustItems(workspace, permissions.read || []));
+    items.push(...await escapingLinkItems(workspace, permissions.read || []));
   }
   return {
     items,

@@ -1,8 +1,7 @@
-import { parse } from "@std/yaml";
 import { formatBytes, LIMITS, lineAt, matchAt, PromptRunError } from "../../base/mod.ts";
 import type { SourceFile } from "../../workspace/mod.ts";
 import { GUARD_KEYS, OUR_KEYS, RUN_KEYS } from "./keys.ts";
-import { type HeaderFields, noFields, type ParseYaml, readFields } from "./yaml.ts";
+import { type HeaderFields, noFields, readFields } from "./yaml.ts";
 
 /** A markdown file, split into its metadata and its body. */
 export interface Header extends HeaderFields {
@@ -18,7 +17,6 @@ export interface Header extends HeaderFields {
 interface Source {
   text: string;
   path: string;
-  parseYaml: ParseYaml;
 }
 
 interface Block {
@@ -33,7 +31,7 @@ function holdsAny(fields: HeaderFields, keys: readonly string[]): boolean {
   return keysOf(fields).some((key) => keys.includes(key));
 }
 
-function fieldsBetween({ text, path, parseYaml }: Source, from: number, to: number): HeaderFields {
+function fieldsBetween({ text, path }: Source, from: number, to: number): HeaderFields {
   if (to - from > LIMITS.headerBytes) {
     throw new PromptRunError(
       "prompt",
@@ -41,15 +39,15 @@ function fieldsBetween({ text, path, parseYaml }: Source, from: number, to: numb
       { path, line: lineAt(text, from), hint: "Move long text into the body or an include." },
     );
   }
-  return readFields(text.slice(from, to), lineAt(text, from), parseYaml);
+  return readFields(text.slice(from, to), lineAt(text, from));
 }
 
 /** An open block is body text, unless that would lose a key that matters. */
-function refuseIfOpen({ text, path, parseYaml }: Source, from: number, mark: string): undefined {
+function refuseIfOpen({ text, path }: Source, from: number, mark: string): undefined {
   const start = text.slice(from, from + LIMITS.headerBytes);
   if (
-    !holdsAny(readFields(start, 1, parseYaml), GUARD_KEYS) &&
-    !holdsAny(readFields(start.split("\n\n")[0] ?? "", 1, parseYaml), RUN_KEYS)
+    !holdsAny(readFields(start, 1), GUARD_KEYS) &&
+    !holdsAny(readFields(start.split("\n\n")[0] ?? "", 1), RUN_KEYS)
   ) return;
   throw new PromptRunError("prompt", "Cannot find the end of the metadata", {
     path,
@@ -103,13 +101,10 @@ function merge(first: HeaderFields, second: HeaderFields): HeaderFields {
   return first;
 }
 
-/** Finds the metadata of a file, and reads it with the parser given. */
-export function readHeaderWith(
-  file: Pick<SourceFile, "path" | "read">,
-  parseYaml: ParseYaml,
-): Header {
+/** Reads `---` front matter or a leading HTML comment, forgiving all that has one meaning. */
+export function readHeader(file: Pick<SourceFile, "path" | "read">): Header {
   const text = file.read().replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n");
-  const source = { text, path: file.path, parseYaml };
+  const source = { text, path: file.path };
   const start = /^#!.*\n/.exec(text)?.[0].length ?? 0;
   const front = frontMatterAt(source, start);
   const comment = commentAt(source, front?.end ?? start);
@@ -134,24 +129,4 @@ export function readHeaderWith(
     bodyLine: lineAt(text, bodyStart) - (lineAt(kept, kept.length) - 1),
     isPlainFrontMatter: front !== undefined && text.startsWith("---"),
   };
-}
-
-/** Parses YAML with every scalar as a string, so that `007` and `1.10` stay as written. */
-export function parseBounded(text: string): unknown {
-  const value = parse(text, { schema: "failsafe" });
-  let budget: number = LIMITS.headerValues;
-  const visit = (node: unknown, depth: number): void => {
-    if (--budget < 0) throw new Error(`it holds more than ${LIMITS.headerValues} values`);
-    if (depth > LIMITS.headerDepth) throw new Error(`it nests deeper than ${LIMITS.headerDepth}`);
-    if (typeof node === "object" && node) {
-      for (const inner of Object.values(node)) visit(inner, depth + 1);
-    }
-  };
-  visit(value, 0);
-  return value;
-}
-
-/** Reads `---` front matter or a leading HTML comment, forgiving all that has one meaning. */
-export function readHeader(file: Pick<SourceFile, "path" | "read">): Header {
-  return readHeaderWith(file, parseBounded);
 }

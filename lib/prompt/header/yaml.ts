@@ -1,6 +1,6 @@
+import { parse } from "@std/yaml";
 import { isRecord, LIMITS, messageOf } from "../../base/mod.ts";
 import { GATE_KEYS, GUARD_KEYS, normalizeKey, TEXT_KEYS } from "./keys.ts";
-import { readSimpleValue } from "./simple_yaml.ts";
 
 /** The keys of a header. */
 export interface HeaderFields {
@@ -13,9 +13,6 @@ export interface HeaderFields {
   /** Each key with all its lines, as written. */
   written: Record<string, string>;
 }
-
-/** Parses YAML, or throws. It is called only for what is not simple. */
-export type ParseYaml = (text: string) => unknown;
 
 const KEY_LINE = /^(["']?)([A-Za-z_$][\w.$-]*(?: [\w.-]+)?)\1[ \t]*:/;
 const GUARD_LINE = /^[ \t-]*["']?((?:fail|pass)[_-]?sentinel|sentinel|access)["']?[ \t]*[:=]/i;
@@ -45,25 +42,25 @@ function outdent(text: string): string[] {
     : lines.map((line) => line.replace(new RegExp(`^ {1,${indent}}`), ""));
 }
 
-function parseValue(raw: string, parseYaml: ParseYaml): unknown {
+function parseValue(raw: string): unknown {
   return (parseYaml(`key: ${raw}\n`) as Record<string, unknown>).key;
 }
 
 /** The value with each inner `description` in quotes, or nothing if YAML still rejects it. */
-function withQuotedDescriptions(raw: string, parseYaml: ParseYaml): unknown {
+function withQuotedDescriptions(raw: string): unknown {
   const quoted = raw.replace(
     /(\n[ -]+description: +)([^|>\s].*)/g,
     (_, lead, text) => lead + (/^("[^"]*"|'[^']*')$/.test(text) ? text : JSON.stringify(text)),
   );
   try {
-    return quoted === raw ? undefined : parseValue(quoted, parseYaml);
+    return quoted === raw ? undefined : parseValue(quoted);
   } catch {
     return undefined;
   }
 }
 
 /** Reads a header key by key, so that one bad key cannot take the others with it. */
-export function readFields(text: string, firstLine: number, parseYaml: ParseYaml): HeaderFields {
+export function readFields(text: string, firstLine: number): HeaderFields {
   const fields = noFields();
   const lines = outdent(text);
   const starts = lines.flatMap((line, index) => KEY_LINE.test(line) ? index : []);
@@ -99,12 +96,11 @@ export function readFields(text: string, firstLine: number, parseYaml: ParseYaml
     const [lead = "", , name = ""] = KEY_LINE.exec(written) ?? [];
     const key = normalizeKey(name);
     const raw = written.slice(lead.length).trimEnd();
-    let value: unknown = readSimpleValue(raw);
-    if (TEXT_KEYS.includes(key) && ONLY_TEXT.test(raw)) value ??= raw.trim();
+    let value: unknown = TEXT_KEYS.includes(key) && ONLY_TEXT.test(raw) ? raw.trim() : undefined;
     try {
-      value ??= parseValue(raw, parseYaml);
+      value ??= parseValue(raw);
     } catch (error) {
-      value = parseWhole()[name] ?? withQuotedDescriptions(raw, parseYaml);
+      value = parseWhole()[name] ?? withQuotedDescriptions(raw);
       if (value === undefined) {
         value = raw.trim();
         if (!TEXT_KEYS.includes(key)) fields.unreadable[key] = causeOf(error);
@@ -124,4 +120,19 @@ export function readFields(text: string, firstLine: number, parseYaml: ParseYaml
     fields.written[key] = written;
   }
   return fields;
+}
+
+/** Parses YAML with every scalar as a string, so that `007` and `1.10` stay as written. */
+function parseYaml(text: string): unknown {
+  const value = parse(text, { schema: "failsafe" });
+  let budget: number = LIMITS.headerValues;
+  const visit = (node: unknown, depth: number): void => {
+    if (--budget < 0) throw new Error(`it holds more than ${LIMITS.headerValues} values`);
+    if (depth > LIMITS.headerDepth) throw new Error(`it nests deeper than ${LIMITS.headerDepth}`);
+    if (typeof node === "object" && node) {
+      for (const inner of Object.values(node)) visit(inner, depth + 1);
+    }
+  };
+  visit(value, 0);
+  return value;
 }

@@ -1,4 +1,4 @@
-import { PromptRunError } from "../../base/mod.ts";
+import { PromptRunError, textOf } from "../../base/mod.ts";
 import type { Context } from "../../workspace/mod.ts";
 import { type ArgumentSpec, unmetExpectation, variableKey } from "../header/arguments.ts";
 import { matchEach } from "../header/pattern.ts";
@@ -21,12 +21,6 @@ export interface Declaring {
   args: readonly ArgumentSpec[];
   /** Whether an `ask` argument may be asked for. A `required` one always may. */
   interactive?: boolean;
-}
-
-/** A value as it goes into a prompt. */
-export function textOf(value: unknown): string {
-  if (value === undefined || value === null) return "";
-  return typeof value === "object" ? JSON.stringify(value, null, 2) : String(value);
 }
 
 /** Whether a value says nothing. */
@@ -113,28 +107,20 @@ export async function resolveArguments(
   const missingNow = args.filter(isMissing);
   if (missingNow.length > 0 && !missingNow.some(infers)) throw missingError(declaring, missingNow);
 
-  const { provided, conversation } = await survey();
+  const surroundings = await survey();
   for (const spec of args.filter(isOpen)) {
-    const found = provided.get(keyOf(spec));
-    const fromProvider: Variable | false = !isBlank(found) && { value: found, source: "provider" };
-    const said = !fromProvider && spec.strategy === "infer_from_context" &&
-      await (await import("./variables.ts")).recall(spec, conversation, context.signal);
-    const variable: Variable = (infers(spec) && fromProvider) ||
-      (said && { value: said, source: "conversation" }) ||
-      (spec.default !== undefined && { value: spec.default, source: "default" }) ||
-      fromProvider || { value: "", source: spec.strategy === "ask" ? "model" : "blank" };
-    variables.set(keyOf(spec), variable);
+    variables.set(keyOf(spec), await fallbackFor(spec, surroundings, context.signal));
     if (infers(spec) && isMissing(spec)) await askFor(spec);
   }
   const missing = args.filter(isMissing);
   if (missing.length > 0) throw missingError(declaring, missing);
-  for (const [key, value] of provided) {
+  for (const [key, value] of surroundings.provided) {
     if (!variables.has(key)) variables.set(key, { value, source: "provider" });
   }
 }
 
 /** The latest value of an argument in these texts, the last of which is the latest. */
-export async function recall(
+async function recall(
   spec: ArgumentSpec,
   texts: readonly string[],
   signal: AbortSignal,
@@ -150,4 +136,19 @@ export async function recall(
   return found.map((value) => value?.trim()).findLast((value) =>
     value && !unmetExpectation(spec, value)
   );
+}
+
+/** The value of an argument that nobody gave. */
+async function fallbackFor(
+  spec: ArgumentSpec,
+  { provided, conversation }: Surroundings,
+  signal: AbortSignal,
+): Promise<Variable> {
+  const found = provided.get(variableKey(spec.name));
+  if (infers(spec) && !isBlank(found)) return { value: found, source: "provider" };
+  const said = spec.strategy === "infer_from_context" && await recall(spec, conversation, signal);
+  if (said) return { value: said, source: "conversation" };
+  if (spec.default !== undefined) return { value: spec.default, source: "default" };
+  if (!isBlank(found)) return { value: found, source: "provider" };
+  return { value: "", source: spec.strategy === "ask" ? "model" : "blank" };
 }

@@ -1,9 +1,8 @@
 import { entriesOf, paragraphs } from "../../base/mod.ts";
-import { type Context, runtimeText, type Workspace } from "../../workspace/mod.ts";
+import { builtInText, type Context, type Workspace } from "../../workspace/mod.ts";
 import { namesIn, type Piece } from "../assembly.ts";
 import { variableKey } from "../header/arguments.ts";
 import { toBoolean } from "../header/fields.ts";
-import { renderLiquid } from "../liquid.ts";
 import { type Effect, isEffect } from "./template.ts";
 import type { PlaceholderValues } from "./values.ts";
 
@@ -23,7 +22,7 @@ const DOLLAR_NAME =
   /\{%-?\s*raw\b[^]*?(?:\bendraw\s*-?%\}|$)|\{[{%][^{}]*[%}]\}|(\\?)\$(ARGUMENTS|previous_chat\b)/g;
 
 /** Renders a Liquid piece with the run's variables. */
-export function renderLiquidPiece(
+async function renderLiquidPiece(
   piece: Piece,
   values: PlaceholderValues,
   workspace: Workspace,
@@ -46,11 +45,12 @@ export function renderLiquidPiece(
     if (name === undefined) return whole;
     return escape ? `$${name}` : `{{ ${name} }}`;
   });
+  const { renderLiquid } = await import("../liquid.ts");
   return renderLiquid(body, scope, { workspace, path: piece.file.path, line: piece.bodyLine });
 }
 
 /** The prompt's text: one pass over its pieces, then the files, then all that they left unused. */
-export async function render(
+export async function renderPieces(
   pieces: readonly Piece[],
   values: PlaceholderValues,
   { outputs, attached }: Effects,
@@ -59,9 +59,7 @@ export async function render(
   const texts: string[] = [];
   for (const piece of pieces) {
     if (piece.template === undefined) {
-      texts.push(
-        await (await import("./render.ts")).renderLiquidPiece(piece, values, workspace),
-      );
+      texts.push(await renderLiquidPiece(piece, values, workspace));
       continue;
     }
     texts.push(
@@ -75,7 +73,7 @@ export async function render(
   }
   const folder = values.skillFolder;
   const lead = folder !== undefined && entriesOf(folder).length > 1 &&
-    runtimeText("skill-folder", { folder });
+    builtInText("runtime/skill-folder", { folder });
   return paragraphs(lead, ...texts, ...attached, ...values.leftovers());
 }
 

@@ -1,8 +1,9 @@
 import { dirname } from "@std/path";
-import { isRecord, labelled } from "../../base/mod.ts";
-import { runtimeText, type Workspace } from "../../workspace/mod.ts";
+import { isRecord, labelled, textOf } from "../../base/mod.ts";
+import type { Diff } from "../../git/mod.ts";
+import { builtInText, type Workspace } from "../../workspace/mod.ts";
 import { variableKey } from "../header/arguments.ts";
-import { isBlank, textOf, type Variables } from "../inputs/variables.ts";
+import { isBlank, type Variables } from "../inputs/variables.ts";
 import type { Word } from "../inputs/words.ts";
 import type { Prompt } from "../prompt.ts";
 import type { Inline, Placeholder } from "./template.ts";
@@ -109,7 +110,7 @@ export class PlaceholderValues {
   #question(key: string): string {
     const spec = this.prompt.metadata.args.find(({ name }) => variableKey(name) === key);
     const about = [spec?.description, spec?.choices?.join(", ")].filter(Boolean).join(": ");
-    return runtimeText("ask-inline", { name: `"${spec?.name}"${about && ` (${about})`}` });
+    return builtInText("runtime/ask-inline", { name: `"${spec?.name}"${about && ` (${about})`}` });
   }
 
   #sessionValue(name: string): string | undefined {
@@ -128,6 +129,8 @@ export interface Inputs {
   variables: Variables;
   /** The keys that a provider took in, which the body then need not use. */
   consumed: Set<string>;
+  /** The change that `diff` shows, where a provider read one. */
+  change?: Diff;
 }
 
 /** What the caller supplied. */

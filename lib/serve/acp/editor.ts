@@ -1,5 +1,6 @@
 import type {
   AgentContext,
+  RequestPermissionRequest,
   SessionUpdate,
   ToolCallContent,
   ToolCallUpdate,
@@ -17,6 +18,11 @@ export interface Peer {
   /** Writes to stderr, which editors keep as a log. */
   log: Interaction;
 }
+
+const KINDS = { allow: "allow_once", always: "allow_always", reject: "reject_once" } as const;
+type Choice = keyof typeof KINDS;
+/** The choices on offer, each with the words on its button. */
+type Labels = Partial<Record<Choice, string>>;
 
 /** One session's view of the editor: what it is told, and what it is asked. */
 export class Editor {
@@ -70,15 +76,26 @@ export class Editor {
     if (this.#heldBack) return remarks;
     return {
       ...remarks,
-      askPermission: (request, signal) =>
-        this.#ask(describeCall(request, this.#workspace), ["Allow", "Deny"], signal),
-      askTrust: (items, signal) => {
+      askPermission: async (request, signal) =>
+        await this.#ask(
+          describeCall(request, this.#workspace),
+          { allow: "Allow", reject: "Deny" },
+          signal,
+        ) !== "reject",
+      askTrust: async (items, signal) => {
         const list = textContent(describeTrustItems(this.#workspace, items));
         const title = `Trust ${this.#workspace.root} to do this?`;
-        return this.#askOwn(title, list, ["Trust", "Do not trust"], signal);
+        const labels = {
+          allow: "Trust for this session",
+          always: "Always trust",
+          reject: "Do not trust",
+        };
+        const choice = await this.#askOwn(title, list, labels, signal);
+        return choice === "allow" ? "once" : choice === "always";
       },
       waitForUser: async (message, signal) => {
-        if (await this.#askOwn(message, [], ["Continue", "Stop"], signal)) return;
+        const labels = { allow: "Continue", reject: "Stop" };
+        if (await this.#askOwn(message, [], labels, signal) !== "reject") return;
         throw new DOMException("Stopped by the user", "AbortError");
       },
     };
@@ -88,38 +105,30 @@ export class Editor {
   async #askOwn(
     title: string,
     content: ToolCallContent[],
-    labels: [yes: string, no: string],
+    labels: Labels,
     signal: AbortSignal,
-  ): Promise<boolean> {
+  ): Promise<Choice> {
     const call = { toolCallId: crypto.randomUUID(), title, kind: "other", content } as const;
     await this.update({ sessionUpdate: "tool_call", ...call, status: "pending" });
-    let yes = false;
+    let choice: Choice = "reject";
     try {
-      return yes = await this.#ask(call, labels, signal);
+      return choice = await this.#ask(call, labels, signal);
     } finally {
-      const status = yes ? "completed" : "failed";
+      const status = choice === "reject" ? "failed" : "completed";
       await this.update({ sessionUpdate: "tool_call_update", toolCallId: call.toolCallId, status });
     }
   }
 
   /** Anything but a clear yes is a no, an editor's error included. */
-  #ask(
-    toolCall: ToolCallUpdate,
-    [yes, no]: [yes: string, no: string],
-    signal: AbortSignal,
-  ): Promise<boolean> {
+  #ask(toolCall: ToolCallUpdate, labels: Labels, signal: AbortSignal): Promise<Choice> {
     signal.throwIfAborted();
-    const reply = this.#peer.client.request("session/request_permission", {
-      sessionId: this.#sessionId,
-      toolCall,
-      options: [
-        { optionId: "allow", name: yes, kind: "allow_once" },
-        { optionId: "reject", name: no, kind: "reject_once" },
-      ],
-    }, { cancellationSignal: signal });
-    const allowed = reply
-      .then(({ outcome }) => outcome.outcome === "selected" && outcome.optionId === "allow")
-      .catch(() => false);
-    return abortable(allowed, signal);
+    const options = (Object.keys(labels) as Choice[])
+      .map((optionId) => ({ optionId, name: labels[optionId] ?? "", kind: KINDS[optionId] }));
+    const params: RequestPermissionRequest = { sessionId: this.#sessionId, toolCall, options };
+    const chosen = this.#peer.client
+      .request("session/request_permission", params, { cancellationSignal: signal })
+      .then(({ outcome }) => outcome.outcome === "selected" && outcome.optionId, () => false)
+      .then((id) => options.find(({ optionId }) => optionId === id)?.optionId ?? "reject");
+    return abortable(chosen, signal);
   }
 }

@@ -13,7 +13,13 @@ import { runRequest } from "../../entry/mod.ts";
 import { SERVER_NAME } from "../../hosts/mod.ts";
 import type { Environment } from "../../process/mod.ts";
 import { argumentHintOf, summarizePrompts } from "../../prompt/mod.ts";
-import { executeMessage, refuseDeepNesting, type RunEvent, type RunResult } from "../../run/mod.ts";
+import {
+  executeMessage,
+  mayInvoke,
+  refuseDeepNesting,
+  type RunEvent,
+  type RunResult,
+} from "../../run/mod.ts";
 import { type RunOptions, SharedSession } from "../../session/mod.ts";
 import { type Context, openWorkspace, tryFindPrompt, type Workspace } from "../../workspace/mod.ts";
 import { watchPrompts } from "../prompt_list.ts";
@@ -177,7 +183,7 @@ export class EditorSession {
 
   async #announceCommands(): Promise<void> {
     const availableCommands = (await summarizePrompts(this.#workspace))
-      .filter(({ userMayInvoke }) => userMayInvoke)
+      .filter((prompt) => mayInvoke(prompt))
       .map((prompt) => {
         const hint = argumentHintOf(prompt);
         return {

@@ -6,6 +6,7 @@ import {
 } from "@modelcontextprotocol/server";
 import { describeError } from "../../base/mod.ts";
 import { type PromptSummary, summarizePrompts } from "../../prompt/mod.ts";
+import { mayInvoke } from "../../run/mod.ts";
 import { watchPrompts } from "../prompt_list.ts";
 import { renderForHost } from "../render.ts";
 import type { Service } from "./service.ts";
@@ -36,7 +37,7 @@ export function offerPrompts({ server }: McpServer, service: Service): void {
         }
         const all = await summarizePrompts(workspace);
         return {
-          prompts: all.filter(({ kind, userMayInvoke }) => kind === "command" && userMayInvoke).map(
+          prompts: all.filter((prompt) => prompt.kind === "command" && mayInvoke(prompt)).map(
             mcpPromptOf,
           ),
         };

@@ -2,9 +2,9 @@ import "../../base/node_globals.ts";
 import { type JSONRPCMessage, McpServer, type Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
 import { messageOf, VERSION } from "../../base/mod.ts";
-import { hostText, PROMPTS_SWITCH, SERVER_NAME } from "../../hosts/mod.ts";
+import { PROMPTS_SWITCH, SERVER_NAME } from "../../hosts/mod.ts";
 import type { RunOptions } from "../../session/mod.ts";
-import type { Context } from "../../workspace/mod.ts";
+import { builtInText, type Context } from "../../workspace/mod.ts";
 import type { Wire } from "../wire.ts";
 import { offerPrompts } from "./prompts.ts";
 import { Service } from "./service.ts";
@@ -30,7 +30,7 @@ export async function serveMcp(wire: Wire, options: RunOptions, context: Context
   const service = new Service(options, context);
   const createServer = (): McpServer => {
     const server = new McpServer({ name: SERVER_NAME, version: VERSION }, {
-      instructions: hostText("mcp-instructions"),
+      instructions: builtInText("hosts/mcp-instructions"),
     });
     offerTools(server, service);
     if (context.workspace.env[PROMPTS_SWITCH] !== "0") offerPrompts(server, service);

@@ -6,9 +6,9 @@ import {
 } from "@modelcontextprotocol/server";
 import { describeError } from "../../base/mod.ts";
 import { runRequest } from "../../entry/mod.ts";
-import { hostText } from "../../hosts/mod.ts";
 import { summarizePrompts } from "../../prompt/mod.ts";
-import { resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
+import { mayInvoke, resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
+import { builtInText } from "../../workspace/mod.ts";
 import type { CallContext, Service } from "./service.ts";
 
 interface RunInput {
@@ -110,7 +110,7 @@ export function offerTools(server: McpServer, service: Service): void {
   const { options } = service;
   server.registerTool(
     "run_prompt",
-    { title: "Run a prompt", description: hostText("run-prompt"), inputSchema: RUN_INPUT },
+    { title: "Run a prompt", description: builtInText("hosts/run-prompt"), inputSchema: RUN_INPUT },
     ({ name, args, stdin }, { mcpReq }) =>
       service.call(mcpReq.signal, async (context) => {
         const variables = variablesOf(args);
@@ -123,13 +123,13 @@ export function offerTools(server: McpServer, service: Service): void {
     "list_prompts",
     {
       title: "List the prompts",
-      description: hostText("list-prompts"),
+      description: builtInText("hosts/list-prompts"),
       annotations: { readOnlyHint: true, openWorldHint: false },
     },
     ({ mcpReq }) =>
       service.call(mcpReq.signal, async ({ workspace }) => {
         const prompts = (await summarizePrompts(workspace))
-          .filter(({ modelMayInvoke }) => modelMayInvoke)
+          .filter((prompt) => mayInvoke(prompt, "model"))
           .map(({ name, kind, description, args, argumentHint }) => ({
             name,
             kind,

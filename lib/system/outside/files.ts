@@ -1,7 +1,7 @@
 // Reads a checkout of Piebald-AI/claude-code-system-prompts, as laid out at its v2.1.37.
 import { join } from "@std/path";
 import { isDirectory, isFile, lineAt, PromptRunError } from "../../base/mod.ts";
-import { Fields, parseBounded, readFields } from "../../prompt/mod.ts";
+import { Fields, readFields } from "../../prompt/mod.ts";
 import { diskFile } from "../../workspace/mod.ts";
 import type { Entry, Folder } from "../catalogue.ts";
 
@@ -81,7 +81,7 @@ export function readOutsideEntry(path: string): Entry | undefined {
   const file = diskFile(path, "user");
   const text = file.read().replace(/\r\n?/g, "\n");
   const [comment = "", yaml = ""] = /^\s*<!--([^]*?)-->[ \t]*(?:\n+|$)/.exec(text) ?? [];
-  const header = readFields(yaml, 1, parseBounded);
+  const header = readFields(yaml, 1);
   const release = String(header.values.cc_version ?? "0");
   const isEscaped = release.localeCompare(FIRST_UNESCAPED, "en", { numeric: true }) < 0;
   return {

@@ -1,41 +1,11 @@
-import { join } from "@std/path";
-import {
-  ancestors,
-  didYouMean,
-  filesBelow,
-  type Problem,
-  ProblemList,
-  toProblem,
-} from "../../base/mod.ts";
+import { didYouMean, type Problem, ProblemList, toProblem } from "../../base/mod.ts";
+import { subagents } from "../../hosts/mod.ts";
 import { findMode, listModes } from "../../modes/mod.ts";
-import { readHeader } from "../../prompt/mod.ts";
-import {
-  claudeFolder,
-  diskFile,
-  loadConfig,
-  type PromptLocation,
-  type TrustItem,
-  type Workspace,
-} from "../../workspace/mod.ts";
+import { loadConfig, type PromptLocation, type Workspace } from "../../workspace/mod.ts";
 import { loadProgram } from "../program.ts";
 import { hasPlaceholders } from "../template.ts";
 import { stepsOf, type Workflow } from "../workflow.ts";
 import { lintProgram } from "./lint.ts";
-import { trustItemsOf } from "./trust.ts";
-
-/** The names in Claude's agent files. A check starts no CLI, so it cannot ask for them. */
-function claudeAgentNames(workspace: Workspace): unknown[] {
-  const bases = ancestors(workspace.cwd, workspace.root).map((folder) => join(folder, ".claude"));
-  return [...bases, claudeFolder(workspace) ?? []].flat().flatMap((base) =>
-    filesBelow(join(base, "agents")).map((name) => {
-      try {
-        return readHeader(diskFile(join(base, "agents", name), "user")).values.name;
-      } catch {
-        return undefined;
-      }
-    })
-  );
-}
 
 /** Checks the modes and agents that a workflow names outright. */
 export async function checkNames(workflow: Workflow, workspace: Workspace): Promise<Problem[]> {
@@ -56,7 +26,7 @@ export async function checkNames(workflow: Workflow, workspace: Workspace): Prom
     try {
       // A plugin's agent, `plugin:name`, has no file in a known place.
       const isKnown = await findMode(workspace, id) || id.includes(":") ||
-        claudeAgentNames(workspace).includes(id);
+        subagents(workspace).has(id);
       if (isKnown) continue;
       const ids = (await listModes(workspace)).modes.map((mode) => mode.id);
       faults.error(
@@ -91,13 +61,4 @@ export async function checkWorkflow(
 export function inOrder(problems: readonly Problem[]): Problem[] {
   const unique = new Map(problems.map((problem) => [JSON.stringify(problem), problem]));
   return [...unique.values()].sort((a, b) => a.path.localeCompare(b.path) || a.line - b.line);
-}
-
-/** All that a run of the workflow could need approved. One that cannot be read needs nothing. */
-export async function workflowTrustItems(
-  location: PromptLocation,
-  workspace: Workspace,
-): Promise<TrustItem[]> {
-  const { program } = await loadProgram(location, workspace);
-  return program ? await trustItemsOf(program, workspace, await loadConfig(workspace)) : [];
 }

@@ -1,8 +1,8 @@
 import { familyOfModel } from "../../agents/mod.ts";
 import { placed } from "../../base/mod.ts";
 import type { Request } from "../../run/mod.ts";
-import { planSession, resolveSettings, type Settings } from "../../session/mod.ts";
-import type { Config, Context } from "../../workspace/mod.ts";
+import { planSession, resolveSettings, type RunContext, type Settings } from "../../session/mod.ts";
+import type { Context } from "../../workspace/mod.ts";
 import type { Program } from "../program.ts";
 import { fillText, hasPlaceholders, wordsIn } from "../template.ts";
 import { assignedBy, outputsOf, type Variables } from "../variables.ts";
@@ -20,26 +20,21 @@ export interface StepChoice {
  * workflow's mode yields to the prompt's. `--gate` and `--fail-open` are for the whole run.
  */
 export function forStep(
-  { options = {}, inherited }: Request,
+  { inherited }: Request,
   step: StepChoice,
-  context: Context,
-): Required<Pick<Request, "options">> & Pick<Request, "inherited"> & { context: Context } {
-  const { PROMPT_RUN_MODEL, ...env } = context.workspace.env;
-  const flagged = options.agent || env.PROMPT_RUN_AGENT;
-  const model = options.model || PROMPT_RUN_MODEL;
-  // A model that was chosen for one agent must not be sent to the other.
-  const keepsModel = !step.agent || step.agent === (familyOfModel(model ?? "") ?? flagged);
+  context: RunContext,
+): Pick<Request, "inherited"> & { context: RunContext } {
+  const { agent, model, mode } = context.options;
+  // A model that was chosen for one agent must not be sent to another.
+  const keepsModel = !step.agent || step.agent === (familyOfModel(model ?? "") ?? agent);
+  const own = {
+    agent: step.agent || agent,
+    model: keepsModel ? model : undefined,
+    mode: step.mode || mode,
+  };
   return {
-    options: {
-      ...options,
-      agent: step.agent || options.agent,
-      model: keepsModel ? options.model : undefined,
-      mode: step.mode || options.mode,
-      gate: false,
-      failOpen: false,
-    },
     inherited: { ...inherited, mode: step.workflowMode ?? inherited?.mode },
-    context: keepsModel ? context : { ...context, workspace: { ...context.workspace, env } },
+    context: { ...context, options: { ...context.options, ...own, gate: false, failOpen: false } },
   };
 }
 
@@ -49,13 +44,12 @@ export interface StepSettings {
   place?: { path: string; line?: number };
 }
 
-/** Settles who would answer each prompt step, but for those that wait on a step's result. */
+/** Resolves who would answer each prompt step, but for those that wait on a step's result. */
 export async function preflight(
   root: Program,
   variables: Variables,
   request: Request,
-  config: Config,
-  context: Context,
+  context: RunContext,
 ): Promise<StepSettings[]> {
   const found: StepSettings[] = [];
   const visited = new Set<string>();
@@ -82,19 +76,14 @@ export async function preflight(
       const [agent, mode] = [await fill(action.agent), await fill(action.mode)];
       const step = forStep(request, { agent, mode, workflowMode: inherited?.id }, context);
       const prompt = program.prompts.get(action.name);
-      const requested = {
-        options: step.options,
-        inherited: step.inherited,
-        config,
-        metadata: prompt?.metadata,
-      };
+      const requested = { inherited: step.inherited, metadata: prompt?.metadata };
       const settings = await resolveSettings(requested, step.context)
         .catch((error) => {
           throw placed(error, agent ? { path, line } : undefined);
         });
       const place = mode
         ? { path, line }
-        : request.options?.mode
+        : context.options.mode
         ? undefined
         : prompt?.metadata.mode
         ? { path: prompt.file.path, line: prompt.header.lines.mode }

@@ -48,6 +48,7 @@ export async function readWorkflow(
       : { id: metadata.mode, line: header.lines.mode ?? 1 },
     parameters: metadata.args,
     modelMayInvoke: metadata.modelMayInvoke,
+    userMayInvoke: metadata.userMayInvoke,
     states,
     joins,
   };

@@ -1,6 +1,7 @@
 import type { LiquidSource } from "../../prompt/liquid.ts";
 import type { Emit, Request, RunResult } from "../../run/mod.ts";
-import type { Context, Interaction, SourceFile } from "../../workspace/mod.ts";
+import type { RunContext } from "../../session/mod.ts";
+import type { Interaction, SourceFile } from "../../workspace/mod.ts";
 import type { Program } from "../program.ts";
 import type { Variables } from "../variables.ts";
 import type { Step } from "../workflow.ts";
@@ -29,7 +30,7 @@ export interface Run {
 export interface Branch {
   run: Run;
   program: Program;
-  context: Context;
+  context: RunContext;
   conversation: Conversation;
   /** The mode of the prompts that name none. */
   mode?: string;

@@ -1,21 +1,20 @@
-import { type Problem, PromptRunError } from "../../base/mod.ts";
+import { type Problem, PromptRunError, textOf } from "../../base/mod.ts";
 import {
   checkGiven,
   type Declaring,
   resolveArguments,
-  textOf,
   toBoolean,
   variableKey,
   type Variables as PromptVariables,
 } from "../../prompt/mod.ts";
-import { askingContext, readGiven, type Request } from "../../run/mod.ts";
-import { commandTrustItem } from "../../session/mod.ts";
-import { withheld } from "../../trust/mod.ts";
-import { type Context, displayPath, loadConfig, type PromptLocation } from "../../workspace/mod.ts";
+import { admit, askingContext, readGiven, type Request } from "../../run/mod.ts";
+import type { RunContext } from "../../session/mod.ts";
+import { agentCommandItem, withheld } from "../../trust/mod.ts";
+import { type Context, displayPath, type PromptLocation } from "../../workspace/mod.ts";
 import { checkNames, inOrder } from "../check/check.ts";
 import { lintProgram } from "../check/lint.ts";
 import { checkStepModes, preflight } from "../check/preflight.ts";
-import { distinct, trustItemsOf } from "../check/trust.ts";
+import { programRequirements } from "../check/trust.ts";
 import { canGiveVerdict, loadProgram, type Program, programsIn, promptsIn } from "../program.ts";
 import { wordsIn } from "../template.ts";
 import { startingVariables, type Variables } from "../variables.ts";
@@ -25,10 +24,10 @@ import { stepsOf, templatesOf, type Workflow } from "../workflow.ts";
 export async function bindArguments(
   declaring: Declaring,
   request: Request,
-  context: Context,
+  context: RunContext,
 ): Promise<Record<string, string>> {
   const known = new Map(declaring.args.map((spec) => [variableKey(spec.name), spec]));
-  const { values, words } = await readGiven(request, known, context);
+  const { values, words } = readGiven(request, known, context);
   checkGiven(declaring, values);
   const variables: PromptVariables = new Map(
     [...values].map(([key, value]) => [key, { value, source: "given" }]),
@@ -65,22 +64,6 @@ function raise(problems: readonly Problem[], { workspace, interaction }: Context
   throw new PromptRunError("prompt", message, { path, line, hint: others.map(shown).join("\n") });
 }
 
-function admit(program: Program, { caller, options }: Request): void {
-  const { location: { name, path }, modelMayInvoke } = program.workflow;
-  const refuse = (cause: string, hint: string): never => {
-    throw new PromptRunError("usage", `Cannot run ${name}: ${cause}`, { path, hint });
-  };
-  if (caller === "model" && !modelMayInvoke) {
-    refuse('it sets "disable-model-invocation"', "Ask the user to run it.");
-  }
-  if (options?.gate && !canGiveVerdict(program)) {
-    refuse(
-      "--gate needs a workflow that gives a verdict",
-      'Have it execute a prompt with a "pass_sentinel", or remove the file if it shadows a gate.',
-    );
-  }
-}
-
 /** Whether an action or a condition could read the variable. */
 function mentions({ states }: Workflow, name: string): boolean {
   const labels = [...states.values()].flatMap(({ edges }) => edges.map(({ label }) => label));
@@ -91,7 +74,7 @@ function mentions({ states }: Workflow, name: string): boolean {
 async function bind(
   workflow: Workflow,
   request: Request,
-  context: Context,
+  context: RunContext,
 ): Promise<Record<string, string>> {
   const { location, parameters } = workflow;
   const values = await bindArguments({ ...location, args: parameters }, request, context);
@@ -113,16 +96,15 @@ async function bind(
 export async function launch(
   location: PromptLocation,
   request: Request,
-  context: Context,
+  context: RunContext,
 ): Promise<LaunchedWorkflow> {
-  const { workspace } = context;
-  const { options = {} } = request;
+  const { workspace, options, config } = context;
   const { program, problems } = await loadProgram(location, workspace);
   if (program === undefined || problems.some(({ severity }) => severity === "error")) {
     raise([...problems, ...program ? await lintProgram(program, [], workspace) : []], context);
   }
   if (program === undefined) throw new Error(`${location.path} was neither read nor refused`);
-  admit(program, request);
+  admit({ ...program.workflow, givesVerdict: canGiveVerdict(program) }, request, options);
   const values = await bind(program.workflow, request, context);
   problems.push(...await lintProgram(program, Object.keys(values), workspace));
   // With no prompt step, there is no agent to ask whether a mode is one of its own.
@@ -131,13 +113,11 @@ export async function launch(
   }
   raise(problems, context);
   const variables = startingVariables(program.workflow.parameters, values, request.stdin);
-  const config = await loadConfig(workspace);
-  const steps = await preflight(program, variables, request, config, context);
-  const items = distinct([
-    ...await trustItemsOf(program, workspace, config, options.access !== undefined),
-    ...steps.map(({ settings }) => commandTrustItem(settings.agent.name, config)),
+  const steps = await preflight(program, variables, request, context);
+  await withheld(context, [
+    ...await programRequirements(program, context),
+    ...steps.map(({ settings }) => agentCommandItem(settings.agent.name, config)),
   ]);
-  await withheld(context, items, options.dryRun);
   await checkStepModes(steps, context);
   return { program, variables };
 }

@@ -10,8 +10,6 @@ import { performShell } from "./shell_step.ts";
 import { Aborted, obeyAbortFile, performSimple } from "./simple_steps.ts";
 import { chooseEdge, type Failure, isRejection } from "./transition.ts";
 
-const DEFAULT_MAX_STEPS = 100;
-
 function atLine(error: PromptRunError, { program }: Branch, line: number): PromptRunError {
   return placed(error, { path: program.workflow.location.path, line });
 }
@@ -98,7 +96,7 @@ async function perform(branch: Branch, step: PlacedStep<Action>): Promise<Failur
 }
 
 function countState(branch: Branch, { name, line }: State): void {
-  const limit = branch.run.request.options?.maxSteps ?? DEFAULT_MAX_STEPS;
+  const limit = branch.context.options.maxSteps;
   if (++branch.run.statesEntered <= limit) return;
   const message = `Stopped before the state "${name}", at the limit of ${limit} steps`;
   const hint = "Give the loop a way out, or raise the limit with --max-steps.";

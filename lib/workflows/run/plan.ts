@@ -1,9 +1,10 @@
 import { variableKey } from "../../prompt/mod.ts";
 import type { Request } from "../../run/mod.ts";
-import { type Context, type PromptLocation, withoutRepeats } from "../../workspace/mod.ts";
+import type { RunContext } from "../../session/mod.ts";
+import { type PromptLocation, withoutRepeats } from "../../workspace/mod.ts";
 import { reachableStates } from "../parse/structure.ts";
 import { type Program, programsIn } from "../program.ts";
-import { FLAGS, textOf } from "../variables.ts";
+import { FLAGS, variableText } from "../variables.ts";
 import { type State, TERMINAL, type Workflow } from "../workflow.ts";
 import { launch } from "./launch.ts";
 
@@ -32,13 +33,16 @@ function statesJson({ states }: Workflow): unknown[] {
 export async function planWorkflow(
   location: PromptLocation,
   request: Request,
-  context: Context,
+  context: RunContext,
 ): Promise<{ text: string; json: unknown }> {
-  const dry = { ...request, options: { ...request.options, dryRun: true } };
   const interaction = withoutRepeats(context.interaction);
-  const { program, variables } = await launch(location, dry, { ...context, interaction });
+  const { program, variables } = await launch(location, request, {
+    ...context,
+    interaction,
+    dryRun: true,
+  });
   const { workflow } = program;
-  const modeOf = ({ mode }: Workflow): string | null => dry.options.mode ?? mode?.id ?? null;
+  const modeOf = ({ mode }: Workflow): string | null => context.options.mode ?? mode?.id ?? null;
   const values = [...variables].filter(([name, value]) =>
     name !== "result" && !(name in FLAGS) && !(name === "previous_chat" && value === "")
   );
@@ -58,12 +62,12 @@ export async function planWorkflow(
   const json = {
     name: location.name,
     path: location.path,
-    agent: dry.options.agent ?? null,
-    model: dry.options.model ?? null,
+    agent: context.options.agent ?? null,
+    model: context.options.model ?? null,
     prompt: text,
     system: null,
     variables: Object.fromEntries(
-      values.map(([name, value]) => [name, { value, source: sourceOf(name, textOf(value)) }]),
+      values.map(([name, value]) => [name, { value, source: sourceOf(name, variableText(value)) }]),
     ),
     tokens: null,
     command: null,

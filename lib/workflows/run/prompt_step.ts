@@ -1,7 +1,7 @@
 import { PromptRunError } from "../../base/mod.ts";
 import { withoutSecrets } from "../../gather/mod.ts";
 import { isGate, variableKey } from "../../prompt/mod.ts";
-import { isOutage, prepare, type RunEvent, type RunResult } from "../../run/mod.ts";
+import { isOutage, preparePrompt, type RunEvent, type RunResult } from "../../run/mod.ts";
 import { forStep } from "../check/preflight.ts";
 import { fillText, wordsIn } from "../template.ts";
 import { answerValue } from "../variables.ts";
@@ -15,7 +15,7 @@ export async function fillValues(
   branch: Branch,
   step: PlacedStep<ActionOf<"prompt" | "workflow">>,
 ): Promise<Record<string, string>> {
-  const { run: { request }, program, prefix, variables, context } = branch;
+  const { program, prefix, variables, context } = branch;
   const fromUser = prefix === "" ? program.workflow.parameters : [];
   const given = fromUser.map(({ name }) => variableKey(name));
   const entries: [string, string][] = [];
@@ -26,7 +26,7 @@ export async function fillValues(
       wordsIn(template).some((word) => variables.has(word) && !given.includes(word));
     entries.push([
       name,
-      isGathered ? await withoutSecrets(text, name, request.options, context) : text,
+      isGathered ? withoutSecrets(text, name, context) : text,
     ]);
   }
   return Object.fromEntries(entries);
@@ -55,28 +55,25 @@ async function ask(
   const { request } = run;
   const fill = (template = ""): Promise<string> =>
     fillText(template, variables, sourceOf(branch, step));
-  const { context, ...choices } = forStep(request, {
+  const { context, inherited } = forStep(request, {
     agent: await fill(action.agent),
     mode: await fill(action.mode),
     workflowMode: branch.mode,
   }, { ...branch.context, interaction: run.stepInteraction });
-  const prompt = program.prompts.get(action.name);
+  const file = program.prompts.get(action.name)?.file;
+  if (file === undefined) throw new Error(`"${action.name}" was not resolved`);
   const turns = [...request.conversation ?? [], ...conversation.turns];
-  const prepared = await prepare(
-    {
-      ...choices,
-      name: action.name,
-      variables: await fillValues(branch, step),
-      stdin: request.stdin,
-      readStdin: request.readStdin,
-      conversation: turns.length > 0 ? turns : undefined,
-      caller: request.caller,
-      step: true,
-      via: branch.via,
-    },
-    context,
-    prompt?.file,
-  );
+  const prepared = await preparePrompt(file, {
+    name: action.name,
+    variables: await fillValues(branch, step),
+    stdin: request.stdin,
+    readStdin: request.readStdin,
+    conversation: turns.length > 0 ? turns : undefined,
+    caller: request.caller,
+    inherited,
+    step: true,
+    via: branch.via,
+  }, context);
   return await conversation.ask(prepared, context, onEvent);
 }
 

@@ -3,18 +3,13 @@ import {
   emptyResult,
   eventsOf,
   type Request,
-  type RunEvent,
+  type Running,
   type RunResult,
   totalUsage,
 } from "../../run/mod.ts";
-import type { SharedSession } from "../../session/mod.ts";
+import type { RunContext, SharedSession } from "../../session/mod.ts";
 import { needsTrust } from "../../trust/mod.ts";
-import {
-  type Context,
-  oneQuestionAtATime,
-  type PromptLocation,
-  withoutRepeats,
-} from "../../workspace/mod.ts";
+import { oneQuestionAtATime, type PromptLocation, withoutRepeats } from "../../workspace/mod.ts";
 import { TERMINAL } from "../workflow.ts";
 import { type Branch, overall, type Run, speak } from "./branch.ts";
 import { Conversation } from "./conversation.ts";
@@ -26,25 +21,25 @@ import type { Failure } from "./transition.ts";
 type Ending = Pick<RunResult, "verdict" | "error" | "skipped">;
 
 /** How a run ends that was stopped by a failure. */
-function stopped({ cause, error }: Failure, { gates, run, context }: Branch): Ending {
+function stopped({ cause, error }: Failure, { gates, context }: Branch): Ending {
   if (cause === "verdict") return { verdict: "fail" };
   const standing = overall(gates);
   if (standing === "fail" || (cause === "command" && error.kind !== "timeout")) {
     return { verdict: "fail", error };
   }
-  if (cause !== "outage" || !run.request.options?.failOpen) return { verdict: null, error };
+  if (cause !== "outage" || !context.options.failOpen) return { verdict: null, error };
   context.interaction.warn(`Not finished, and let through by --fail-open. ${error.message}`);
   return { verdict: null, skipped: "outage" };
 }
 
 /** How a run ends that reached `[*]`. Under `--gate`, no edge excuses a gate that did not pass. */
-function finished({ gates, run, program }: Branch): Ending {
+function finished({ gates, run, program, context }: Branch): Ending {
   const standing = overall(gates);
   if (standing === "pass") return { verdict: "pass" };
   if (standing === "skipped" && run.results.every(({ skipped }) => skipped)) {
     return { verdict: null, skipped: "empty" };
   }
-  if (!run.request.options?.gate || standing === "skipped") return { verdict: null };
+  if (!context.options.gate || standing === "skipped") return { verdict: null };
   if (standing === "fail") return { verdict: "fail" };
   const { name, path } = program.workflow.location;
   const cause = standing === "none" ? "a gate gave no answer" : "it ran no gate";
@@ -90,20 +85,18 @@ async function runToEnd(branch: Branch): Promise<Partial<RunResult>> {
 }
 
 /**
- * Runs a workflow. It never throws: the last event is the result, whose text holds the answers of
- * its steps. With `shared`, they become part of that conversation.
+ * Runs a workflow. The result's text holds the answers of its steps. With `shared`, they become
+ * part of that conversation.
  */
 export function runWorkflow(
   location: PromptLocation,
   request: Request,
-  { workspace, interaction: given, signal: outer }: Context,
+  given: RunContext,
   shared?: SharedSession,
-): AsyncGenerator<RunEvent> {
+): Running {
   return eventsOf(async (emit, signal) => {
-    const startedAt = performance.now();
-    const interaction = oneQuestionAtATime(given);
-    const stepInteraction = withoutRepeats(interaction);
-    const context = { workspace, interaction, signal };
+    const context = { ...given, interaction: oneQuestionAtATime(given.interaction), signal };
+    const stepInteraction = withoutRepeats(context.interaction);
     let piped: Promise<string | undefined> | undefined;
     const { readStdin } = request;
     const run: Run = {
@@ -116,23 +109,25 @@ export function runWorkflow(
       lastSpoken: "",
       owesVerdict: false,
     };
-    const fields = await launch(location, request, { ...context, interaction: stepInteraction })
-      .then(({ program, variables }) =>
-        runToEnd({
-          run,
-          program,
-          context,
-          conversation: new Conversation(shared),
-          mode: program.workflow.mode?.id,
-          via: needsTrust(location) ? location : undefined,
-          prefix: "",
-          parallel: false,
-          variables,
-          assigned: new Set(),
-          answers: [],
-          gates: new Map(),
-        })
-      ).catch((error) => ({ error: toPromptRunError(error) }));
-    return emptyResult({ ...fields, durationMs: performance.now() - startedAt });
-  }, outer);
+    const { program, variables } = await launch(location, request, {
+      ...context,
+      interaction: stepInteraction,
+    });
+    return emptyResult(
+      await runToEnd({
+        run,
+        program,
+        context,
+        conversation: new Conversation(shared),
+        mode: program.workflow.mode?.id,
+        via: needsTrust(location) ? location : undefined,
+        prefix: "",
+        parallel: false,
+        variables,
+        assigned: new Set(),
+        answers: [],
+        gates: new Map(),
+      }),
+    );
+  }, given.signal);
 }

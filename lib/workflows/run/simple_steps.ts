@@ -1,5 +1,6 @@
+import { delay } from "@std/async/delay";
 import { join } from "@std/path";
-import { isFile, PromptRunError, readText, realPath, sleep } from "../../base/mod.ts";
+import { isFile, PromptRunError, readText, realPath } from "../../base/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
 import { fillText, fillValue } from "../template.ts";
 import type { ActionOf } from "../workflow.ts";
@@ -37,7 +38,7 @@ export async function performSimple(
     if (!/^\d+(\.\d+)?$/.test(amount)) {
       throw new PromptRunError("prompt", `Cannot wait for "${amount}"`, { hint: "Give a number." });
     }
-    await sleep(Number(amount) * action.unitMs, signal);
+    await delay(Number(amount) * action.unitMs, { signal: signal });
     return { result: null };
   }
   const message = await fillText(action.message, variables, source);

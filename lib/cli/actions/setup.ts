@@ -3,8 +3,10 @@ import { createAgent } from "../../agents/mod.ts";
 import { isInside, PromptRunError, selfCommand } from "../../base/mod.ts";
 import { which } from "../../process/mod.ts";
 import { loadPrompt } from "../../prompt/mod.ts";
-import { admit } from "../../run/mod.ts";
+import { admitPrompt } from "../../run/mod.ts";
 import {
+  CLAUDE_SETUP,
+  GEMINI_SETUP,
   type HookCall,
   hookPath,
   installHook,
@@ -13,6 +15,7 @@ import {
   quoteWords,
   removeHook,
   SET_ASIDE,
+  setUp,
   withBlock,
 } from "../../setup/mod.ts";
 import {
@@ -50,7 +53,7 @@ async function gateName(word: string, context: Context): Promise<string> {
   const location = findPromptOrFile(workspace, word);
   const { name, kind, path } = location;
   if (kind === "command") {
-    admit(await loadPrompt(location), { name, options: { gate: true } }, context);
+    admitPrompt(await loadPrompt(location), {}, { ...context, options: { gate: true } });
   } else {
     const { canGiveVerdict, loadProgram } = await import("../../workflows/mod.ts");
     const { program } = await loadProgram(location, workspace);
@@ -91,7 +94,7 @@ async function surroundings(
 }
 
 /** `--setup git-hook [prompt]`: installs, shows or removes the pre-commit hook. */
-export async function run({ options, words, context }: Invocation): Promise<number> {
+async function setUpHook({ options, words, context }: Invocation): Promise<number> {
   const { workspace, interaction } = context;
   const unfit = (["user", "chat", "resume", "kind", "explain"] as const)
     .find((name) => options[name]) ?? (options.remove && options["dry-run"] && "dry-run");
@@ -127,5 +130,17 @@ export async function run({ options, words, context }: Invocation): Promise<numb
   if (![workspace.root, projectIdentity(workspace)].some((own) => isInside(own, path))) {
     interaction.note("core.hooksPath lies outside this repository, so others may share the hook.");
   }
+  return 0;
+}
+
+/** `--setup TARGET`. */
+export async function setup(invocation: Invocation): Promise<number> {
+  const { options, context } = invocation;
+  if (options.setup === undefined || options.setup === "git-hook") {
+    return await setUpHook(invocation);
+  }
+  print(
+    await setUp({ claude: CLAUDE_SETUP, gemini: GEMINI_SETUP }[options.setup], options, context),
+  );
   return 0;
 }

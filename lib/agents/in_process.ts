@@ -1,0 +1,36 @@
+import { abortable, AgentError, messageOf, paragraphs, PromptRunError } from "../base/mod.ts";
+import type { Agent, Session, SessionOptions } from "./agent.ts";
+
+/** Answers one message. It may throw, as an agent may fail. */
+export type Responder = (text: string, signal: AbortSignal) => string | Promise<string>;
+
+/** An agent that is a function of this process. Its answer is judged like any model's. */
+export function agentFrom(respond: Responder, name = "function"): Agent {
+  const open = ({ memory }: SessionOptions): Session => ({
+    id: undefined,
+    alive: true,
+    async *send(text, signal) {
+      const answer = await abortable(
+        (async () => await respond(paragraphs(memory, text), signal))(),
+        signal,
+      )
+        .catch((error) => {
+          if (error instanceof PromptRunError || signal.aborted) throw error;
+          throw new AgentError("other", `Agent "${name}" failed: ${messageOf(error)}`);
+        });
+      yield { type: "text", text: answer };
+      yield { type: "done", answer: { messages: [answer], toolCalls: 0, raw: null } };
+    },
+    close: () => Promise.resolve(),
+  });
+  return {
+    name,
+    kind: "command",
+    systemPrompt: "none",
+    resumes: false,
+    locate: () => name,
+    commandLine: () => [],
+    status: () => Promise.resolve({ path: name }),
+    open: (options) => Promise.resolve(open(options)),
+  };
+}

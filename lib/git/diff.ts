@@ -1,0 +1,153 @@
+// A change as files, hunks and lines. Parsing loses nothing: `formatDiff` gives the text back.
+
+/** A hunk or, without `starts`, lines that belong to none. */
+export interface Hunk {
+  /** Where its first lines lie in the old and the new file. */
+  starts?: { old: number; new: number };
+  /** Its lines, with the `@@` line. */
+  text: string;
+}
+
+/** One file's part of a diff. */
+export interface FileDiff {
+  path: string;
+  /** Differs from `path` after a rename. */
+  oldPath: string;
+  /** False for a link or a submodule. */
+  regular: boolean;
+  /** Git gave no lines for it, or lines that hold a NUL. */
+  opaque: boolean;
+  header: string;
+  hunks: Hunk[];
+}
+
+/** A change. */
+export interface Diff {
+  /** What comes before the first file. */
+  lead: Hunk[];
+  files: FileDiff[];
+}
+
+const HUNK = /^@@ -(\d{1,10})(?:,(\d{1,10}))? \+(\d{1,10})(?:,(\d{1,10}))? @@/;
+const HEADER_LINE =
+  /^(index|---|\+\+\+|(old|new|deleted)( file)? mode|rename|copy|\w*similarity|Binary files) /;
+const GIT_START = "diff --git ";
+
+/** Whether a hunk's line is in the old file, and in the new. Editors strip a blank line's space. */
+export const inOld = (line: string): number => Number(line[0] !== "+" && line[0] !== "\\");
+export const inNew = (line: string): number => Number(line[0] !== "-" && line[0] !== "\\");
+
+/** The lines of a text with their ends, each with the offset after it. */
+export function* linesOf(text: string): Generator<[line: string, end: number]> {
+  for (let start = 0, end = 0; start < text.length; start = end) {
+    end = text.indexOf("\n", start) + 1 || text.length;
+    yield [text.slice(start, end), end];
+  }
+}
+
+/** Reads git's diff or any unified one. Text that is none ends up in hunks without `starts`. */
+export function parseDiff(text: string): Diff {
+  type Span = { starts?: Hunk["starts"]; from: number; to: number };
+  let section = { header: "", spans: [] as Span[] };
+  const sections = [section];
+  let [oldLeft, newLeft] = [0, 0];
+  for (const [line, to] of linesOf(text)) {
+    const span = section.spans.at(-1);
+    const isDue = (oldLeft > 0 || newLeft > 0) && "-+ \r\n".includes(line.charAt(0));
+    if (span?.starts && (isDue || line.startsWith("\\"))) {
+      span.to = to;
+      oldLeft -= inOld(line);
+      newLeft -= inNew(line);
+      continue;
+    }
+    const from = to - line.length;
+    const [title, oldStart, oldCount = "1", newStart, newCount = "1"] = HUNK.exec(line) ?? [];
+    [oldLeft, newLeft] = title ? [Number(oldCount), Number(newCount)] : [0, 0];
+    // An empty side is numbered by the line before it.
+    const starts = {
+      old: Number(oldStart) + Number(oldLeft === 0),
+      new: Number(newStart) + Number(newLeft === 0),
+    };
+    if (title) section.spans.push({ starts, from, to });
+    else if (section.header !== "" && !span && HEADER_LINE.test(line)) section.header += line;
+    else if (line.startsWith("diff ") || line.startsWith("--- ") && text.startsWith("+++ ", to)) {
+      sections.push(section = { header: line, spans: [] });
+    } else if (span && !span.starts) span.to = to;
+    else section.spans.push({ from, to });
+  }
+  const [lead, ...files] = sections.map(({ header, spans }) =>
+    fileDiff(header, spans.map(({ starts, from, to }) => ({ starts, text: text.slice(from, to) })))
+  );
+  return { lead: lead?.hunks ?? [], files };
+}
+
+function fileDiff(header: string, hunks: Hunk[]): FileDiff {
+  const lines = header.split(/\r?\n/);
+  const field = (label: string): string | undefined =>
+    lines.find((line) => line.startsWith(label))?.slice(label.length);
+  const named = (label: string): string | undefined => {
+    const name = unquote(field(label)?.split("\t")[0] ?? "");
+    return name === "/dev/null" ? undefined : name.replace(/^[a-z]\//, "") || undefined;
+  };
+  // Without a rename the first line holds one name twice, so spaces in it mislead nobody.
+  const both = field(GIT_START) ?? "";
+  const [to, from] = [field("rename to ") ?? field("copy to "), field("rename from ")];
+  const path = to
+    ? unquote(to)
+    : named("+++ ") ?? named("--- ") ?? unquote(both.slice((both.length + 1) / 2)).slice(2);
+  return {
+    path,
+    oldPath: from ? unquote(from) : path,
+    regular: !lines.some((line) => /^(index \S+|[a-z ]+ mode) 1[26]0000$/.test(line)),
+    opaque: field("Binary files ") !== undefined || hunks.some(({ text }) => text.includes("\0")),
+    header,
+    hunks,
+  };
+}
+
+/** One file's part as text. */
+export function formatFile({ header, hunks }: Pick<FileDiff, "header" | "hunks">): string {
+  return hunks.reduce((whole, { text }) => whole + text, header);
+}
+
+/** The whole change as text. */
+export function formatDiff({ lead, files }: Diff): string {
+  return files.reduce(
+    (whole, file) => whole + formatFile(file),
+    formatFile({ header: "", hunks: lead }),
+  );
+}
+
+/** The same change with each of its texts replaced. `replace` must keep every line in its place. */
+export function mapTexts({ lead, files }: Diff, replace: (text: string) => string): Diff {
+  const replaced = (hunks: Hunk[]): Hunk[] =>
+    hunks.map((hunk) => ({ ...hunk, text: replace(hunk.text) }));
+  return {
+    lead: replaced(lead),
+    files: files.map((file) => ({
+      ...file,
+      header: replace(file.header),
+      hunks: replaced(file.hunks),
+    })),
+  };
+}
+
+const ESCAPED: Record<string, string> = {
+  a: "\x07",
+  b: "\b",
+  f: "\f",
+  n: "\n",
+  r: "\r",
+  t: "\t",
+  v: "\v",
+};
+
+/** Undoes the quotes that git puts around an unusual name. */
+export function unquote(name: string): string {
+  if (!name.startsWith('"')) return name;
+  return name.slice(1, -1).replace(/((?:\\[0-7]{3})+)|\\(.)/g, (_, octal?: string, letter = "") => {
+    if (octal === undefined) return ESCAPED[letter] ?? letter;
+    const bytes = octal.split("\\").slice(1).map((digits) => parseInt(digits, 8));
+    return new TextDecoder().decode(Uint8Array.from(bytes));
+  });
+}

@@ -1,0 +1,150 @@
+// All that needs the user's approval. An item's content is hashed into its record, so changing how
+// one is spelt here withdraws every approval of it.
+import { isInside, realPath } from "../base/mod.ts";
+import { isEffect, type Piece, type Prompt } from "../prompt/mod.ts";
+import type { Config, PromptLocation, SourceFile, TrustItem, Workspace } from "../workspace/mod.ts";
+import { isGuarded, needsTrust } from "./policy.ts";
+
+/** Things to approve, with gaps where there is nothing. */
+export type Requirements = readonly (TrustItem | undefined)[];
+
+/** The items, each once. */
+export function distinct(items: Requirements): TrustItem[] {
+  const present = items.filter((item) => item !== undefined);
+  return [...new Map(present.map((item) => [`${item.path}\0${item.content}`, item])).values()];
+}
+
+/** Stands for the project as a whole. `--trust` approves it along with all that it finds. */
+export function wholeProject({ sources }: Workspace): TrustItem {
+  return { path: sources.root, summary: "the agents may load this checkout", content: "project" };
+}
+
+/** What to approve before a file that the project names is read, if it really lies outside. */
+export function outsideItem({ root, sources }: Workspace, path: string): TrustItem | undefined {
+  const real = realPath(path);
+  if (isInside(root, real) || isInside(sources.root, real)) return undefined;
+  return { path, summary: `sends ${real}, which is outside the project`, content: real };
+}
+
+/** A link in a clone could put any file of the user's before a model. */
+export function linkItem(
+  workspace: Workspace,
+  { origin, path }: SourceFile,
+): TrustItem | undefined {
+  return isGuarded(origin) ? outsideItem(workspace, path) : undefined;
+}
+
+/** The same for a persona or an include. */
+export function includeItem(
+  workspace: Workspace,
+  { isIncluded, file }: Piece,
+): TrustItem | undefined {
+  return isIncluded ? linkItem(workspace, file) : undefined;
+}
+
+/** The same for the file that `workspace_memory` reads. */
+export function memoryLinkItem(
+  { sources }: Workspace,
+  file: SourceFile | undefined,
+): TrustItem | undefined {
+  const real = file && realPath(file.path);
+  if (!real || !isGuarded(file.origin) || isInside(sources.root, real)) return undefined;
+  return { path: file.path, summary: `reads ${real}, outside the project`, content: real };
+}
+
+/**
+ * A piece's inline commands, where the project wrote them, or where its file `driver` sets off the
+ * user's own or fills in their values. A piece's prose may change without a new approval.
+ */
+export function shellItem({ file, template }: Piece, driver?: SourceFile): TrustItem | undefined {
+  const commands = template?.segments.filter(isEffect).filter(({ type }) => type === "shell") ?? [];
+  if (commands.length === 0) return undefined;
+  const written = commands.map(({ raw }) => raw);
+  const spots = commands.flatMap(({ parts }) => parts).filter((part) => typeof part !== "string");
+  const summary = `runs ${written.join("\n")}`;
+  if (needsTrust(file)) {
+    // A variable's default stands elsewhere in the file, and decides as much as the command does.
+    const takesVariables = spots.some(({ type }) => type === "variable");
+    return {
+      path: file.path,
+      summary,
+      content: JSON.stringify(takesVariables ? [...written, file.read()] : written),
+    };
+  }
+  if (driver === undefined || (file.origin !== "user" && spots.length === 0)) return undefined;
+  const content = JSON.stringify([...written, driver.read()]);
+  return { path: driver.path, summary: `${summary}, from ${file.path}`, content };
+}
+
+/** A workflow's shell step. The workflow supplies its values, so any change to it asks again. */
+export function shellStepItem(
+  workflow: PromptLocation,
+  source: string,
+  owner: PromptLocation,
+): TrustItem {
+  return {
+    path: workflow.path,
+    summary: owner === workflow ? `runs ${source}` : `runs ${source}, through ${owner.name}`,
+    content: JSON.stringify([source, workflow.read().replaceAll("\r\n", "\n")]),
+  };
+}
+
+/**
+ * The wide access that a prompt asks for, where the project wrote it or its workflow `via` reaches
+ * it. The whole file counts, since its words direct what the agent does with that access.
+ */
+function accessItem(prompt: Prompt, via?: SourceFile): TrustItem | undefined {
+  const { file, name, metadata: { access, allowedTools } } = prompt;
+  const grants = [
+    access === "edit" && "write files",
+    access === "all" && "write files and run commands",
+    access !== "none" && allowedTools.length > 0 && `use ${allowedTools.join(", ")}`,
+  ].filter(Boolean).join(", and ");
+  if (grants === "") return undefined;
+  if (needsTrust(file)) {
+    return { path: file.path, summary: `lets the agent ${grants}`, content: file.read() };
+  }
+  if (via === undefined) return undefined;
+  const summary = `runs ${name}, which lets the agent ${grants}`;
+  return { path: via.path, summary, content: `${summary}\n${via.read()}` };
+}
+
+/** An agent's `command`, where the project's config names it. */
+export function agentCommandItem(agent: string, config: Config): TrustItem | undefined {
+  const { command } = config.agents.get(agent) ?? {};
+  if (command === undefined || !isGuarded(command.file.origin)) return undefined;
+  const content = JSON.stringify([agent, command.argv]);
+  return {
+    path: command.file.path,
+    summary: `starts the agent "${agent}" as ${JSON.stringify(command.argv)}`,
+    content,
+  };
+}
+
+/** How a prompt is reached. */
+export interface Route {
+  /** The project's workflow that runs it. */
+  via?: SourceFile;
+  /** Its own `access` and `allowed-tools` have no effect. */
+  grantsNothing?: boolean;
+}
+
+/** The project's file that decides what a prompt does, if any does. */
+export function driverOf({ file }: Prompt, via?: SourceFile): SourceFile | undefined {
+  return needsTrust(file) ? file : via;
+}
+
+/** What a prompt needs approved before it runs. A run, a workflow and `--trust` all ask here. */
+export function promptRequirements(
+  prompt: Prompt,
+  pieces: readonly Piece[],
+  workspace: Workspace,
+  { via, grantsNothing }: Route = {},
+): Requirements {
+  return [
+    ...pieces.flatMap((
+      piece,
+    ) => [includeItem(workspace, piece), shellItem(piece, driverOf(prompt, via))]),
+    grantsNothing ? undefined : accessItem(prompt, via),
+  ];
+}
