@@ -6,7 +6,7 @@ import { endTree } from "../../lib/process/tree.ts";
 import { type Context, type Interaction, openWorkspace } from "../../lib/workspace/mod.ts";
 import { type ProcessEntry, processesMentioning } from "./processes.ts";
 import { BINARY, denoVariables, PRODUCT_COMMAND } from "./product.ts";
-import { Outcome, Running } from "./running.ts";
+import { type Outcome, Running } from "./running.ts";
 import { eventually } from "./wait.ts";
 
 export type { Outcome, Running };

@@ -1,6 +1,6 @@
 import { type Expression, parseExpressionAt } from "acorn";
 import { messageOf } from "../../base/mod.ts";
-import { Interpreter, Variables } from "./expression.ts";
+import { Interpreter, type Variables } from "./expression.ts";
 import { checkLength, printable } from "./values.ts";
 
 export type { Variables };
