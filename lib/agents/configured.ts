@@ -13,7 +13,7 @@ import { type AgentLabel, died, exitOf } from "./failure.ts";
 import { startProgram } from "./program.ts";
 
 /** A program that reads a prompt on stdin and answers on stdout, started anew for each message. */
-export class CommandSession implements Session {
+class CommandSession implements Session {
   readonly id = undefined;
   readonly #who: AgentLabel;
   readonly #spec: ProcessSpec;

@@ -56,7 +56,7 @@ function filesIn({ sources }: Workspace, folder: string, names: readonly string[
 }
 
 /** The paths that a memory file imports with `@path`, as written. */
-export function importsIn(text: string): string[] {
+function importsIn(text: string): string[] {
   const lines = text.split("\n");
   return markFences(lines).flatMap((fenced, index) =>
     fenced

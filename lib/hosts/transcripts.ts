@@ -35,7 +35,7 @@ function parseRecord(text: string): TranscriptRecord[] {
 }
 
 /** The records of a file of JSON lines, or of one JSON object. A line still half written is skipped. */
-export function readRecords(path: string): TranscriptRecord[] {
+function readRecords(path: string): TranscriptRecord[] {
   let text: string;
   try {
     text = decodeText(readTail(path));
@@ -50,7 +50,7 @@ export function readRecords(path: string): TranscriptRecord[] {
 }
 
 /** The texts of a message, which is a string, one part or a list of parts. Thoughts are left out. */
-export function textsOf(content: unknown): string[] {
+function textsOf(content: unknown): string[] {
   return [content].flat().flatMap((part) => {
     if (typeof part === "string") return [part];
     return isRecord(part) && typeof part.text === "string" && !part.thought ? [part.text] : [];
@@ -58,7 +58,7 @@ export function textsOf(content: unknown): string[] {
 }
 
 /** Drops blank messages, and makes one turn of an answer that tool calls broke up. */
-export function joinTurns(messages: readonly Turn[]): Turn[] {
+function joinTurns(messages: readonly Turn[]): Turn[] {
   const turns: Turn[] = [];
   for (const { role, text } of messages) {
     if (text.trim() === "") continue;

@@ -25,7 +25,7 @@ const EVALUATING = [
 ];
 
 /** The script, in which each value is only a reference to one of the variables. */
-export function bindValues(parts: ShellParts): { script: string; variables: Environment } {
+function bindValues(parts: ShellParts): { script: string; variables: Environment } {
   const variables: Record<string, string> = {};
   const refer = (value: string): string => {
     if (value.includes("\0") || new TextEncoder().encode(value).length > VALUE_BYTES) {

@@ -79,7 +79,7 @@ function matchGlob(
 }
 
 /** The files that a name, a path or a glob stands for in the prompt `from`. */
-export function findIncluded(
+function findIncluded(
   workspace: Workspace,
   folder: IncludeFolder,
   name: string,
@@ -101,7 +101,7 @@ export function findIncluded(
 }
 
 /** The remedy for a name that matches no file. */
-export function includeHint(workspace: Workspace, folder: IncludeFolder, name: string): string {
+function includeHint(workspace: Workspace, folder: IncludeFolder, name: string): string {
   if (isGlob(name)) return "Add a file that it matches, under prompts/ or beside the prompt.";
   const names = [...listInLayers(workspace, folder).keys()].map((file) =>
     file.replace(/(\.md|\.liquid)+$/, "")

@@ -52,7 +52,7 @@ export interface Prompt extends Document {
 }
 
 /** The description, the title or else the body's first line, on one line. */
-export function descriptionOf({ values, body }: Header): string {
+function descriptionOf({ values, body }: Header): string {
   const stated = [values.description, values.title].find((text) =>
     typeof text === "string" && text.trim()
   );

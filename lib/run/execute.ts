@@ -44,7 +44,7 @@ class SentinelCut {
 }
 
 /** Sends one message and judges the answer. It yields what happens, and returns the result. */
-export async function* takeTurn(
+async function* takeTurn(
   session: SharedSession,
   message: { text: string; label?: string; rules: VerdictRules },
   context: Context,
@@ -92,7 +92,7 @@ export function isOutage(error: PromptRunError | undefined): error is PromptRunE
 }
 
 /** With `--fail-open`, an outage and only that becomes a warning. */
-export function forgiveOutage(
+function forgiveOutage(
   result: RunResult,
   { failOpen }: RunOptions,
   { interaction }: Context,

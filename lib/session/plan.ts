@@ -14,7 +14,7 @@ import { builtInText, type Context, displayPath } from "../workspace/mod.ts";
 import type { Settings } from "./settings.ts";
 
 /** What the CLI may load from the checkout, and the memory that we send where it then does not. */
-export async function checkoutOptions(
+async function checkoutOptions(
   agent: Agent,
   options: Omit<SessionOptions, "checkout">,
   { workspace, interaction }: Context,

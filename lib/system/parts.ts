@@ -17,7 +17,7 @@ function enabled(value: boolean | undefined, name: string): Decision {
 }
 
 /** Whether the config's memory files are included. */
-export function memoryFilesDecision({ memoryFiles, agent }: SystemConfig): Decision {
+function memoryFilesDecision({ memoryFiles, agent }: SystemConfig): Decision {
   const none = agent === "claude" ? "Claude loads these itself" : "no memory file to send";
   return when(memoryFiles?.length, memoryFiles?.map(({ path }) => path).join(", ") ?? "", none);
 }

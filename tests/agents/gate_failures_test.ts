@@ -1,6 +1,6 @@
 // Whatever goes wrong between us and the model, a gate does not pass, and says why.
 import { assert, assertEquals, assertMatch } from "@std/assert";
-import type { Script } from "../support/model_api.ts";
+import { readsFile, type Script } from "../support/model_api.ts";
 import { REAL_AGENTS, type RealAgent } from "../support/real_agents.ts";
 import { realAgent } from "./harness.ts";
 
@@ -89,3 +89,22 @@ for (const name of REAL_AGENTS) {
     assertEquals([code, stdout, it.project.exists("a")], [130, "", false]);
   });
 }
+
+Deno.test("claude: a run that hits --max-turns still reports what it cost", async () => {
+  await using real = await realAgent("claude", readsFile("a.txt"), {
+    files: { "a.txt": "text", "prompts/commands/hi.md": "Hello" },
+  });
+  const { code, stdout } = await real.project.run([
+    "hi",
+    "--agent=claude",
+    "--max-turns=2",
+    "--json",
+  ]);
+  const { usage } = JSON.parse(stdout);
+  assertEquals([code, usage.input_tokens, usage.output_tokens, usage.cost_usd > 0], [
+    1,
+    200,
+    20,
+    true,
+  ]);
+});

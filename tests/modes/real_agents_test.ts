@@ -50,3 +50,19 @@ Deno.test("one of Claude's own agents is listed, and is the mode of a workflow",
     "auditor",
   ]);
 });
+
+Deno.test("an untrusted subagent's deny list reaches Claude", async () => {
+  const header = "name: careful\ndescription: Careful\ndisallowedTools: Bash, Write";
+  await using project = await scratchProject({
+    files: {
+      ".claude/agents/careful.md": `---\n${header}\n---\nBE CAREFUL`,
+      "prompts/commands/hi.md": "Hello",
+    },
+  });
+  await using api = startModelApi("Hi");
+  await useRealAgents(project, api, ["claude"]);
+  const { stderr } = await project.run(["hi", "--agent=claude", "--mode=careful", "--access=all"]);
+  const { system, tools } = api.requests[0]!;
+  assertStringIncludes(system, "BE CAREFUL", stderr);
+  assertEquals(tools.filter((name) => ["Bash", "Read", "Write"].includes(name)), ["Read"]);
+});

@@ -129,7 +129,7 @@ Deno.test("an ACP session offers modes and commands, and runs them", async (t) =
     await assertRejects(() => session.say([image]), Error, "Cannot pass the image");
   });
 
-  await t.step("trust is asked for as a permission, and a yes is remembered", async () => {
+  await t.step("trust is asked for as a permission, and only always is recorded", async () => {
     await assertRejects(() => session.say("/status"), Error, "not trusted");
     assertStringIncludes(JSON.stringify(editor.questions[0].toolCall), "touch ran");
     assertFalse(project.exists("ran"));
@@ -137,6 +137,11 @@ Deno.test("an ACP session offers modes and commands, and runs them", async (t) =
     await session.say("/status");
     await session.say("/status");
     assertEquals([project.exists("ran"), editor.questions.length], [true, 2]);
+    assertStringIncludes((await project.run(["status"])).stderr, "not trusted");
+
+    editor.user.chooses = "allow_always";
+    await (await editor.newSession()).say("/status");
+    assertEquals([editor.questions.length, (await project.run(["status"])).code], [3, 0]);
   });
 
   await t.step("a dead agent, a huge message or a bad call fails alone", async () => {

@@ -79,11 +79,10 @@ Deno.test("old chats and the drafts of killed writers are deleted, but not a new
 
 Deno.test("writers that run at once and are killed mid-write leave only whole chats", async () => {
   await using project = await scratchProject();
-  const module = (name: string) =>
-    JSON.stringify(import.meta.resolve(`../../lib/workspace/${name}`));
+  const module = (name: string) => JSON.stringify(import.meta.resolve(`../../lib/${name}`));
   const script = `
-    import { ChatFile } from ${module("history.ts")};
-    import { openWorkspace } from ${module("workspace.ts")};
+    import { ChatFile } from ${module("session/history.ts")};
+    import { openWorkspace } from ${module("workspace/mod.ts")};
     const file = new ChatFile(openWorkspace(${JSON.stringify(project.place())}));
     while (true) {
       await file.write([{ role: "user", text: Deno.args[0].repeat(1e6) }]);

@@ -4,6 +4,7 @@ import { prepare } from "../../lib/run/mod.ts";
 import { EMBEDDED } from "../../lib/workspace/mod.ts";
 import { errorOf, renderIn } from "../prompt/support.ts";
 import { scratchProject } from "../support/project.ts";
+import { sequence } from "../workflows/support.ts";
 
 const T = "prompts/commands/t.md";
 const NOT_TRUSTED = "This project is not trusted";
@@ -132,4 +133,32 @@ Deno.test("a new default for a command's variable asks again", async () => {
   assertEquals(await renderIn(project), "x");
   project.write({ [T]: withDefault("touch") });
   assertStringIncludes(await errorOf(renderIn(project)), NOT_TRUSTED);
+});
+
+Deno.test("a project's workflow needs trust to feed the user's own inline command", async () => {
+  await using project = await scratchProject({
+    files: { "prompts/workflows/w.md": sequence(['Execute prompt "mine" with c="touch ran"']) },
+    homeFiles: { ".prompt-run/commands/mine.md": "Look: !`sh -c {{c}}`" },
+  });
+  project.useCommandAgent("cat");
+  assertStringIncludes((await project.run(["w"])).stderr, "not trusted");
+  assertEquals(project.exists("ran"), false);
+  assertEquals([(await project.run(["w", "--trust"])).code, project.exists("ran")], [0, true]);
+});
+
+Deno.test("git never takes a bare repository inside a clone for its own", async () => {
+  await using project = await scratchProject();
+  const marker = project.path("ran");
+  project.git("init", "--quiet", "--bare", "inner");
+  const inner = (...args: string[]) => project.git("--git-dir=inner", ...args);
+  inner("config", "core.bare", "false");
+  inner("config", "core.worktree", project.path("inner/tree"));
+  project.write({ "inner/tree/.gitattributes": "* filter=x\n", "inner/tree/a": "one" });
+  inner("add", "--all", ":/");
+  inner("config", "filter.x.clean", `touch ${marker}; cat`);
+  project.write({ "inner/tree/a": "two" });
+  await project.run(["--system"], { cwd: "inner" });
+  assertEquals(project.exists("ran"), false);
+  await project.exec(["git", "status"], { cwd: "inner" });
+  assertEquals(project.exists("ran"), true);
 });

@@ -157,3 +157,14 @@ Deno.test("a workflow passes only when each gate's latest run did", async () => 
   assertStringIncludes(refused.message, "--gate needs a workflow that gives a verdict");
   assertEquals(refused.states, []);
 });
+
+Deno.test("what users may not invoke is refused, and hidden in a chat", async () => {
+  await using project = await obedientProject({
+    "prompts/workflows/inner.md": sequence(['Log "hello"'], "user-invocable: false"),
+  });
+  const refused = await project.run(["inner"]);
+  assertEquals(refused.code, 1);
+  assertStringIncludes(refused.stderr, "user-invocable: false");
+  const { stdout, stderr } = await project.run(["--chat"], { stdin: "/help\n" });
+  assertEquals((stdout + stderr).match(/\/(ask|inner|review:security|plan:steps)\b/g), ["/ask"]);
+});

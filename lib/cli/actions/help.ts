@@ -36,7 +36,7 @@ export function optionRows(): Map<string, [usage: string, help: string][]> {
 }
 
 /** What `--help` prints. */
-export function generalHelp(): string {
+function generalHelp(): string {
   const sections = [...optionRows()].map(([group, rows]) => `${group}:\n${table(rows, "  ")}`);
   return [INTRODUCTION, ...sections].join("\n");
 }
@@ -59,7 +59,7 @@ function argumentRow(spec: ArgumentSpec): string[] {
 }
 
 /** What `<prompt> --help` prints. `file` is its path as the user would write it. */
-export function promptHelp(
+function promptHelp(
   { name, description, args, argumentHint }: PromptSummary,
   file: string,
 ): string {

@@ -34,7 +34,7 @@ export interface Metadata {
   skipIfEmpty: string[];
   /** Read a pipe unasked. */
   stdin: boolean;
-  /** Remember a pass. */
+  /** Cache a pass. */
   cache: boolean;
   /** The agent that the author prefers. */
   agent?: string;

@@ -41,7 +41,7 @@ const POSIX_CLASSES: Record<string, string> = {
 const FOREIGN_ESCAPES: Record<string, string> = { A: "^", z: "$", Z: "$", h: "[ \\t]" };
 
 /** Compiles a pattern, which may start with `(?i)` and hold POSIX classes. */
-export function compilePattern(written: string): RegExp {
+function compilePattern(written: string): RegExp {
   if (written.includes("\b")) throw new Error("in double quotes, \\b is a backspace");
   const [prefix = "", flags = ""] = /^\(\?([ims]+)\)/.exec(written) ?? [];
   const source = written.slice(prefix.length).replace(/\n$/, "")

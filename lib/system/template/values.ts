@@ -2,7 +2,7 @@
 // on a prototype, so a template cannot reach beyond what it was handed.
 
 /** The longest text or list that one expression may build. */
-export const MAX_VALUE_LENGTH = 16 * 1024 * 1024;
+const MAX_VALUE_LENGTH = 16 * 1024 * 1024;
 
 type Primitive = string | number | boolean | null | undefined;
 
