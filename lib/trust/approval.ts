@@ -30,15 +30,15 @@ export async function requireTrust(context: Context, items: Requirements): Promi
   const { workspace, interaction, signal } = context;
   const missing = await unapproved(workspace, distinct(items));
   if (missing.length === 0) return;
-  const answer = await interaction.askTrust?.(missing, signal);
-  if (!answer) {
+  let isForNow = false;
+  if (!await interaction.askTrust?.(missing, signal, () => isForNow = true)) {
     const list = describeTrustItems(workspace, missing);
     throw new PromptRunError("trust", `This project is not trusted to do this:\n${list}`, {
       hint: 'Read it, then run "prompt-run --trust". In CI on your own branches, set ' +
         "PROMPT_RUN_TRUST=1.",
     });
   }
-  if (answer === "once") return await approveForNow(workspace, missing);
+  if (isForNow) return await approveForNow(workspace, missing);
   try {
     await approve(workspace, missing);
   } catch (error) {

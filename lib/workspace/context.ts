@@ -47,8 +47,12 @@ export interface Interaction {
   warn(message: string): void;
   /** Asks for an argument. An empty reply is `""`. */
   askArgument?(question: ArgumentQuestion, signal: AbortSignal): Promise<string>;
-  /** Asks whether the project may do these things. A yes is recorded, and `"once"` is not. */
-  askTrust?(items: readonly TrustItem[], signal: AbortSignal): Promise<boolean | "once">;
+  /** Asks whether the project may do these things. A yes is recorded, unless `onlyForNow` is called. */
+  askTrust?(
+    items: readonly TrustItem[],
+    signal: AbortSignal,
+    onlyForNow?: () => void,
+  ): Promise<boolean>;
   /** Asks whether the agent may make a tool call. */
   askPermission?(request: PermissionRequest, signal: AbortSignal): Promise<boolean>;
   /** Shows a message and waits until the user says to go on. */

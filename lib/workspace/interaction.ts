@@ -13,13 +13,13 @@ export function withoutRepeats(interaction: Interaction): Interaction {
 /** The same interaction, in which the branches of a fork wait their turn to ask a question. */
 export function oneQuestionAtATime(interaction: Interaction): Interaction {
   let last: Promise<unknown> = Promise.resolve();
-  const queued = <Subject, Reply>(
-    ask?: (subject: Subject, signal: AbortSignal) => Promise<Reply>,
+  const queued = <Args extends [unknown, AbortSignal, ...unknown[]], Reply>(
+    ask?: (...args: Args) => Promise<Reply>,
   ) =>
-    ask && ((subject: Subject, signal: AbortSignal): Promise<Reply> => {
+    ask && ((...args: Args): Promise<Reply> => {
       const reply = last.then(() => {
-        signal.throwIfAborted();
-        return ask.call(interaction, subject, signal);
+        args[1].throwIfAborted();
+        return ask.apply(interaction, args);
       });
       last = reply.catch(() => {});
       return reply;

@@ -90,7 +90,7 @@ Deno.test("the cache is bounded", async () => {
   assert(kept.length <= 500 && kept.includes("key519.json"));
 });
 
-Deno.test("a stand-in's pass is remembered, under all that decided it", async () => {
+Deno.test("a stand-in's pass is cached, under all that decided it", async () => {
   await using api = startModelApi("VERDICT: PASS");
   await using project = await scratchProject();
   await useRealAgents(project, api, ["claude"]);

@@ -82,7 +82,7 @@ export class Editor {
           { allow: "Allow", reject: "Deny" },
           signal,
         ) !== "reject",
-      askTrust: async (items, signal) => {
+      askTrust: async (items, signal, onlyForNow) => {
         const list = textContent(describeTrustItems(this.#workspace, items));
         const title = `Trust ${this.#workspace.root} to do this?`;
         const labels = {
@@ -91,7 +91,8 @@ export class Editor {
           reject: "Do not trust",
         };
         const choice = await this.#askOwn(title, list, labels, signal);
-        return choice === "allow" ? "once" : choice === "always";
+        if (choice === "allow") onlyForNow?.();
+        return choice !== "reject";
       },
       waitForUser: async (message, signal) => {
         const labels = { allow: "Continue", reject: "Stop" };

@@ -26,7 +26,7 @@ export class Relay {
   /** Streams the events, and returns the result. */
   async show(events: AsyncIterable<RunEvent>): Promise<RunResult> {
     const result = await resultOf(events, (event) => this.#relay(event));
-    // A remembered pass comes with no stream.
+    // A cached pass comes with no stream.
     const whole = result.skipped === "empty" ? "Nothing to do." : result.text;
     if (!this.#spoke) await this.#say("agent_message_chunk", whole);
     for (const toolCallId of this.#open.values()) {
