@@ -44,7 +44,7 @@ export {
   VERSION,
 } from "./base/mod.ts";
 export { type Options, render, run, runRequest, stream } from "./entry/mod.ts";
-export { redact, type Redacted } from "./gather/mod.ts";
+export { redact, type Redacted } from "./secrets/mod.ts";
 export type { GitState } from "./git/mod.ts";
 export { findMode, listModes, type Mode, renderMode, type SessionFacts } from "./modes/mod.ts";
 export type { Environment } from "./process/mod.ts";
@@ -55,7 +55,7 @@ export {
   summarizePrompts,
   type Variable,
 } from "./prompt/mod.ts";
-export { type Finding, findingsIn } from "./review/mod.ts";
+export { type ChangeChoice, type FailOn, type Finding, findingsIn } from "./review/mod.ts";
 export {
   execute,
   executeMessage,

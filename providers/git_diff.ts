@@ -1,62 +1,78 @@
-import { count, NothingToRead } from "../lib/base/mod.ts";
-import { branchRange, noBase, parseDiff, patchOf, type Range } from "../lib/git/mod.ts";
-import { type Omission, select } from "../lib/review/mod.ts";
-import type { Context } from "../lib/workspace/mod.ts";
-import type { Provider, ProviderInput } from "./mod.ts";
+import { count } from "../lib/base/mod.ts";
+import type { FileDiff } from "../lib/git/mod.ts";
+import { filesWithin, findChange, select } from "../lib/review/mod.ts";
+import { builtInText, type Context } from "../lib/workspace/mod.ts";
+import type { Provider } from "./mod.ts";
 
-const STAGED: Range = { description: "the staged change" };
 const NAMES_IN_NOTE = 8;
 
-async function findChange(
-  { args, declared }: ProviderInput,
-  context: Context,
-): Promise<{ range: Range; patch: string }> {
+/** Quotes an unusual name, so that it cannot pass for more lines of the diff. */
+function quoted(path: string): string {
+  return /[\p{Cc}"]/u.test(path) ? JSON.stringify(path) : path;
+}
+
+function listed(names: readonly string[]): string {
+  const more = names.length - NAMES_IN_NOTE;
+  return `${names.slice(0, NAMES_IN_NOTE).join(", ")}${more > 0 ? ` and ${more} more` : ""}`;
+}
+
+/** The files, each with a line for the model above it if some of its bytes were lost. */
+function withEncodingNotes(files: FileDiff[], { interaction }: Context): FileDiff[] {
+  const garbled = new Set(
+    files.filter(({ hunks }) => hunks.some(({ text }) => text.includes("\uFFFD"))),
+  );
+  if (garbled.size === 0) return files;
+  const names = listed([...garbled].map(({ path }) => quoted(path)));
+  interaction.note(`The model sees \uFFFD for each byte that is not UTF-8 in: ${names}`);
+  const note = `${builtInText("runtime/not-utf8")}\n`;
+  return files.map((file) => garbled.has(file) ? { ...file, header: note + file.header } : file);
+}
+
+/** Gives `diff`: the staged change, a branch's, or the one that the run names. */
+export const provider: Provider = async (
+  { args, declared, gate, review, change: chosen },
+  context,
+) => {
+  const { interaction, options, config } = context;
   // A blank is what `--branch=$BRANCH` gives where the variable is not set.
   const [branch, base, defaultBase] = [args.branch, args.base_branch, declared.base_branch]
     .map((name) => name?.trim() || undefined);
-  const named = branch !== undefined || base !== undefined;
-  if (!named) {
-    const patch = await patchOf(STAGED, context);
-    if (patch !== "" || !Object.hasOwn(declared, "base_branch")) return { range: STAGED, patch };
-  }
-  const range = await branchRange({ branch, base, defaultBase }, context);
-  if (range === undefined) {
-    if (named) throw noBase(branch ?? "HEAD");
-    context.interaction.warn(
-      "No base branch was found, so no commit was read. Name it with --base_branch.",
-    );
-    return { range: STAGED, patch: "" };
-  }
-  const patch = await patchOf(range, context);
-  if (patch === "") await range.confirmEmpty();
-  return { range, patch };
-}
-
-/** Quotes an unusual name, so that it cannot pass for more lines of the diff. */
-function describe([path, reason]: [string, Omission]): string {
-  return `${/[\p{Cc}"]/u.test(path) ? JSON.stringify(path) : path} (${reason})`;
-}
-
-/** Gives `diff`: the staged change, or the change since the merge base with a branch. */
-export const provider: Provider = async (input, context) => {
-  const { workspace, interaction } = context;
-  if (workspace.gitRoot === undefined && !workspace.env.GIT_DIR) {
-    throw new NothingToRead(
-      "There is no git repository here",
-      'Run this inside one, or give the change as --diff="$(cat change.patch)".',
+  const isForBranch = Object.hasOwn(declared, "base_branch");
+  const change = await findChange(
+    { ...chosen, branch, base, defaultBase, isForBranch, gate },
+    context,
+    options.gate ?? false,
+  );
+  const { range } = change;
+  const files = chosen?.paths ? await filesWithin(chosen.paths, change, context) : change.files;
+  if (range) {
+    const size = files.length === 0
+      ? "empty"
+      : count(new Set(files.map((f) => f.path)).size, "file");
+    const outside = change.files.length - files.length;
+    interaction.note(
+      `Diff of ${range.description}: ${size}${
+        outside > 0 ? `, and ${outside} outside --paths` : ""
+      }`,
     );
   }
-  const { range, patch } = await findChange(input, context);
-  const { lead, files } = parseDiff(patch);
-  const size = patch === "" ? "empty" : count(new Set(files.map((f) => f.path)).size, "file");
-  interaction.note(`Diff of ${range.description}: ${size}`);
-  const { shown, omitted } = await select(files, range, context.config, context);
+  const consumed = ["branch", "base_branch"];
+  const { shown, omitted, needsNoReview } = await select(files, change, config, context);
+  if (review && needsNoReview) {
+    interaction.note(
+      `No model is asked: review.skip covers ${listed(files.map(({ path }) => quoted(path)))}`,
+    );
+    return { values: {}, change: { lead: [], files: [], range }, consumed };
+  }
+  const lead = files.length > 0 || change.files.length === 0 ? change.lead : [];
   if (omitted.size > 0) {
-    const names = [...omitted].map(describe);
-    const more = names.length - NAMES_IN_NOTE;
-    const listed = names.slice(0, NAMES_IN_NOTE).join(", ");
-    interaction.note(`Left out of the diff: ${listed}${more > 0 ? ` and ${more} more` : ""}`);
-    lead.unshift({ text: `Changed too, but left out of this diff:\n  ${names.join("\n  ")}\n\n` });
+    const names = [...omitted].map(([path, reason]) => `${quoted(path)} (${reason})`);
+    interaction.note(`Left out of the diff: ${listed(names)}`);
+    lead.unshift({ text: `${builtInText("runtime/left-out")}\n  ${names.join("\n  ")}\n\n` });
   }
-  return { values: {}, change: { lead, files: shown }, consumed: ["branch", "base_branch"] };
+  return {
+    values: {},
+    change: { lead, files: withEncodingNotes(shown, context), range },
+    consumed,
+  };
 };

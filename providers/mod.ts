@@ -1,8 +1,9 @@
 import { parseDuration } from "../lib/base/mod.ts";
 import type { Diff } from "../lib/git/mod.ts";
 import { variableKey } from "../lib/prompt/mod.ts";
+import type { ChangeChoice } from "../lib/review/mod.ts";
 import type { RunContext } from "../lib/session/mod.ts";
-import type { Config, Turn } from "../lib/workspace/mod.ts";
+import { type Config, settingOf, type Turn } from "../lib/workspace/mod.ts";
 
 /** What a provider knows of the run. */
 export interface ProviderInput {
@@ -12,6 +13,10 @@ export interface ProviderInput {
   declared: Readonly<Record<string, string | undefined>>;
   /** The prompt gives a verdict, so context that cannot be gathered is an error. */
   gate: boolean;
+  /** The prompt is a review. */
+  review?: boolean;
+  /** The change that the run names. */
+  change?: ChangeChoice;
   /** The text that `--stdin` named. */
   stdin?: string;
   /** The conversation under way, oldest first. */
@@ -34,8 +39,8 @@ export type Provider = (input: ProviderInput, context: RunContext) => Provided |
 const DEFAULT_TIME_LIMIT_MS = 10_000;
 
 /** How long a provider may run: the strongest layer's `providers.<name>.timeout`. */
-export function timeLimitOf(name: string, { layers }: Config): number {
-  const written = layers.map(({ config }) => config.providers?.[name]?.timeout).find(Boolean);
+export function timeLimitOf(name: string, config: Config): number {
+  const written = settingOf(config, ({ providers }) => providers?.[name]?.timeout);
   return parseDuration(String(written)) ?? DEFAULT_TIME_LIMIT_MS;
 }
 

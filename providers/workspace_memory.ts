@@ -1,40 +1,30 @@
-import {
-  decodeText,
-  messageOf,
-  NothingToRead,
-  PromptRunError,
-  readStart,
-} from "../lib/base/mod.ts";
+import { formatBytes, NothingToRead, paragraphs } from "../lib/base/mod.ts";
 import { nearestMemory } from "../lib/hosts/mod.ts";
 import { memoryLinkItem, withheld } from "../lib/trust/mod.ts";
 import type { Provider } from "./mod.ts";
 
 const MEMORY_BYTES = 8192;
 
-function startOf(path: string): string {
-  let bytes: Uint8Array;
-  try {
-    // UTF-16 takes up to twice the bytes, and the margin keeps a cut character past the end.
-    bytes = readStart(path, 2 * MEMORY_BYTES + 8);
-  } catch (error) {
-    throw new PromptRunError("context", `Cannot read the memory file: ${messageOf(error)}`, {
-      path,
-      hint: "Check the file's permissions.",
-    });
-  }
-  const text = decodeText(bytes);
-  return text.slice(0, new TextEncoder().encodeInto(text, new Uint8Array(MEMORY_BYTES)).read);
-}
-
-/** Gives `memory`: the start of the nearest `CLAUDE.md` or `GEMINI.md`. */
+/** Gives `memory`: the start of the nearest memory file, with what it imports. */
 export const provider: Provider = async (_input, context) => {
-  const file = nearestMemory(context.workspace);
-  if (file === undefined) {
+  const files = nearestMemory(context.workspace);
+  if (files.length === 0) {
     throw new NothingToRead(
-      "There is no CLAUDE.md or GEMINI.md here or above",
+      "There is no CLAUDE.md or GEMINI.md here or above, nor an AGENTS.md",
       'Add one, or take "workspace_memory" off the prompt\'s context_providers.',
     );
   }
-  const refused = await withheld(context, [memoryLinkItem(context.workspace, file)]);
-  return { values: refused.length === 0 ? { memory: startOf(file.path) } : {} };
+  const refused = await withheld(
+    context,
+    files.map((file) => memoryLinkItem(context.workspace, file)),
+  );
+  if (refused.length > 0) return { values: {} };
+  const text = paragraphs(...files.map(({ read }) => read()));
+  const { read } = new TextEncoder().encodeInto(text, new Uint8Array(MEMORY_BYTES));
+  if (read < text.length) {
+    context.interaction.note(
+      `{{memory}} holds only the first ${formatBytes(MEMORY_BYTES)} of the memory file`,
+    );
+  }
+  return { values: { memory: text.slice(0, read) } };
 };

@@ -33,6 +33,8 @@ export interface SessionOptions {
   checkout: "all" | "memory" | "nothing";
   /** The project's memory files, for the model to get from us where `loadsMemory` is false. */
   memory?: string;
+  /** The prompt holds the project's memory already, so the CLI must not add its own copy. */
+  skipsMemory?: boolean;
   /** More than one message may be sent, and the session may be resumed later. */
   conversation?: boolean;
   /** The id of a session to go on with, under these options. */

@@ -146,3 +146,8 @@ export function remove(path: string): boolean {
     return false;
   }
 }
+
+/** The way from `folder` to `path`, with `/` as git writes it. */
+export function pathFrom(folder: string, path: string): string {
+  return relative(folder, path).replaceAll(SEPARATOR, "/");
+}

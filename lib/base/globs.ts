@@ -31,3 +31,8 @@ export function anyGlob(globs: readonly string[]): PathTest {
     [path, ...foldersAbove(path).slice(1).map((folder) => folder.slice(0, -1))]
       .some((candidate) => tests.some((test) => test(candidate)));
 }
+
+/** Globs with commas between them. A comma inside braces is the glob's own. */
+export function splitGlobs(text: string): string[] {
+  return text.split(/,(?![^{]{0,500}\})/).map((item) => item.trim()).filter(Boolean);
+}

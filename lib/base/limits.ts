@@ -19,6 +19,7 @@ export const LIMITS = {
   liquidMs: 5_000,
   patternMs: 2_000,
   nestedRuns: 3,
+  findings: 1000,
 } as const;
 
 /** A byte count in the unit that a person would use: `4 MiB`. */

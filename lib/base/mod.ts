@@ -19,6 +19,7 @@ export {
   isDirectory,
   isFile,
   isInside,
+  pathFrom,
   readStart,
   readText,
   realPath,
@@ -26,7 +27,7 @@ export {
   statOf,
   writeAtomically,
 } from "./files.ts";
-export { anyGlob, fileGlob, foldersAbove, type PathTest } from "./globs.ts";
+export { anyGlob, fileGlob, foldersAbove, type PathTest, splitGlobs } from "./globs.ts";
 export { type Json, numberOf, parseJson, recordOf, recordsOf, stringOf } from "./json.ts";
 export { formatBytes, LIMITS, MIB } from "./limits.ts";
 export { labelled, markFences, paragraphs } from "./markdown.ts";
@@ -44,6 +45,8 @@ export {
   matchAt,
   nearest,
   sha256,
+  shortHash,
   textOf,
+  withoutEscapes,
 } from "./text.ts";
 export { abortable, Deadline, formatDuration, parseDuration, settlesWithin } from "./time.ts";

@@ -105,3 +105,21 @@ export function textOf(value: unknown, spelling: Spelling = { indent: 2 }): stri
   const isData = typeof value === "object" && !(value instanceof Date);
   return isData ? JSON.stringify(value, null, spelling.indent) : String(value);
 }
+
+const ESCAPES =
+  // deno-lint-ignore no-control-regex
+  /\x1b\[[0-?]{0,64}[ -/]?[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)/g;
+
+/** Text from a model or a file, with nothing left in it that a terminal would obey. */
+export function withoutEscapes(text: string): string {
+  return text.replace(ESCAPES, "");
+}
+
+/** Eight hex digits that tell texts apart (FNV-1a). It is quick, and no defence against a forger. */
+export function shortHash(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
+  // Texts that differ only at their end would otherwise share their first digits.
+  hash = Math.imul(hash ^ hash >>> 15, 0x2c1b3c6d);
+  return ((hash ^ hash >>> 13) >>> 0).toString(16).padStart(8, "0");
+}

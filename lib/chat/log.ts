@@ -1,5 +1,5 @@
 import { describeError } from "../base/mod.ts";
-import { redact } from "../gather/mod.ts";
+import { redact } from "../secrets/mod.ts";
 import { ChatFile, type RunOptions } from "../session/mod.ts";
 import type { Context, Turn } from "../workspace/mod.ts";
 

@@ -47,18 +47,47 @@ function actionFor({ action, options, words }: CommandLine): Promise<Action> | A
   });
 }
 
-async function invoke(line: CommandLine, context: Context): Promise<number> {
-  const { action, options, words } = line;
+/** Fills in an invocation from a command line. */
+function readInto(invocation: Invocation, { options, words, piped }: CommandLine): void {
   const format = options["output-format"] ?? (options.json ? "json" : "text");
-  const invocation: Invocation = { options, words, format, runOptions: {}, context };
+  Object.assign(invocation, { options, words, piped, format });
+  invocation.runOptions = toRunOptions(options);
+}
+
+async function invoke(
+  args: readonly string[],
+  line: CommandLine,
+  context: Context,
+): Promise<number> {
+  const { action } = line;
+  const invocation: Invocation = {
+    options: {},
+    words: [],
+    format: "text",
+    runOptions: {},
+    context,
+  };
   let copy: { workspace: Workspace; dispose(): void } | undefined;
   try {
-    invocation.runOptions = toRunOptions(options);
-    const ref = action === "setup" ? undefined : options["prompts-from"];
+    readInto(invocation, line);
+    const ref = action === "setup" ? undefined : line.options["prompts-from"];
     if (ref !== undefined) {
       copy = await (await import("../git/mod.ts")).checkOutRef(ref, context);
     }
     if (copy) invocation.context = { ...context, workspace: copy.workspace };
+    if (line.isUndecided) {
+      const { keeperOf } = await import("./yielding.ts");
+      readInto(
+        invocation,
+        line = parseCommandLine(args, await keeperOf(line, invocation.context.workspace)),
+      );
+    }
+    const { options, words } = line;
+    const diffFile = action === "setup" ? undefined : options["diff-file"];
+    if (diffFile !== undefined) {
+      const diff = await (await import("./stdin.ts")).readDiff(diffFile, context);
+      invocation.runOptions.change = { ...invocation.runOptions.change, diff };
+    }
     const hasMore = action !== undefined || words.length > 0 || options.chat;
     if (options.trust && hasMore) {
       await (await import("./actions/trust.ts")).trustProject(invocation.context);
@@ -68,9 +97,9 @@ async function invoke(line: CommandLine, context: Context): Promise<number> {
     const result = emptyResult({
       error: toPromptRunError(context.signal.aborted ? context.signal.reason : thrown),
     });
-    // A program that reads a run's JSON gets it even when the run never started.
-    if (action === undefined && format !== "text" && result.error?.kind !== "interrupted") {
-      (await import("./output/presenter.ts")).presentResult(result, invocation);
+    // A program that reads a run's JSON, or its files, gets them even when the run never started.
+    if (action === undefined && result.error?.kind !== "interrupted") {
+      (await import("./output/presenter.ts")).deliver(result, invocation);
     } else sayError(result.error, invocation.context.workspace);
     return exitCodeOf(result, invocation);
   } finally {
@@ -87,7 +116,7 @@ export async function main(args: readonly string[]): Promise<number> {
     const workspace = currentWorkspace();
     const serves = line.action === "mcp" || line.action === "acp" || line.action === "hook";
     const interaction = commandLineInteraction(workspace, !serves && line.options.trust === true);
-    return await invoke(line, { workspace, interaction, signal: interruptSignal(Deno.exit) });
+    return await invoke(args, line, { workspace, interaction, signal: interruptSignal(Deno.exit) });
   } catch (error) {
     sayError(error);
     const options: GivenOptions = args.includes("--detailed-exit-codes")

@@ -3,7 +3,15 @@ import type { Context } from "../workspace/mod.ts";
 
 /** One option. This table feeds the parser, the help, the completions and the reference page. */
 export interface OptionSpec {
-  group: "Actions" | "Run" | "Output" | "Gates" | "Chat" | "System prompt" | "With an action";
+  group:
+    | "Actions"
+    | "Run"
+    | "Output"
+    | "Gates"
+    | "The change"
+    | "Chat"
+    | "System prompt"
+    | "With an action";
   help: string;
   /** The name of its value in the help. Without one it is a switch. */
   value?: string;
@@ -12,6 +20,8 @@ export interface OptionSpec {
   /** It may be given several times. */
   repeats?: true;
   short?: string;
+  /** It came after the first release, so a prompt's own use of its name wins. */
+  yields?: true;
 }
 
 // deno-fmt-ignore
@@ -58,6 +68,15 @@ export const OPTIONS = {
   "no-cache": { group: "Gates", help: "Ask the agent even if this change has passed before" },
   "fail-open": { group: "Gates", help: "Exit 0, with a warning, when the model cannot be reached" },
 
+  "fail-on": { group: "Gates", yields: true, value: "LEVEL", choices: ["error", "warning", "never"], help: "The least finding that blocks" },
+  "second-look": { group: "Gates", yields: true, help: "Let a review read the code to settle its warnings" },
+
+  "commit": { group: "The change", yields: true, value: "REV", help: "Read one commit" },
+  "range": { group: "The change", yields: true, value: "A..B", help: "Read the commits that B has and A lacks" },
+  "unstaged": { group: "The change", yields: true, help: "Read the edits that are not staged" },
+  "diff-file": { group: "The change", yields: true, value: "FILE", help: "Read a diff from a file, or from stdin with -" },
+  "paths": { group: "The change", yields: true, value: "GLOBS", repeats: true, help: "Keep only the files that these globs meet" },
+
   "chat": { group: "Chat", help: "Go on talking after the answer; alone, a free conversation" },
   "resume": { group: "Chat", help: "With --chat, go on from this project's last chat" },
   "history-turns": { group: "Chat", value: "N", help: "How many turns session_history gives (25)" },
@@ -102,6 +121,8 @@ export interface Invocation {
   runOptions: RunOptions;
   /** All that is not one of our options. For a run, the first is the prompt's name. */
   words: string[];
+  /** Stdin was named by a bare `-`. */
+  piped?: boolean;
   format: "text" | "json" | "stream-json" | "github";
   /** Its signal aborts with an `InterruptedError` on SIGINT, SIGTERM, SIGHUP or a closed stdout. */
   context: Context;

@@ -13,7 +13,14 @@ export interface CommandLine {
   options: GivenOptions;
   /** The rest, in order. For a run, the prompt's name comes first. */
   words: string[];
+  /** Stdin was named by a bare `-`. */
+  piped: boolean;
+  /** An option was left among the words, and only the prompt can say whether it belongs there. */
+  isUndecided: boolean;
 }
+
+/** Whether the prompt keeps a newer option for itself. */
+export type Keeps = (name: string, followsName: boolean) => boolean;
 
 const SPECS: Readonly<Record<string, OptionSpec>> = OPTIONS;
 
@@ -22,9 +29,12 @@ function isActionOnly({ group }: OptionSpec): boolean {
 }
 
 /** The options that count after a prompt's name. */
-export const RUN_OPTION_NAMES: string[] = Object.entries(SPECS).filter(([, spec]) =>
-  !isActionOnly(spec)
-).map(([name]) => name);
+export const RUN_OPTION_NAMES: string[] = Object.keys(SPECS).filter((name) =>
+  !isActionOnly(SPECS[name]!)
+);
+
+/** Those of them that no prompt can keep for itself. */
+export const FIRM_OPTION_NAMES: string[] = RUN_OPTION_NAMES.filter((name) => !SPECS[name]?.yields);
 
 function optionIn(
   word: string,
@@ -63,11 +73,12 @@ function checked(
 }
 
 /** Takes our options out of the arguments. Actions count only before a prompt's name. */
-export function parseCommandLine(args: readonly string[]): CommandLine {
+export function parseCommandLine(args: readonly string[], keeps: Keeps = () => true): CommandLine {
   const options: Record<string, string | string[] | true> = {};
   const words: string[] = [];
   const early: string[] = [];
   let action: ActionName | undefined;
+  let [piped, isUndecided] = [false, false];
   for (let at = 0; at < args.length; at++) {
     const word = args[at] ?? "";
     if (word === "--") {
@@ -80,7 +91,15 @@ export function parseCommandLine(args: readonly string[]): CommandLine {
       break;
     }
     const option = word === "-" ? optionIn("--stdin=-") : optionIn(word);
-    if (option === undefined || (words.length > 0 && !action && isActionOnly(option.spec))) {
+    piped ||= word === "-";
+    const isLate = option !== undefined && words.length > 0 && !action && isActionOnly(option.spec);
+    const isKept = !isLate && option?.spec.yields && keeps(option.name, words.length > 0);
+    // No prompt could ever take this form, so it settles the call's other new options too.
+    if (isKept && words.length === 0 && option.value === undefined) {
+      return parseCommandLine(args, () => false);
+    }
+    isUndecided ||= !!isKept;
+    if (option === undefined || isLate || isKept) {
       const isEarly = words.length === 0 && /^--?[^-\d]/.test(word);
       if (isEarly && !word.includes("=")) {
         throw new PromptRunError("usage", `Cannot find option "${word}"`, {
@@ -95,7 +114,7 @@ export function parseCommandLine(args: readonly string[]): CommandLine {
     const { name, spec } = option;
     const next = args[at + 1];
     const takesNext = spec.value !== undefined && option.value === undefined &&
-      next !== undefined && !optionIn(next);
+      next !== undefined && (!optionIn(next) || (!spec.yields && !!optionIn(next)?.spec.yields));
     const value = checked(name, spec, takesNext ? args[++at] : option.value);
     const earlier = options[name];
     options[name] = spec.repeats
@@ -110,5 +129,5 @@ export function parseCommandLine(args: readonly string[]): CommandLine {
     action = name as ActionName;
   }
   words.splice(action && action !== "setup" ? 0 : 1, 0, ...early);
-  return { action, options: options as GivenOptions, words };
+  return { action, options: options as GivenOptions, words, piped, isUndecided };
 }

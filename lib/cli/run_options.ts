@@ -1,4 +1,4 @@
-import { parseDuration } from "../base/mod.ts";
+import { parseDuration, splitGlobs } from "../base/mod.ts";
 import type { RunOptions } from "../session/mod.ts";
 import type { GivenOptions } from "./options.ts";
 import { optionError } from "./parse.ts";
@@ -37,6 +37,14 @@ export function toRunOptions(given: GivenOptions): RunOptions {
     maxParts: amount("max-parts"),
     maxSteps: amount("max-steps"),
     failOpen: given["fail-open"],
+    failOn: given["fail-on"],
+    secondLook: given["second-look"],
+    change: {
+      commit: given.commit,
+      range: given.range,
+      unstaged: given.unstaged,
+      paths: given.paths?.flatMap(splitGlobs),
+    },
     historyTurns: amount("history-turns"),
     history: given["no-history"] && false,
     system: {

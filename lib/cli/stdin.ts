@@ -5,8 +5,11 @@ import {
   formatBytes,
   LIMITS,
   messageOf,
+  MIB,
   PromptRunError,
+  withoutEscapes,
 } from "../base/mod.ts";
+import { parseDiff } from "../git/mod.ts";
 import { readAll } from "../process/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 
@@ -34,7 +37,7 @@ export async function readInput(
     signal.throwIfAborted();
     throw new PromptRunError("usage", `Cannot read the input: ${messageOf(error)}`, {
       path,
-      hint: 'Give --stdin a file, or "-" for a pipe.',
+      hint: 'Name a file, or "-" for a pipe.',
     });
   });
   if (bytes !== undefined) return decodeText(bytes);
@@ -46,4 +49,16 @@ export async function readInput(
       hint: "Send less, for example through head or tail.",
     },
   );
+}
+
+/** The text of `--diff-file`, which must be blank or a diff. */
+export async function readDiff(source: string, context: Context): Promise<string> {
+  const text = await readInput(source, context);
+  if (!/\S/.test(text) || parseDiff(withoutEscapes(text.slice(0, MIB))).files.length > 0) {
+    return text;
+  }
+  throw new PromptRunError("usage", "Cannot read the diff: it names no file", {
+    path: source === "-" ? undefined : resolve(context.workspace.cwd, source),
+    hint: 'Give the output of "git diff" or "diff -u".',
+  });
 }

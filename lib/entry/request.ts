@@ -7,7 +7,7 @@ import {
   type Running,
   runPrepared,
 } from "../run/mod.ts";
-import { openRun, type PreparedRun, type SharedSession } from "../session/mod.ts";
+import { openRun, type PreparedRun, type RunFacts, type SharedSession } from "../session/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 
 /** The request as part of a conversation, whose current mode replaces the one that it began in. */
@@ -30,15 +30,17 @@ export function runRequest(
   context: Context,
   shared?: SharedSession,
 ): AsyncGenerator<RunEvent> {
+  const facts: RunFacts = { name: request.name, gate: request.options?.gate };
   async function* running(): Running {
     const location = locate(request, context.workspace);
+    facts.name = location.name;
     const placed = shared ? within(shared, request) : request;
-    const run = await openRun(placed.options, context);
+    const run = await openRun(placed.options, context, facts);
     return yield* location.kind === "workflow"
       ? (await import("../workflows/mod.ts")).runWorkflow(location, placed, run, shared)
       : runPrepared(await preparePrompt(location, placed, run), run, shared);
   }
-  return finish(running(), context);
+  return finish(running(), context, { facts, options: request.options });
 }
 
 /** What a request would do: a prompt that is ready to send, or a workflow's plan. No agent starts. */

@@ -1,9 +1,12 @@
-import { join, resolve } from "@std/path";
+import { join, resolve, SEPARATOR } from "@std/path";
 import {
   decodeText,
   entriesOf,
+  fileGlob,
+  filesBelow,
   formatBytes,
   isDirectory,
+  isFile,
   isInside,
   labelled,
   LIMITS,
@@ -11,19 +14,23 @@ import {
   paragraphs,
   PromptRunError,
   readStart,
+  realPath,
   statOf,
 } from "../base/mod.ts";
-import type { Effect, Piece } from "../prompt/mod.ts";
+import { git, type GitContext } from "../git/mod.ts";
+import { type Effect, isGlob } from "../prompt/mod.ts";
+import { withoutSecrets } from "../secrets/mod.ts";
 import { reminder, type RunContext } from "../session/mod.ts";
 import { outsideItem } from "../trust/mod.ts";
-import type { TrustItem, Workspace } from "../workspace/mod.ts";
-import { withoutSecrets } from "./redact.ts";
+import type { SourceFile, TrustItem } from "../workspace/mod.ts";
 
 /** A file or a folder that an `@path` names. */
 export interface Attachment {
   /** The path as it stands in the text. */
   name: string;
   path: string;
+  /** The first and the last line to send, where not all are wanted. */
+  lines?: [from: number, to: number];
   /** What must be approved before it is sent. */
   outside?: TrustItem;
 }
@@ -41,19 +48,45 @@ export function hasWrittenPath({ parts }: Effect): boolean {
   return parts.some((part) => typeof part === "string" && /[\w/\\~]|\.\./.test(part));
 }
 
+/** The files that a glob meets from `base`, less those that git ignores, by their path from there. */
+export async function filesMatching(
+  glob: string,
+  base: string,
+  context: GitContext,
+): Promise<string[]> {
+  const parts = glob.replaceAll(SEPARATOR, "/").split("/");
+  const fixed = parts.slice(0, parts.findIndex(isGlob));
+  const folder = resolve(base, fixed.join("/") || (glob.startsWith("/") ? "/" : "."));
+  if (!isDirectory(folder)) return [];
+  const meets = fileGlob(`/${parts.slice(fixed.length).join("/")}`);
+  const { gitRoot } = context.workspace;
+  const listing = ["ls-files", "--cached", "--others", "--exclude-standard", "-z"];
+  const names = gitRoot && isInside(gitRoot, realPath(folder))
+    ? (await git(context, listing, { cwd: folder })).stdout.split("\0")
+    : filesBelow(folder);
+  return [...new Set(names)].filter((name) => meets(name) && isFile(join(folder, name))).sort()
+    .map((name) => [...fixed, name].join("/"));
+}
+
 /**
- * The existing file that `text`, an `@path` with its values filled in, names. `chosenByUser` says
+ * The existing files that `text`, an `@path` with its values filled in, names. `chosenByUser` says
  * that the user typed all of it, or that their own prompt did.
  */
-export function findAttachment(
+export async function findAttachments(
   text: string,
-  { file }: Piece,
+  file: Pick<SourceFile, "path">,
   chosenByUser: boolean,
-  workspace: Workspace,
-): Attachment | undefined {
+  context: GitContext,
+): Promise<Attachment[]> {
+  const { workspace } = context;
   const { cwd, root, home, sources } = workspace;
   const beside = file.path.endsWith("SKILL.md") ? [join(file.path, "..")] : [];
   const bases = [...new Set([sources.cwd, sources.root, cwd, root, ...beside])];
+  const attachment = (name: string, path: string, lines?: Attachment["lines"]): Attachment => {
+    // A link in the checkout can lead anywhere, whoever typed its name.
+    const isTheirOwn = chosenByUser && !isInside(root, path) && !isInside(sources.root, path);
+    return { name, path, lines, outside: isTheirOwn ? undefined : outsideItem(workspace, path) };
+  };
   // `a.ts#L4-9` and `a.ts:4` point into a file, and Japanese or Chinese follows with no space.
   const stems = [text, text.split(/\s/)[0] ?? "", text.split(/\s|#|:\d|[\u3000-\u9fff]/)[0] ?? ""];
   for (const name of new Set(stems.flatMap(spellings))) {
@@ -62,20 +95,32 @@ export function findAttachment(
     const paths = name.startsWith("~/") && home
       ? [join(home, name.slice(2))]
       : bases.map((base) => resolve(base, name));
-    const path = paths.find((candidate) => {
-      const info = statOf(candidate);
-      return info?.isFile || info?.isDirectory;
-    });
-    if (path === undefined) continue;
-    // A link in the checkout can lead anywhere, whoever typed its name.
-    const isTheirOwn = chosenByUser && !isInside(root, path) && !isInside(sources.root, path);
-    return { name, path, outside: isTheirOwn ? undefined : outsideItem(workspace, path) };
+    const path = paths.find((candidate) => isFile(candidate) || isDirectory(candidate));
+    const [span = "", from, to] = /^(?::|#L?)(\d{1,9})-L?(\d{1,9})/.exec(text.slice(name.length)) ??
+      [];
+    if (path !== undefined) {
+      return [attachment(name + span, path, span ? [Number(from), Number(to)] : undefined)];
+    }
+    // In `@types/*` and `**@name**` the star is no glob that anyone meant.
+    if (
+      !/^[^\s/~]\S*$/.test(name) && !chosenByUser || !/[*?]\S*\.[\w{]|\{\S+,|\/\*+$|^\*$/.test(name)
+    ) continue;
+    for (const base of bases) {
+      const names = await filesMatching(name, base, context);
+      if (names.length > 0) return names.map((each) => attachment(each, resolve(base, each)));
+    }
   }
+  return [];
+}
+
+/** Lines `from` to `to` of a text, or `undefined` where it has no such lines. */
+function linesBetween(text: string, [from, to]: [number, number]): string | undefined {
+  return from < 1 ? undefined : text.split(/(?<=\n)/, to).slice(from - 1).join("") || undefined;
 }
 
 /** An attachment as a block for the model. A gate takes a file whole or not at all. */
 export async function attachmentText(
-  { name, path }: Attachment,
+  { name, path, lines }: Attachment,
   gate: boolean,
   context: RunContext,
 ): Promise<string> {
@@ -95,13 +140,21 @@ export async function attachmentText(
   };
   let bytes: Uint8Array;
   try {
-    bytes = readStart(path, LIMITS.attachedFileBytes + 1);
+    bytes = readStart(
+      path,
+      Math.min(
+        statOf(path)?.size || Infinity,
+        (lines ? LIMITS.stdinBytes : LIMITS.attachedFileBytes) + 1,
+      ),
+    );
   } catch (error) {
     return lacks(messageOf(error));
   }
   const limit = formatBytes(LIMITS.attachedFileBytes);
-  const isCut = bytes.length > LIMITS.attachedFileBytes;
-  const text = decodeText(bytes);
+  const wanted = lines ? linesBetween(decodeText(bytes), lines) : decodeText(bytes);
+  if (wanted === undefined) return lacks("it has no such lines");
+  const isCut = (lines ? wanted : bytes).length > LIMITS.attachedFileBytes;
+  const text = wanted.slice(0, LIMITS.attachedFileBytes + 1);
   if (text.includes("\0")) return lacks("it is not text");
   if (isCut) lacks(`it is larger than ${limit}`);
   const kept = isCut ? text.slice(0, text.lastIndexOf("\n") + 1 || -1) : text;

@@ -30,7 +30,9 @@ export async function providerRequirements(
   const { workspace, config, signal } = context;
   const files = providerFiles(workspace);
   const readsMemory = names.map(variableKey).includes("workspace_memory");
-  const items = readsMemory ? [memoryLinkItem(workspace, nearestMemory(workspace))] : [];
+  const items = (readsMemory ? nearestMemory(workspace) : []).map((file) =>
+    memoryLinkItem(workspace, file)
+  );
   for (const file of new Set(names.flatMap((name) => fileNamed(files, name) ?? []))) {
     if (takesBuiltInName(file)) continue;
     const { planProvider } = await import("./custom.ts");

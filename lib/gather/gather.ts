@@ -2,10 +2,10 @@ import { BUILT_IN, type Provided, type Provider, type ProviderInput } from "../.
 import { didYouMean, isRecord, NothingToRead, PromptRunError } from "../base/mod.ts";
 import { type Diff, formatDiff, mapTexts } from "../git/mod.ts";
 import { variableKey } from "../prompt/mod.ts";
+import { redact, redactionNote } from "../secrets/mod.ts";
 import type { RunContext } from "../session/mod.ts";
 import { type Context, displayPath } from "../workspace/mod.ts";
 import { fileNamed, type ProviderFile, providerFiles, takesBuiltInName } from "./custom_files.ts";
-import { redact, redactionNote } from "./redact.ts";
 
 /** The providers that a prompt lists, and where it lists them. */
 export interface ProviderRequests {
@@ -52,7 +52,10 @@ function resolve(
 function builtInProvider(name: string): Provider {
   return async (input, context) => {
     const { variables, load } = BUILT_IN.get(name)!;
-    if (variables.every((variable) => Object.hasOwn(input.args, variable))) return { values: {} };
+    // A given diff is still sorted and split like any other.
+    const isGiven = name !== "git_diff" &&
+      variables.every((variable) => Object.hasOwn(input.args, variable));
+    if (isGiven) return { values: {} };
     try {
       return await (await load()).provider(input, context);
     } catch (error) {

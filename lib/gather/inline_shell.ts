@@ -1,9 +1,9 @@
 import { Deadline, lineAt, paragraphs, PromptRunError, toPromptRunError } from "../base/mod.ts";
 import { runShell, type ShellParts } from "../process/mod.ts";
 import { type Effect, isGate, type Piece, type PlaceholderValues } from "../prompt/mod.ts";
+import { withoutSecrets } from "../secrets/mod.ts";
 import type { RunContext } from "../session/mod.ts";
 import { displayPath, scriptEnvironment } from "../workspace/mod.ts";
-import { withoutSecrets } from "./redact.ts";
 
 const COMMAND_MS = 60_000;
 

@@ -1,4 +1,4 @@
-export { type Attachment, attachmentText, findAttachment, hasWrittenPath } from "./attachments.ts";
+export { type Attachment, attachmentText, findAttachments, hasWrittenPath } from "./attachments.ts";
 export {
   checkProviders,
   isProvider,
@@ -8,4 +8,3 @@ export {
 } from "./check.ts";
 export { gather } from "./gather.ts";
 export { runInlineShell } from "./inline_shell.ts";
-export { redact, type Redacted, withoutSecrets } from "./redact.ts";

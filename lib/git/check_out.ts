@@ -1,37 +1,33 @@
 import { dirname, join, relative } from "@std/path";
-import { LIMITS, messageOf, PromptRunError, realPath, remove } from "../base/mod.ts";
-import type { Context, Workspace } from "../workspace/mod.ts";
-import { git } from "./git.ts";
-import { readBlobs } from "./objects.ts";
+import { LIMITS, messageOf, PromptRunError } from "../base/mod.ts";
+import { type Context, Scratch, type Workspace } from "../workspace/mod.ts";
+import { type GitContext, tryGit } from "./git.ts";
+import { listTree, MODES, readBlobs, type TreeEntry } from "./objects.ts";
+import type { Range } from "./patch.ts";
 import { Refs } from "./refs.ts";
 
-/** A workspace whose prompts come from a copy of a commit. */
+/** A workspace that leads into a temporary copy of a commit. */
 export interface CheckedOutRef {
   workspace: Workspace;
   /** Deletes the copy. */
   dispose(): void;
 }
 
-const MODES = { link: "120000", submodule: "160000", executable: "100755" };
 const IN_PROMPT_TREE = /(^|\/)(prompts|\.claude|\.gemini|\.prompt-run|\.swissarmyhammer)(\/|$)/;
 /** Git itself never writes such a path, but a tree can be forged to hold one. */
 const UNSAFE_PATH = /(^|[\\/])(\.\.|\.git)([\\/]|$)/i;
 
 /**
- * Copies the whole commit, since a prompt may include any file of it. A checkout would apply the
+ * Copies a whole tree, since a prompt may include any file of it. A checkout would apply the
  * filters and encodings that the change under review can set, so the bytes are taken as stored.
  */
-async function copyCommit(commit: string, root: string, context: Context): Promise<void> {
-  const { stdout } = await git(context, ["ls-tree", "-r", "-z", "--full-tree", commit]);
-  const entries = stdout.split("\0").flatMap((record) => {
-    const [, mode, name, path] = /^(\d+) \w+ (\w+)\t(.+)$/s.exec(record) ?? [];
-    if (!mode || !name || !path || UNSAFE_PATH.test(path)) return [];
-    if (mode === MODES.submodule) {
-      if (IN_PROMPT_TREE.test(path)) {
-        context.interaction.warn(`--prompts-from does not read the submodule "${path}"`);
-      }
-      return [];
-    }
+export async function copyTree(
+  tree: ReadonlyMap<string, TreeEntry>,
+  root: string,
+  context: GitContext,
+): Promise<void> {
+  const entries = [...tree].flatMap(([path, { mode, name }]) => {
+    if (UNSAFE_PATH.test(path) || mode === MODES.submodule) return [];
     // No reader takes a file past this size, so the rest of a big one need not be written.
     const maxBytes = mode === MODES.executable ? Infinity : LIMITS.promptFileBytes + 1;
     return [{ name, maxBytes, mode, target: join(root, path) }];
@@ -60,22 +56,59 @@ export async function checkOutRef(ref: string, context: Context): Promise<Checke
   const refs = await Refs.read(context, [ref]);
   const revision = refs.find(ref);
   if (revision === undefined) throw await refs.missing(ref);
-  let folder: string | undefined;
-  const dispose = (): void => void (folder !== undefined && remove(folder));
-  try {
-    folder = Deno.makeTempDirSync({
-      dir: workspace.env.TMPDIR || undefined,
-      prefix: "prompt-run-",
+  const tree = await listTree(revision.commit, context);
+  const [submodule] =
+    [...tree].find(([path, { mode }]) => mode === MODES.submodule && IN_PROMPT_TREE.test(path)) ??
+      [];
+  if (submodule !== undefined) {
+    // Going on would run a built-in prompt in place of the team's.
+    throw new PromptRunError("context", `Cannot read the submodule "${submodule}" from "${ref}"`, {
+      hint: "--prompts-from reads only committed files. Commit a copy of those prompts.",
     });
-    const root = realPath(folder);
-    const cwd = join(root, relative(workspace.root, workspace.cwd));
-    await copyCommit(revision.commit, root, context);
-    return { workspace: { ...workspace, sources: { root, cwd, ref } }, dispose };
+  }
+  const { root, dispose } = await temporaryCopy(tree, `"${ref}"`, context);
+  const cwd = join(root, relative(workspace.root, workspace.cwd));
+  return { workspace: { ...workspace, sources: { root, cwd, ref } }, dispose };
+}
+
+async function temporaryCopy(
+  tree: ReadonlyMap<string, TreeEntry>,
+  what: string,
+  context: GitContext,
+): Promise<{ root: string; dispose(): void }> {
+  const scratch = new Scratch(context.workspace);
+  try {
+    await copyTree(tree, scratch.folder, context);
+    return { root: scratch.folder, dispose: () => scratch.remove() };
   } catch (error) {
-    dispose();
+    scratch.remove();
     if (error instanceof PromptRunError || context.signal.aborted) throw error;
-    throw new PromptRunError("context", `Cannot copy "${ref}": ${messageOf(error)}`, {
+    throw new PromptRunError("context", `Cannot copy ${what}: ${messageOf(error)}`, {
       hint: "Check that TMPDIR is writable and has room.",
     });
   }
+}
+
+/** A workspace whose files are the new side of a change: this one, or else a copy. */
+export async function checkOutNewSide(
+  range: Range | undefined,
+  context: GitContext,
+): Promise<CheckedOutRef> {
+  const { workspace } = context;
+  const isAtHand = range === undefined || range.unstaged ||
+    (await tryGit(context, [
+        "diff",
+        "--quiet",
+        "--no-ext-diff",
+        "--no-relative",
+        ...range.to ? [range.to] : [],
+        "--",
+      ])).code === 0;
+  if (isAtHand) return { workspace, dispose() {} };
+  const { root, dispose } = await temporaryCopy(
+    await listTree(range.to, context),
+    range.description,
+    context,
+  );
+  return { workspace: { ...workspace, cwd: root, root, gitRoot: undefined }, dispose };
 }

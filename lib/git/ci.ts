@@ -1,32 +1,76 @@
-import type { Environment } from "../process/mod.ts";
+import { isSwitchedOn, type Workspace } from "../workspace/mod.ts";
 
-/** What GitHub Actions or GitLab CI say about the change that they are building. */
+/** What a CI service says about the change that it is building. */
 export interface CiBranches {
+  /** Whether this is a CI job at all. */
+  isJob: boolean;
+  /** Whether the job is for a pull or merge request. */
+  isPullRequest: boolean;
   /** The branch under review. */
   head?: string;
-  /** The branch that a pull or merge request aims at. */
+  /** The branch that the request aims at. */
   base?: string;
   /** The repository's default branch. */
   fallback?: string;
 }
 
-/** Reads the CI's variables. Both set a variable that does not apply to a blank. */
-export function ciBranches(env: Environment): CiBranches {
+/** A service's variables. `request` is set only for a pull request, where `base` alone is no sign. */
+type Service = [head: string, base: string, request?: string];
+
+// deno-fmt-ignore
+const SERVICES: Record<string, Service> = {
+  "GitHub, Gitea and Forgejo": ["GITHUB_HEAD_REF", "GITHUB_BASE_REF"],
+  "GitLab": ["CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME"],
+  "GitLab, for another host": ["CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME", "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME"],
+  "Azure": ["SYSTEM_PULLREQUEST_SOURCEBRANCH", "SYSTEM_PULLREQUEST_TARGETBRANCH"],
+  "Azure, short names": ["SYSTEM_PULLREQUEST_SOURCEBRANCH", "SYSTEM_PULLREQUEST_TARGETBRANCHNAME"],
+  "Bitbucket": ["BITBUCKET_BRANCH", "BITBUCKET_PR_DESTINATION_BRANCH"],
+  "Jenkins": ["CHANGE_BRANCH", "CHANGE_TARGET"],
+  "Jenkins, for GitHub": ["ghprbSourceBranch", "ghprbTargetBranch"],
+  "Jenkins, for GitLab": ["gitlabSourceBranch", "gitlabTargetBranch", "gitlabMergeRequestIid"],
+  "Gerrit": ["GERRIT_REFSPEC", "GERRIT_BRANCH", "GERRIT_CHANGE_NUMBER"],
+  "Buildkite": ["BUILDKITE_BRANCH", "BUILDKITE_PULL_REQUEST_BASE_BRANCH"],
+  "CircleCI": ["CIRCLE_BRANCH", "", "CIRCLE_PULL_REQUEST"],
+  "Travis": ["TRAVIS_PULL_REQUEST_BRANCH", "TRAVIS_BRANCH", "TRAVIS_PULL_REQUEST"],
+  "Drone and Harness": ["DRONE_SOURCE_BRANCH", "DRONE_TARGET_BRANCH", "DRONE_PULL_REQUEST"],
+  "Woodpecker": ["CI_COMMIT_SOURCE_BRANCH", "CI_COMMIT_TARGET_BRANCH"],
+  "AppVeyor": ["APPVEYOR_PULL_REQUEST_HEAD_REPO_BRANCH", "APPVEYOR_REPO_BRANCH", "APPVEYOR_PULL_REQUEST_NUMBER"],
+  "Semaphore": ["SEMAPHORE_GIT_PR_BRANCH", "SEMAPHORE_GIT_BRANCH", "SEMAPHORE_GIT_PR_NUMBER"],
+  "CodeBuild": ["CODEBUILD_WEBHOOK_HEAD_REF", "CODEBUILD_WEBHOOK_BASE_REF"],
+  "Cloud Build": ["_HEAD_BRANCH", "_BASE_BRANCH"],
+  "Bitrise": ["BITRISE_GIT_BRANCH", "BITRISEIO_GIT_BRANCH_DEST"],
+  "Cirrus": ["CIRRUS_BRANCH", "CIRRUS_BASE_BRANCH"],
+  "Codefresh": ["CF_BRANCH", "CF_PULL_REQUEST_TARGET"],
+  "Codemagic": ["CM_BRANCH", "CM_PULL_REQUEST_DEST"],
+  "Xcode Cloud": ["CI_PULL_REQUEST_SOURCE_BRANCH", "CI_PULL_REQUEST_TARGET_BRANCH"],
+};
+/** These services do not set `CI`. */
+const OTHER_SIGNS = ["TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION", "CODEBUILD_BUILD_ID"];
+
+/** Reads the CI's variables. One that does not apply is unset, blank or `false`. */
+export function ciBranches(workspace: Workspace): CiBranches {
   const first = (...names: string[]): string | undefined =>
-    names.map((name) => env[name]).find(Boolean);
+    names.map((name) => workspace.env[name]).find((value) => value && value !== "false")
+      ?.replace(/^refs\/heads\//, "");
+  const services = Object.values(SERVICES);
+  const [ownHead = "", ownBase = ""] =
+    services.find(([, base, request = base]) => first(request)) ?? [];
+  const head = first(
+    ownHead,
+    ...services.map(([name]) => name),
+    "GITHUB_REF_NAME",
+    "CI_COMMIT_REF_NAME",
+  );
+  const isPullRequest = ownHead !== "";
   return {
-    head: first(
-      "GITHUB_HEAD_REF",
-      "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME",
-      "CI_EXTERNAL_PULL_REQUEST_SOURCE_BRANCH_NAME",
-      "GITHUB_REF_NAME",
-      "CI_COMMIT_REF_NAME",
+    isJob: isPullRequest || isSwitchedOn(workspace, "CI") || !!(head ?? first(...OTHER_SIGNS)),
+    isPullRequest,
+    head,
+    base: first(ownBase),
+    fallback: first(
+      "CI_DEFAULT_BRANCH",
+      "BUILDKITE_PIPELINE_DEFAULT_BRANCH",
+      "CI_REPO_DEFAULT_BRANCH",
     ),
-    base: first(
-      "GITHUB_BASE_REF",
-      "CI_MERGE_REQUEST_TARGET_BRANCH_NAME",
-      "CI_EXTERNAL_PULL_REQUEST_TARGET_BRANCH_NAME",
-    ),
-    fallback: first("CI_DEFAULT_BRANCH"),
   };
 }

@@ -1,5 +1,8 @@
 // A change as files, hunks and lines. Parsing loses nothing: `formatDiff` gives the text back.
 
+import { withoutEscapes } from "../base/mod.ts";
+import type { Range } from "./patch.ts";
+
 /** A hunk or, without `starts`, lines that belong to none. */
 export interface Hunk {
   /** Where its first lines lie in the old and the new file. */
@@ -26,6 +29,8 @@ export interface Diff {
   /** What comes before the first file. */
   lead: Hunk[];
   files: FileDiff[];
+  /** The two sides that git compared. A diff that came as text has none. */
+  range?: Range;
 }
 
 const HUNK = /^@@ -(\d{1,10})(?:,(\d{1,10}))? \+(\d{1,10})(?:,(\d{1,10}))? @@/;
@@ -119,10 +124,11 @@ export function formatDiff({ lead, files }: Diff): string {
 }
 
 /** The same change with each of its texts replaced. `replace` must keep every line in its place. */
-export function mapTexts({ lead, files }: Diff, replace: (text: string) => string): Diff {
+export function mapTexts({ lead, files, range }: Diff, replace: (text: string) => string): Diff {
   const replaced = (hunks: Hunk[]): Hunk[] =>
     hunks.map((hunk) => ({ ...hunk, text: replace(hunk.text) }));
   return {
+    range,
     lead: replaced(lead),
     files: files.map((file) => ({
       ...file,
@@ -150,4 +156,20 @@ export function unquote(name: string): string {
     const bytes = octal.split("\\").slice(1).map((digits) => parseInt(digits, 8));
     return new TextDecoder().decode(Uint8Array.from(bytes));
   });
+}
+
+/** Whether a text opens as the output of `git diff`, `git show` or `diff -u` does. */
+export function startsAsDiff(text: string): boolean {
+  const start = withoutEscapes(text.slice(0, 500)).trimStart();
+  return /^(diff |--- .*\r?\n\+\+\+ |Index: |(commit|From) [0-9a-f]{7})/.test(start) &&
+    /^(\S{0,12}diff |\+\+\+ )/m.test(text);
+}
+
+/** A hunk's lines below its title, each with its number in the new file if it is in that. */
+export function* numberedLines({ starts, text }: Hunk): Generator<[line: string, number?: number]> {
+  if (starts === undefined) return;
+  let next = starts.new;
+  for (const [line, end] of linesOf(text)) {
+    if (end > line.length) yield inNew(line) ? [line, next++] : [line];
+  }
 }

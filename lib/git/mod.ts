@@ -1,5 +1,6 @@
 export { ATTRIBUTES_NAME, attributesFrom, GENERATED, isAttributesPath } from "./attributes.ts";
-export { checkOutRef } from "./check_out.ts";
+export { checkOutNewSide, checkOutRef } from "./check_out.ts";
+export { ciBranches } from "./ci.ts";
 export {
   type Diff,
   type FileDiff,
@@ -10,10 +11,20 @@ export {
   inOld,
   linesOf,
   mapTexts,
+  numberedLines,
   parseDiff,
+  startsAsDiff,
 } from "./diff.ts";
 export { git, type GitContext } from "./git.ts";
-export { readBlobs } from "./objects.ts";
-export { patchOf, type Range, textPatchesOf } from "./patch.ts";
-export { branchRange, noBase } from "./range.ts";
+export { listTree, MODES, readBlobs, readSide, type TreeEntry } from "./objects.ts";
+export { hunksBetween, patchOf, type Range, textPatchesOf } from "./patch.ts";
+export {
+  type BranchChoice,
+  branchRange,
+  commitRange,
+  emptyTree,
+  noBase,
+  spanRange,
+} from "./range.ts";
+export { Refs } from "./refs.ts";
 export { type GitState, gitStateOf } from "./state.ts";

@@ -1,7 +1,8 @@
 import { formatBytes, LIMITS, messageOf, PromptRunError } from "../base/mod.ts";
 import { OutputTooLarge } from "../process/mod.ts";
-import { type FileDiff, parseDiff } from "./diff.ts";
-import { git, type GitContext } from "./git.ts";
+import { Scratch } from "../workspace/mod.ts";
+import { type FileDiff, type Hunk, parseDiff } from "./diff.ts";
+import { git, type GitContext, tryGit } from "./git.ts";
 
 /** The two sides of a change. */
 export interface Range {
@@ -9,6 +10,8 @@ export interface Range {
   from?: string;
   /** The new commit. Without it that is the index. */
   to?: string;
+  /** It goes from the index to the working tree. */
+  unstaged?: true;
   /** How a note names it. */
   description: string;
 }
@@ -35,14 +38,23 @@ const PATHSPEC_CHARS = 24_000;
 
 /** The patch of a range, with `more` options and paths. */
 export async function patchOf(
-  { from, to }: Range,
+  { from, to, unstaged }: Range,
   context: GitContext,
   more: readonly string[] = ["--"],
 ): Promise<string> {
-  const sides = [...to === undefined ? ["--cached"] : [], from ?? [], to ?? []].flat();
+  const sides = [...to === undefined && !unstaged ? ["--cached"] : [], from ?? [], to ?? []].flat();
   const options = { env: PLAIN_ENVIRONMENT, cwd: context.workspace.gitRoot };
   try {
-    return (await git(context, [...PLAIN_DIFF, ...sides, ...more], options)).stdout;
+    const { stdout } = await git(context, [...PLAIN_DIFF, ...sides, ...more], options);
+    const conflict = /(?:^|\n)(?:\* Unmerged path|diff --cc) (.*)/.exec(stdout)?.[1];
+    if (conflict === undefined) return stdout;
+    throw new PromptRunError(
+      "context",
+      `Cannot read the change: "${conflict}" has an unresolved conflict`,
+      {
+        hint: 'Resolve it, and run "git add" on it.',
+      },
+    );
   } catch (error) {
     if (error instanceof OutputTooLarge) throw patchTooLarge();
     // In a repository that it refuses, such as another user's, `git diff` only prints its usage.
@@ -87,4 +99,28 @@ export async function textPatchesOf(
     patches.push(patch);
   }
   return patches.flatMap((patch) => parseDiff(patch).files);
+}
+
+/** The hunks that turn one text into another. */
+export async function hunksBetween(
+  before: string,
+  after: string,
+  context: GitContext,
+): Promise<Hunk[]> {
+  const scratch = new Scratch(context.workspace);
+  try {
+    const files = [scratch.write("old", before), scratch.write("new", after)];
+    const options = { env: PLAIN_ENVIRONMENT, cwd: scratch.folder };
+    const { code, stdout, stderr } = await tryGit(context, [
+      ...PLAIN_DIFF,
+      "--no-index",
+      "--text",
+      ...files,
+    ], options);
+    const hunks = parseDiff(stdout).files[0]?.hunks ?? [];
+    if (code === 0 || (code === 1 && hunks.length > 0)) return hunks;
+    throw new PromptRunError("context", `git diff failed: ${stderr.trim()}`);
+  } finally {
+    scratch.remove();
+  }
 }

@@ -1,6 +1,6 @@
 import { NothingToRead, PromptRunError } from "../base/mod.ts";
 import { ciBranches } from "./ci.ts";
-import { type GitContext, tryGit } from "./git.ts";
+import { git, type GitContext, tryGit } from "./git.ts";
 import type { Range } from "./patch.ts";
 import { Refs, type Revision } from "./refs.ts";
 
@@ -18,6 +18,8 @@ export interface BranchChoice {
 export interface BranchRange extends Range {
   /** To call when the range holds no change. It throws where that means a wrong checkout. */
   confirmEmpty(): Promise<void>;
+  /** The branch's last commit. */
+  head?: string;
 }
 
 /** The fault of a repository in which no branch can be taken for the base. */
@@ -33,7 +35,7 @@ export async function branchRange(
   choice: BranchChoice,
   context: GitContext,
 ): Promise<BranchRange | undefined> {
-  const ci = ciBranches(context.workspace.env);
+  const ci = ciBranches(context.workspace);
   const branch = choice.branch?.replace(/^refs\/heads\//, "");
   const { defaultBase } = choice;
   const refs = await Refs.read(context, [branch, choice.base, defaultBase].flatMap((n) => n ?? []));
@@ -49,7 +51,7 @@ export async function branchRange(
   if (baseName === undefined) {
     if (await refs.isShallow()) throw refs.tooShallow(guesses.find(Boolean) ?? "main");
     // A job that compares nothing would pass for ever, and nobody reads the log of a green one.
-    if (ci.head !== undefined) throw noBase(branch ?? ci.head);
+    if (ci.head !== undefined || ci.isPullRequest) throw noBase(branch ?? ci.head ?? "HEAD");
     return undefined;
   }
   if (refs.head === undefined && choice.base === undefined && other === undefined) return undefined;
@@ -75,6 +77,7 @@ export async function branchRange(
   return {
     from,
     to: tip?.commit,
+    head,
     description: `the change ${tip ? `on ${tip.name} ` : ""}since ${from.slice(0, 7)}, ` +
       `the merge base with ${base.name}`,
     async confirmEmpty(): Promise<void> {
@@ -95,7 +98,7 @@ export async function branchRange(
   };
 }
 
-async function mergeBase(
+export async function mergeBase(
   first: string,
   second: string,
   context: GitContext,
@@ -105,4 +108,47 @@ async function mergeBase(
   if (code === 0) return stdout.trim();
   if (code === 1 && stderr === "") return undefined;
   throw new PromptRunError("context", `git merge-base failed: ${stderr.trim()}`);
+}
+
+/** The tree with nothing in it, which stands before a first commit. */
+export async function emptyTree(context: GitContext): Promise<string> {
+  return (await git(context, ["hash-object", "-t", "tree", "--stdin"])).stdout.trim();
+}
+
+/** What one commit changed. For a merge, that is all that it brought to its first parent. */
+export async function commitRange(name: string, context: GitContext): Promise<Range> {
+  const refs = await Refs.read(context, [name]);
+  const to = await refs.require(name);
+  const [, parent] = (await git(context, ["rev-list", "--parents", "-1", to, "--"])).stdout.trim()
+    .split(" ");
+  if (parent === undefined && await refs.isShallow()) throw refs.tooShallow(`${name}~1`);
+  return {
+    from: parent ?? await emptyTree(context),
+    to,
+    description: `the commit ${to.slice(0, 7)}`,
+  };
+}
+
+/** What the commits of `A..B` changed: all that B has gained since it parted from A. */
+export async function spanRange(written: string, context: GitContext): Promise<Range> {
+  const [, start, end] = /^(.*?)\.{2,3}(.*)$/s.exec(written) ?? [];
+  if (!start && !end) {
+    throw new PromptRunError("usage", `Cannot use "${written}" as a range`, {
+      hint: "Write --range=A..B, or --commit=REV for one commit.",
+    });
+  }
+  const names = [start || "HEAD", end || "HEAD"] as const;
+  const refs = await Refs.read(context, names);
+  const [base, to] = [await refs.require(names[0]), await refs.require(names[1])];
+  const from = await mergeBase(base, to, context);
+  if (from === undefined && await refs.isShallow()) throw refs.tooShallow(names[0]);
+  if (from === undefined || (from === to && base !== to)) {
+    const cause = from
+      ? `"${names[0]}" already holds all of "${names[1]}"`
+      : "its ends share no commit";
+    throw new PromptRunError("usage", `Cannot use the range "${written}": ${cause}`, {
+      hint: "Name the older commit first.",
+    });
+  }
+  return { from, to, description: `the commits ${from.slice(0, 7)}..${to.slice(0, 7)}` };
 }

@@ -71,13 +71,19 @@ export class Refs {
     return this.#meanings(name)[0];
   }
 
+  /** The commit that git itself takes a name for or, failing that, `origin`'s branch of that name. */
+  async require(name: string): Promise<string> {
+    return this.#commits.get(name) ?? this.find(name)?.commit ??
+      Promise.reject(await this.missing(name));
+  }
+
   #meanings(name: string): Revision[] {
     if (name === "HEAD") return this.head ? [{ name, commit: this.head }] : [];
     const local = [name, `refs/heads/${name}`];
     const remote = [`origin/${name}`, `refs/remotes/origin/${name}`];
     // A runner's local branches are stale, and the branch that is checked out is no base of its own.
     const remoteFirst = name === this.current ||
-      ciBranches(this.#context.workspace.env).head !== undefined;
+      ciBranches(this.#context.workspace).isJob;
     // Full names come first, or a tag or a branch called "origin/main" would stand in for the base.
     return [
       [name, `refs/remotes/${name}`],

@@ -2,12 +2,16 @@
 import { dirname, join, resolve } from "@std/path";
 import {
   ancestors,
+  decodeText,
   filesBelow,
   isFile,
   isInside,
   labelled,
   markFences,
+  messageOf,
   paragraphs,
+  PromptRunError,
+  readStart,
   readText,
   realPath,
 } from "../base/mod.ts";
@@ -17,12 +21,14 @@ import {
   builtInText,
   diskFile,
   geminiFolder,
+  type Origin,
   type SourceFile,
   type Workspace,
 } from "../workspace/mod.ts";
 import { type Host, hostFolder } from "./integration.ts";
 
 const IMPORT_DEPTH = 5;
+const START_BYTES = 65_536;
 
 /** `GEMINI.md`, and the names under `context.fileName` in the user's settings. */
 function geminiNames(workspace: Workspace): string[] {
@@ -57,26 +63,55 @@ function filesIn({ sources }: Workspace, folder: string, names: readonly string[
 
 /** The paths that a memory file imports with `@path`, as written. */
 function importsIn(text: string): string[] {
-  const lines = text.split("\n");
+  const lines = text.split(/\r\n?|\n/);
   return markFences(lines).flatMap((fenced, index) =>
-    fenced
-      ? []
-      : Array.from(lines[index]?.matchAll(/(?:^|\s)@([\w./-]*\w)/g) ?? [], ([, path = ""]) => path)
+    fenced ? [] : Array.from(
+      lines[index]?.replace(/`[^`]*`/g, "").matchAll(
+        /(?:^|\s)@([\p{L}\p{N}_./-]*[\p{L}\p{N}_])/gu,
+      ) ?? [],
+      ([, path = ""]) => path,
+    )
   );
 }
 
+/** Opens the file at a path, if there is one. A review opens the versions from before its change. */
+export type Opener = (path: string, origin: Origin) => SourceFile | undefined;
+
+const onDisk: Opener = (path, origin) => isFile(path) ? diskFile(path, origin) : undefined;
+
 /** Each file once, followed by what it imports. A link out of the project is listed, but not read. */
-export function withImports(workspace: Workspace, files: readonly SourceFile[]): SourceFile[] {
+export function withImports(
+  workspace: Workspace,
+  files: readonly SourceFile[],
+  open: Opener = onDisk,
+): SourceFile[] {
   const found = new Map<string, SourceFile>();
-  const add = (file: SourceFile, depth: number): void => {
-    if (found.has(realPath(file.path)) || depth > IMPORT_DEPTH) return;
-    found.set(realPath(file.path), file);
+  const add = (file: SourceFile | undefined, depth: number): void => {
+    if (file === undefined || found.has(file.path) || depth > IMPORT_DEPTH) return;
+    if (
+      open === onDisk && [...found.keys()].some((path) => realPath(path) === realPath(file.path))
+    ) return;
+    found.set(file.path, file);
     if (linkItem(workspace, file)) return;
-    const paths = importsIn(file.read()).map((name) => resolve(dirname(file.path), name));
-    for (const path of paths.filter(isFile)) add(diskFile(path, file.origin), depth + 1);
+    for (const name of importsIn(file.read())) {
+      add(open(resolve(dirname(file.path), name), file.origin), depth + 1);
+    }
   };
   for (const file of files) add(file, 0);
   return [...found.values()];
+}
+
+/** The files that every agent gets for work in these folders of the project, outermost first. */
+export function memoryIn(
+  workspace: Workspace,
+  folders: readonly string[],
+  open: Opener,
+): SourceFile[] {
+  const names = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md", "GEMINI.md"];
+  const paths = folders.flatMap((folder) =>
+    names.map((name) => join(workspace.sources.root, folder, name))
+  );
+  return withImports(workspace, paths.flatMap((path) => open(path, "project") ?? []), open);
 }
 
 /** The user's own memory files, which a CLI loads wherever it runs. */
@@ -115,16 +150,39 @@ export function hostMemory(workspace: Workspace, host: Host): SourceFile[] {
 /** The files for an assembled system prompt: the current directory's, then each parent's. */
 export function systemMemory(workspace: Workspace): SourceFile[] {
   const here = ["CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"];
-  return foldersUpward(workspace).flatMap((folder, depth) =>
-    filesIn(workspace, folder, depth === 0 ? here : ["CLAUDE.md"])
+  return withImports(
+    workspace,
+    foldersUpward(workspace).flatMap((folder, depth) =>
+      filesIn(workspace, folder, [...depth === 0 ? here : ["CLAUDE.md"], "AGENTS.md"])
+    ),
   );
 }
 
-/** The one file that the `workspace_memory` provider gives. */
-export function nearestMemory(workspace: Workspace): SourceFile | undefined {
-  return foldersUpward(workspace).flatMap((folder) =>
-    filesIn(workspace, folder, ["CLAUDE.md", "GEMINI.md"])
-  )[0];
+/** What the `workspace_memory` provider gives: the nearest file, and what it imports. */
+export function nearestMemory(workspace: Workspace): SourceFile[] {
+  const files = foldersUpward(workspace).flatMap((folder) =>
+    filesIn(workspace, folder, ["CLAUDE.md", "GEMINI.md", "AGENTS.md"])
+  );
+  // Only a file's start is used, so one that is too large to read whole is no fault here.
+  return withImports(
+    workspace,
+    files.slice(0, 1).map(startOf),
+    (path, origin) => isFile(path) ? startOf(diskFile(path, origin)) : undefined,
+  );
+}
+
+function startOf(file: SourceFile): SourceFile {
+  const read = (): string => {
+    try {
+      return decodeText(readStart(file.path, START_BYTES));
+    } catch (error) {
+      throw new PromptRunError("context", `Cannot read the memory file: ${messageOf(error)}`, {
+        path: file.path,
+        hint: "Check the file's permissions.",
+      });
+    }
+  };
+  return { ...file, read };
 }
 
 /** The files as one text for a model, named from the project's root. */

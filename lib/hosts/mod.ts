@@ -1,6 +1,7 @@
 export { HOOK_EVENTS, type Host, PROMPTS_SWITCH, SERVER_NAME } from "./integration.ts";
 export {
   hostMemory,
+  memoryIn,
   memoryText,
   nearestMemory,
   systemMemory,

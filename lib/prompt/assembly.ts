@@ -132,6 +132,8 @@ export interface Assembly {
   emptyGlobs: { glob: string; path: string; line: number }[];
 }
 
+/** What blocks a change, and how to report. Every review includes it. */
+const REVIEW_INCLUDE = "review";
 const PROSE_FILE = /\.(md|markdown|liquid|txt)$/i;
 
 /** Reads the personas and the includes, theirs too, and parses each piece. Each comes once. */
@@ -152,7 +154,8 @@ export async function assemble(prompt: Prompt, workspace: Workspace): Promise<As
     const fields = Fields.of(header, file.path);
     let trail: string[] | undefined;
     for (const [key, folder] of [["persona", "personas"], ["includes", "includes"]] as const) {
-      for (const name of fields.list(key)) {
+      const isReview = key === "includes" && above.length === 0 && prompt.metadata.rules.review;
+      for (const name of [...fields.list(key), ...isReview ? [REVIEW_INCLUDE] : []]) {
         trail ??= [...above, realPath(file.path)];
         const files = findIncluded(workspace, folder, name, file);
         const fail = (cause: string, hint: string): PromptRunError =>
@@ -211,4 +214,13 @@ export function namesIn({ template, body }: Piece): string[] {
     " ",
   );
   return (tags?.match(new RegExp(NAME_PATTERN, "g")) ?? []).map(variableKey);
+}
+
+/** Whether the pieces have a spot for plain words: `$ARGUMENTS`, or a position. */
+export function takesWords(pieces: readonly Piece[]): boolean {
+  return pieces.some(({ template, body }) =>
+    template
+      ? placeholdersOf(template).some(({ type }) => type === "arguments" || type === "position")
+      : /\bARGUMENTS\b/.test(body)
+  );
 }

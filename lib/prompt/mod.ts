@@ -1,4 +1,4 @@
-export { assemble, namesIn, type Piece } from "./assembly.ts";
+export { assemble, isGlob, namesIn, type Piece, takesWords } from "./assembly.ts";
 export {
   ARGUMENT_KEYS,
   type ArgumentSpec,
@@ -6,10 +6,10 @@ export {
   readArgumentSpecs,
   variableKey,
 } from "./header/arguments.ts";
-export { Fields, toBoolean } from "./header/fields.ts";
-export { readHeader } from "./header/header.ts";
-export { normalizeKey, OUR_KEYS } from "./header/keys.ts";
-export { misplacedVerdicts, misspeltVerdicts } from "./header/lost_verdicts.ts";
+export { Fields, isUnset, toBoolean } from "./header/fields.ts";
+export { type Header, readHeader } from "./header/header.ts";
+export { holdsAny, isOurs, normalizeKey, OUR_KEYS, RUN_KEYS } from "./header/keys.ts";
+export { lostVerdicts } from "./header/lost_verdicts.ts";
 export { isGate, type Metadata, type VerdictRules } from "./header/metadata.ts";
 export { matchEach, matchesCheaply, type Pattern, readPattern } from "./header/pattern.ts";
 export { readFields } from "./header/yaml.ts";

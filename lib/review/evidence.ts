@@ -2,11 +2,11 @@ import { join } from "@std/path";
 import { decodeText, foldersAbove, isFile, LIMITS, readStart } from "../base/mod.ts";
 import {
   ATTRIBUTES_NAME,
+  type Diff,
   type FileDiff,
   GENERATED,
   isAttributesPath,
-  type Range,
-  readBlobs,
+  readSide,
 } from "../git/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 import { isUtf16, looksLikeText, SAMPLE_BYTES } from "./content.ts";
@@ -31,11 +31,10 @@ function mayMarkGenerated(folder: string, { workspace }: Context): boolean {
   }
 }
 
-/** Reads the base's attributes and configs, and samples of the opaque files, by one git call. */
+/** Reads the base's attributes and configs, and samples of the opaque files. */
 export async function readEvidence(
-  files: readonly FileDiff[],
+  { files, range }: Diff,
   configPaths: readonly string[],
-  { from = "HEAD", to = ":0" }: Range,
   context: Context,
 ): Promise<Evidence> {
   const found: Evidence = {
@@ -44,34 +43,45 @@ export async function readEvidence(
     text: new Map(),
     sampled: new Set(),
   };
-  const baseFile = (path: string, into: Map<string, string>, key: string) => ({
-    name: `${from}:${path}`,
-    maxBytes: LIMITS.promptFileBytes,
-    keep: (bytes: Uint8Array): void => void into.set(key, decodeText(bytes)),
-  });
-  const sample = (name: string, file: FileDiff) => ({
-    name,
-    maxBytes: SAMPLE_BYTES,
-    keep(bytes: Uint8Array): void {
-      found.sampled.add(file);
-      if (bytes.length === 0 || !looksLikeText(bytes)) return;
-      found.text.set(file, isUtf16(bytes) ? "utf-16" : "utf-8");
-    },
-  });
   const folders = new Set(files.flatMap((file) => [file.path, file.oldPath].flatMap(foldersAbove)));
+  const opaque = range ? files.filter((file) => file.opaque) : [];
   // Most changes need no second git process. A wrong guess here shows more of a change, never less.
-  const isPlain = to === ":0" && configPaths.length === 0 &&
-    !files.some(({ opaque, oldPath }) => opaque || isAttributesPath(oldPath)) &&
+  const isPlain = range?.to === undefined && configPaths.length === 0 && opaque.length === 0 &&
+    !files.some(({ oldPath }) => isAttributesPath(oldPath)) &&
     ![...folders].some((folder) => mayMarkGenerated(folder, context));
-  if (isPlain) return found;
-  const requests = [
-    ...[...folders].map((folder) => baseFile(folder + ATTRIBUTES_NAME, found.attributes, folder)),
-    ...configPaths.map((path) => baseFile(path, found.configs, path)),
-    ...files.filter(({ opaque }) => opaque).flatMap((file) => [
-      sample(`${from}:${file.oldPath}`, file),
-      sample(`${to}:${file.path}`, file),
-    ]),
-  ];
-  await readBlobs(requests, context, ({ keep }, bytes) => keep(bytes));
+  if (isPlain || (!range && !context.workspace.gitRoot)) return found;
+
+  const paths = [...[...folders].map((folder) => folder + ATTRIBUTES_NAME), ...configPaths];
+  const [settings, before, after] = await Promise.all([
+    readSide("old", { from: range?.from, description: "" }, {
+      paths,
+      maxBytes: LIMITS.promptFileBytes,
+    }, context),
+    readSide(
+      "old",
+      range,
+      { paths: opaque.map(({ oldPath }) => oldPath), maxBytes: SAMPLE_BYTES },
+      context,
+    ),
+    readSide(
+      "new",
+      range,
+      { paths: opaque.map(({ path }) => path), maxBytes: SAMPLE_BYTES },
+      context,
+    ),
+  ]);
+  for (const [path, bytes] of settings) {
+    if (isAttributesPath(path)) {
+      found.attributes.set(path.slice(0, -ATTRIBUTES_NAME.length), decodeText(bytes));
+    } else found.configs.set(path, decodeText(bytes));
+  }
+  for (const file of opaque) {
+    for (const bytes of [before.get(file.oldPath), after.get(file.path)]) {
+      if (bytes) found.sampled.add(file);
+      if (bytes?.length && looksLikeText(bytes)) {
+        found.text.set(file, isUtf16(bytes) ? "utf-16" : "utf-8");
+      }
+    }
+  }
   return found;
 }

@@ -1,5 +1,4 @@
-import { relative, SEPARATOR } from "@std/path";
-import { anyGlob, type PathTest, realPath } from "../base/mod.ts";
+import { anyGlob, fileGlob, pathFrom, type PathTest, realPath } from "../base/mod.ts";
 import type { FileDiff } from "../git/mod.ts";
 import { isGuarded } from "../trust/mod.ts";
 import {
@@ -10,10 +9,16 @@ import {
   inspectConfigFile,
 } from "../workspace/mod.ts";
 
-/** The config's `diff.exclude` and `diff.include`, over all layers. */
+/** What the config says of a change's files, over all layers. */
 export interface Exclusions {
+  /** `diff.exclude` of the user and the project. */
   excludes: PathTest;
+  /** The same as built in, which names files and never a folder. */
+  isLockFile: PathTest;
+  /** `diff.include`. */
   includes: PathTest;
+  /** `review.skip`. */
+  skips: PathTest;
 }
 
 /** Whether a path from the root names a config file. */
@@ -30,12 +35,10 @@ export function touchedConfigs(
   { layers }: Config,
   { workspace: { sources } }: Context,
 ): Map<string, string> {
-  const fromRoot = (path: string): string =>
-    relative(sources.root, path).replaceAll(SEPARATOR, "/");
   const touched = new Map<string, string>();
   for (const { file: { path, origin } } of layers) {
     if (!isGuarded(origin)) continue;
-    const [named, real] = [fromRoot(path), fromRoot(realPath(path))];
+    const [named, real] = [pathFrom(sources.root, path), pathFrom(sources.root, realPath(path))];
     // Some file systems ignore case.
     const place = `${real.toLowerCase()}/`;
     if (named !== real && files.some((file) => !file.regular)) touched.set(path, named);
@@ -46,10 +49,10 @@ export function touchedConfigs(
   return touched;
 }
 
-async function diffSettings(text: string, path: string): Promise<ConfigFile["diff"]> {
+/** The settings in an earlier version of a config. A change may be the one that mends a broken one. */
+export async function earlierConfig(text: string, path: string): Promise<ConfigFile> {
   const reading = inspectConfigFile({ path, origin: "project", read: () => text });
-  // The change may be the very one that mends a broken config.
-  return (await reading.catch(() => undefined))?.config?.diff;
+  return (await reading.catch(() => undefined))?.config ?? {};
 }
 
 /**
@@ -61,15 +64,28 @@ export async function exclusionsOf(
   touched: ReadonlyMap<string, string>,
   before: ReadonlyMap<string, string>,
 ): Promise<Exclusions> {
-  const earlier = new Map<string, ConfigFile["diff"]>();
-  for (const [path, text] of before) earlier.set(path, await diffSettings(text, path));
-  const excluded = layers.flatMap(({ file, config }) => {
-    const globs = config.diff?.exclude ?? [];
-    const path = touched.get(file.path);
-    if (path === undefined) return globs;
-    return globs.filter((glob) => earlier.get(path)?.exclude?.includes(glob));
-  });
-  const included = [...layers.map(({ config }) => config.diff), ...earlier.values()]
-    .flatMap((settings) => settings?.include ?? []);
-  return { excludes: anyGlob(excluded), includes: anyGlob(included) };
+  const earlier = new Map<string, ConfigFile>();
+  for (const [path, text] of before) earlier.set(path, await earlierConfig(text, path));
+  const agreed = (
+    isOurs: boolean,
+    globsOf: (config: ConfigFile) => string[] | undefined,
+  ): string[] =>
+    layers.filter(({ file }) => (file.origin === "built-in") === isOurs).flatMap(
+      ({ file, config }) => {
+        const path = touched.get(file.path);
+        return (globsOf(config) ?? []).filter((glob) =>
+          path === undefined || globsOf(earlier.get(path) ?? {})?.includes(glob)
+        );
+      },
+    );
+  const lockFiles = agreed(true, ({ diff }) => diff?.exclude).map(fileGlob);
+  const included = [...layers.map(({ config }) => config), ...earlier.values()].flatMap((
+    { diff },
+  ) => diff?.include ?? []);
+  return {
+    excludes: anyGlob(agreed(false, ({ diff }) => diff?.exclude)),
+    isLockFile: (path) => lockFiles.some((meets) => meets(path)),
+    includes: anyGlob(included),
+    skips: anyGlob(agreed(false, ({ review }) => review?.skip)),
+  };
 }

@@ -1,6 +1,11 @@
+import { count, LIMITS, shortHash } from "../base/mod.ts";
+import { type AnswerLine, answerLines } from "./answer.ts";
+
 /** One remark of a review. */
 export interface Finding {
-  /** The file, as the model wrote it. */
+  /** A short hash of the path and the text of that line, which outlasts other wording and moves. */
+  id: string;
+  /** The file, from the project's root. Blank where the model named none. */
   path: string;
   /** The line, counted from 1. */
   line: number;
@@ -8,28 +13,172 @@ export interface Finding {
   severity: string;
   /** What is wrong. */
   message: string;
+  /** Whether that path and line exist in the new version. */
+  placed: boolean;
+  /** Whether the team has dismissed it, so that it does not block. */
+  dismissed: boolean;
+  /** @internal The text of that line, with secrets redacted. */
+  code?: string;
 }
 
-const LIST_MARK = /^(?:[-*+•>]|\d{1,3}[.)])\s+/;
-const FINDING = new RegExp(
-  String.raw`^[*\x60]{0,3}(?<path>[^:*\x60]{1,500})[*\x60]{0,3}` +
-    String.raw`:(?<line>\d{1,9})(?:[-–:]\d{1,9})?[*\x60]{0,3}:[*\x60 ]{0,6}` +
-    String.raw`(?<severity>[A-Za-z]{2,12})[*\x60]{0,3}:\*{0,2} ?(?<message>.+)$`,
-  "s",
+/** How much a finding weighs, whatever word the model chose. */
+export type Level = "error" | "warning" | "note";
+
+/** What blocks a change. */
+export const FAIL_ON = ["error", "warning", "never"] as const;
+
+/** The least level of finding that blocks a change, or `never`. */
+export type FailOn = typeof FAIL_ON[number];
+
+const WORDS: Record<Level, string> = {
+  error:
+    "error|critical|blocker|blocking|high|fatal|major|severe|bug|defect|security|vulnerability|p0|p1",
+  warning: "warning|warn|medium|moderate|p2",
+  note: "note|notice|info|nit|nitpick|low|minor|suggestion|style|hint|p3",
+};
+
+export function levelOf({ severity }: Pick<Finding, "severity">): Level {
+  return (["error", "warning"] as const).find((level) =>
+    WORDS[level].split("|").includes(severity)
+  ) ?? "note";
+}
+
+/** Whether a finding stops the change. Under `never` errors count, and the run is let through later. */
+export function blocks(finding: Finding, failOn: FailOn = "error"): boolean {
+  const level = levelOf(finding);
+  return !finding.dismissed && (level === "error" || (level === "warning" && failOn === "warning"));
+}
+
+const MARKS = String.raw`[^\p{L}\p{N}]`;
+const PATH = String.raw`(?<path>(?:[A-Za-z]:[\\/])?[^:|*\x60]{1,300}?)`;
+const NUMBERS = String.raw`(?<line>\d{1,9})(?: ?(?:[-–,:]|and) ?L?\d{1,9}){0,12}`;
+const PLACE = String
+  .raw`${PATH}[*\x60]{0,3}(?:[:#] ?(?:[L~]|lines? )?|[ ,|*\x60]{0,5}\(?(?:(?:at |on )?lines? |(?<=[(|][ *\x60]{0,3})))${NUMBERS}(?!\d)`;
+const SEVERITY = String.raw`(?:severity${MARKS}{1,6})?(?<severity>${
+  Object.values(WORDS).join("|")
+})`;
+/** A severity is set off from its message, or else "error handling is fine" would be one. */
+const MESSAGE = String
+  .raw`(?: severity| risk| priority)?(?: ?\([^()]{1,30}\))?(?:[*_\x60\])>]{1,4}[ :|–—-]{1,4}|[*_\x60]{0,3} ?[:|–—][*_]{0,2}| - )(?<message>.*)`;
+/** The layouts of a finding, the most exact first. */
+const LAYOUTS = [
+  `^${PLACE}${MARKS}{1,12}?${SEVERITY}${MESSAGE}`,
+  String
+    .raw`^${SEVERITY}(?:${MARKS}{1,8}?(?:in|at)|[*_\x60\])]{0,3} ?[:|–—\])*(-])[ *\x60(]{0,5}(?=\S{1,300}[ ,|]{0,4}(?:\d|line))${PLACE}[*\x60)]{0,3}[ :|–—-]{0,4}(?<message>.*)`,
+  String
+    .raw`^(?<path>[^\s:|*\x60]{0,300}[./][^\s:|*\x60]{1,100})[*\x60]{0,3} ?[:|–—-]${MARKS}{0,8}?${SEVERITY}${MESSAGE}`,
+].map((source) => new RegExp(source, "isu"));
+/** In a review, an error that names no file still blocks. */
+const PATHLESS = new RegExp(
+  String
+    .raw`^(?:(?:lines? |L)${NUMBERS}${MARKS}{1,8}?)?${SEVERITY}(?:${MESSAGE}|(?<=severity.{1,20})${MARKS}{0,4}$)`,
+  "isu",
 );
+const NOTHING = /^\W*(none|no\b|n\/a|0\b|nothing|ok\b|$)/i;
+/** List marks, numbering, headings, emoji and a table's first bar. */
+const LEAD =
+  /^(?:[^\p{L}\p{N}_./\\@$[(]|\d{1,3}(?:[.)]| \|) |\[[ x]\] |\[(?=[A-Za-z]{2,12}\])|\((?=[A-Za-z]{2,12}\))|_{1,2}(?=[^_]{1,300}:\d)|(?:finding|issue) ?#?\d*[:.]){0,24}/iu;
+/** A second finding on a line. */
+const NEXT = /(?:<br ?\/?>|[;.] )(?=[\w./-]{1,200}\.\w{1,8}:\d{1,9}: ?[a-z]{3,12}:)/i;
+
+function bareLine(written: string): string {
+  const line = written.replace(/[\u00a0\u202f]/g, " ").replace(
+    /\p{Cf}|<\/?(b|i|em|strong|code|li|p)>/gu,
+    "",
+  ).trim();
+  const whole = /^(?:[-*+] )?(\*\*|`)((?:(?!\1).)+)\1$/.exec(line)?.[2] ?? line;
+  return whole.replace(/\[([^[\]]{1,300})\]\([^()\s]{1,500}\)/, "$1").replace(LEAD, "");
+}
+
+/** The finding on one line, as yet not placed. Line 0 stands for none. */
+function findingOn(written: string, isReview: boolean): Finding | undefined {
+  const line = bareLine(written);
+  let found = LAYOUTS.map((layout) => layout.exec(line)?.groups).find(Boolean);
+  if (found === undefined && isReview) {
+    found = PATHLESS.exec(line)?.groups;
+    const isError = levelOf({ severity: found?.severity?.toLowerCase() ?? "" }) === "error";
+    const isTopic = /^(security|high|major)\b/i.test(line);
+    if (!isError || isTopic || NOTHING.test(found?.message ?? line)) return undefined;
+  }
+  const { path: named = "", severity, message = line } = found ?? {};
+  // A time of day is no file.
+  if (severity === undefined || /(^|\s)\d{1,2}$/.test(named)) return undefined;
+  const path = named.trim().replace(/^(?:in|at|file:?) |^[[(](?!.*[\])])/i, "").replaceAll(
+    "\\",
+    "/",
+  ).replace(/^\.\//, "");
+  const said = (written.trimStart().startsWith("|") ? message.replace(/\|\s*$/, "") : message)
+    .trim();
+  return {
+    id: shortHash(`${path}\0${said}`),
+    path: /^lines?$/i.test(path) ? "" : path,
+    line: Number(found?.line ?? 0),
+    severity: severity.toLowerCase(),
+    message: said,
+    placed: false,
+    dismissed: false,
+  };
+}
+
+/** Whether a line of an answer is a finding. */
+export function isFinding(line: string): boolean {
+  return findingOn(line, false) !== undefined;
+}
+
+/** The findings among an answer's lines. Code holds them too, unless the prose says there are none. */
+export function findingsAmong(lines: readonly AnswerLine[], isReview: boolean): Finding[] {
+  const saysNone = lines.some(({ text, code }) =>
+    code === "no" && /^\W*no (findings|issues|problems|defects)\b/i.test(text)
+  );
+  return lines.filter(({ code }) => !(saysNone && code === "yes")).flatMap(({ text, code }) => {
+    const [first = "", ...others] = text.split(NEXT);
+    const parts = others.length > 0 && others.every(isFinding) ? [first, ...others] : [text];
+    return parts.flatMap((part) => findingOn(part, isReview && code !== "yes") ?? []);
+  });
+}
+
+/** The findings, with equal ones once. Past the limit, the lightest give way. */
+export function distinctFindings(findings: readonly Finding[]): Finding[] {
+  const keyOf = (finding: Finding): string =>
+    JSON.stringify([
+      finding.path,
+      finding.line,
+      levelOf(finding),
+      finding.message.toLowerCase().replace(/\W+$/, ""),
+    ]);
+  const all = [...Map.groupBy(findings, keyOf).values()].flatMap(([first]) => first ?? []);
+  if (all.length <= LIMITS.findings) return all;
+  return (["error", "warning", "note"] as const)
+    .flatMap((level) => all.filter((finding) => levelOf(finding) === level)).slice(
+      0,
+      LIMITS.findings,
+    );
+}
 
 /** The `path:line: severity: message` lines of an answer, in whatever markdown they are dressed. */
 export function findingsIn(text: string): Finding[] {
-  return text.split(/\r?\n|\r/).flatMap((written) => {
-    let bare = written.trim().replace(LIST_MARK, "");
-    bare = /^`([^`]+)`$/.exec(bare)?.[1] ?? /^\*\*([^*]+)\*\*$/.exec(bare)?.[1] ?? bare;
-    const { path, line, severity, message } = FINDING.exec(bare)?.groups ?? {};
-    if (!path || !severity || !message) return [];
-    return [{
-      path: path.replace(/^\.\//, ""),
-      line: Math.max(1, Number(line)),
-      severity: severity.toLowerCase(),
-      message: message.trim(),
-    }];
-  });
+  return distinctFindings(findingsAmong(answerLines(text), false))
+    .map((finding) => ({ ...finding, line: Math.max(1, finding.line) }));
+}
+
+/** A finding as the one line that a model is asked to write. */
+export function formatFinding({ path, line, severity, message }: Finding): string {
+  return `${path && `${path}:${line}: `}${severity}: ${message}`;
+}
+
+/** `1 error, 2 warnings`, or nothing where there are no findings. */
+export function tallyOf(findings: readonly Finding[]): string {
+  const open = findings.filter(({ dismissed }) => !dismissed);
+  const levels = (["error", "warning", "note"] as const)
+    .map((level) => [open.filter((finding) => levelOf(finding) === level).length, level] as const);
+  const dismissed = findings.length - open.length;
+  return [
+    ...levels.filter(([amount]) => amount > 0).map(([amount, level]) => count(amount, level)),
+    ...dismissed > 0 ? [`${dismissed} dismissed`] : [],
+  ].join(", ");
+}
+
+/** The findings as `--json` prints them. */
+export function findingsJson(findings: readonly Finding[]): Omit<Finding, "code">[] {
+  return findings.map(({ code: _code, ...shown }) => shown);
 }

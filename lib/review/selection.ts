@@ -1,10 +1,14 @@
-import { PromptRunError } from "../base/mod.ts";
+import { decodeText, LIMITS, PromptRunError } from "../base/mod.ts";
 import {
   attributesFrom,
+  type Diff,
   type FileDiff,
   formatFile,
+  type Hunk,
+  hunksBetween,
   isAttributesPath,
   type Range,
+  readSide,
   textPatchesOf,
 } from "../git/mod.ts";
 import type { Config, Context } from "../workspace/mod.ts";
@@ -19,33 +23,44 @@ export type Omission = "excluded" | "generated" | "binary";
 export interface Selection {
   shown: FileDiff[];
   omitted: Map<string, Omission>;
+  /** Whether `review.skip` covers every file. */
+  needsNoReview: boolean;
 }
 
-/** Decides what is left out, by rules that the change itself has no say in. */
+/** Decides what is left out of `files`, by rules that the whole `change` has no say in. */
 export async function select(
-  files: readonly FileDiff[],
-  range: Range,
+  files: FileDiff[],
+  change: Diff,
   config: Config,
   context: Context,
 ): Promise<Selection> {
-  const touched = touchedConfigs(files, config, context);
-  const configPaths = [...touched.values(), ...files.map((f) => f.oldPath).filter(isConfigPath)]
+  const { range } = change;
+  const touched = touchedConfigs(change.files, config, context);
+  const configPaths = [
+    ...touched.values(),
+    ...change.files.map((f) => f.oldPath).filter(isConfigPath),
+  ]
     .filter((path) => !path.startsWith("../"));
-  const evidence = await readEvidence(files, configPaths, range, context);
-  const { excludes, includes } = await exclusionsOf(config, touched, evidence.configs);
+  const evidence = await readEvidence({ ...change, files }, configPaths, context);
+  const { excludes, isLockFile, includes, skips } = await exclusionsOf(
+    config,
+    touched,
+    evidence.configs,
+  );
   const marksOf = attributesFrom(evidence.attributes);
 
-  const byName = (path: string): Omission | undefined => {
-    // The files that hold these rules are always shown.
-    if (isConfigPath(path) || isAttributesPath(path)) return undefined;
-    const reason = excludes(path) ? "excluded" : marksOf(path).generated ? "generated" : undefined;
-    return reason && !includes(path) ? reason : undefined;
+  // The files that hold these rules are always shown.
+  const holdsRules = (path: string): boolean => isConfigPath(path) || isAttributesPath(path);
+  const byName = (path: string, isProgram = false): Omission | undefined => {
+    const isExcluded = excludes(path) || (isLockFile(path) && !isProgram);
+    const reason = isExcluded ? "excluded" : marksOf(path).generated ? "generated" : undefined;
+    return reason && !includes(path) && !holdsRules(path) ? reason : undefined;
   };
   const isBinary = (file: FileDiff): boolean => {
     const paths = [file.path, file.oldPath];
     if (!file.opaque || paths.some(hasSourceName)) return false;
     if (paths.every((path) => marksOf(path).binary && !includes(path))) return true;
-    return evidence.sampled.has(file) && !evidence.text.has(file);
+    return range ? evidence.sampled.has(file) && !evidence.text.has(file) : file.hunks.length === 0;
   };
 
   const shown: FileDiff[] = [];
@@ -53,20 +68,57 @@ export async function select(
   const again = new Map<string, { paths: string[]; utf16: boolean }>();
   for (const file of files) {
     const { path, oldPath } = file;
-    const now = file.regular ? byName(path) : undefined;
+    const now = file.regular
+      ? byName(path, /^(index \S+|new (file )?mode) 100755/m.test(file.header))
+      : undefined;
     const before = oldPath === path ? now : byName(oldPath);
     const reason = before && now || (isBinary(file) ? "binary" : undefined);
     const utf16 = evidence.text.get(file) === "utf-16";
     // A bare rename would bring in, unread, a file that was left out when it was added.
     const surfaces = before !== undefined || hasSourceName(path) && !hasSourceName(oldPath);
     if (reason !== undefined) omitted.set(path, reason);
+    else if (range === undefined) shown.push(asGiven(file));
     else if (surfaces) {
       shown.push({ ...file, header: file.header.replace(/^index [^]*/m, ""), hunks: [] });
       again.set(path, { paths: [path], utf16 });
     } else if (file.opaque) again.set(path, { paths: [...new Set([oldPath, path])], utf16 });
     else shown.push(file);
   }
-  return { shown: again.size > 0 ? await withText(shown, again, range, context) : shown, omitted };
+  const needsNoReview = files.length > 0 && change.lead.every(({ starts }) => !starts) &&
+    files.flatMap(({ path, oldPath }) => [path, oldPath]).every((path) =>
+      skips(path) && !holdsRules(path)
+    );
+  return {
+    shown: range && again.size > 0 ? await withText(shown, again, range, context) : shown,
+    omitted,
+    needsNoReview,
+  };
+}
+
+/** A file of a diff that came as text, for which git cannot be asked again. */
+function asGiven(file: FileDiff): FileDiff {
+  if (!file.opaque || file.hunks.length > 0) return file;
+  throw new PromptRunError("context", `The given diff holds no lines of "${file.path}"`, {
+    hint: 'Make it with "git diff --text", or name the change with --commit or --range.',
+  });
+}
+
+/** The hunks of a file in UTF-16, whose bytes git would cut in the middle of a character. */
+async function decodedHunks(
+  { path, oldPath }: FileDiff,
+  range: Range,
+  context: Context,
+): Promise<Hunk[]> {
+  const textOn = async (side: "old" | "new", name: string): Promise<string> => {
+    const read = await readSide(
+      side,
+      range,
+      { paths: [name], maxBytes: LIMITS.diffBytes },
+      context,
+    );
+    return decodeText(read.get(name) ?? new Uint8Array());
+  };
+  return await hunksBetween(await textOn("old", oldPath), await textOn("new", path), context);
 }
 
 /** Adds the files that git must be asked for again, as text. */
@@ -88,12 +140,15 @@ async function withText(
   }
   // A change of type has two parts under one path, of which one may be here already.
   const have = new Set(shown.filter(({ path }) => wanted.has(path)).map(formatFile));
-  const readable = found.filter((file) => !have.has(formatFile(file))).map((file) => {
-    const standIn = again.get(file.path)?.utf16 ? "" : "\u2400";
-    return {
+  const readable: FileDiff[] = [];
+  for (const file of found.filter((file) => !have.has(formatFile(file)))) {
+    const hunks = again.get(file.path)?.utf16
+      ? await decodedHunks(file, range, context)
+      : file.hunks;
+    readable.push({
       ...file,
-      hunks: file.hunks.map((hunk) => ({ ...hunk, text: hunk.text.replaceAll("\0", standIn) })),
-    };
-  });
+      hunks: hunks.map((hunk) => ({ ...hunk, text: hunk.text.replaceAll("\0", "\u2400") })),
+    });
+  }
   return [...shown, ...readable].sort((a, b) => a.path < b.path ? -1 : a.path > b.path ? 1 : 0);
 }

@@ -1,5 +1,5 @@
 import { LIMITS, PromptRunError } from "../base/mod.ts";
-import { isGate, misplacedVerdicts, misspeltVerdicts, type Prompt } from "../prompt/mod.ts";
+import { isGate, lostVerdicts, type Prompt } from "../prompt/mod.ts";
 import type { RunOptions } from "../session/mod.ts";
 import {
   type Context,
@@ -71,21 +71,22 @@ export function admit(
   if (!options.gate || what.givesVerdict) return;
   const [noun, remedy] = kind === "workflow"
     ? [kind, 'Have it execute a prompt with a "pass_sentinel"']
-    : ["prompt", 'Add "pass_sentinel" to its metadata'];
+    : ["prompt", 'Add "review: true" or a "pass_sentinel" to its metadata'];
   refuse(
     `--gate needs a ${noun} that gives a verdict`,
     `${remedy}, or remove the file if it shadows a gate.`,
   );
 }
 
-/** The same for a prompt, with a warning for each verdict pattern that has no effect. */
+/** The same for a prompt, whose verdict keys must all have an effect. */
 export function admitPrompt(
   prompt: Prompt,
   request: Pick<Request, "caller" | "step">,
   context: Context & { options: RunOptions },
 ): void {
   const { name, metadata, header, file: { path } } = prompt;
-  for (const { line, message } of [...misspeltVerdicts(header), ...misplacedVerdicts(header)]) {
+  for (const { line, message, severity } of lostVerdicts(header)) {
+    if (severity === "error") throw new PromptRunError("prompt", message, { path, line });
     context.interaction.warn(`${displayPath(context.workspace, path)}:${line}: ${message}`);
   }
   const location = { name, path, kind: "command" } as const;

@@ -13,7 +13,7 @@ import {
 } from "../base/mod.ts";
 import { ambientOf } from "../hosts/mod.ts";
 import type { VerdictRules } from "../prompt/mod.ts";
-import { type SessionPlan, type Settings, wrap } from "../session/mod.ts";
+import { type SessionPlan, type Settings, wantsSecondLook, wrap } from "../session/mod.ts";
 import { cacheFolder, type Context, type Workspace } from "../workspace/mod.ts";
 import type { RunResult } from "./result.ts";
 
@@ -28,7 +28,7 @@ export type CachedPass = Pick<RunResult, "text" | "agent" | "model">;
 /** A hash of all that decides a verdict. */
 export async function cacheKey(
   body: string,
-  { sentinel, fail, pass }: VerdictRules,
+  { sentinel, fail, pass, review }: VerdictRules,
   { settings, plan }: { settings: Settings; plan: SessionPlan },
   workspace: Workspace,
 ): Promise<string> {
@@ -42,7 +42,9 @@ export async function cacheKey(
     KEY_SALT,
     wrap(body, settings),
     plan,
-    [sentinel?.written, fail?.written, pass?.written],
+    review
+      ? [settings.options.failOn === "warning", wantsSecondLook(settings)]
+      : [sentinel?.written, fail?.written, pass?.written],
     [agent.name, config.agents.get(agent.name)?.command?.argv],
     agent.host ? ambientOf(workspace, agent.host) : null,
     // That an agent is signed out shows only once it is started, so the pass may be a stand-in's.
@@ -84,4 +86,10 @@ export function cachePass(key: string, { text, agent, model }: CachedPass, conte
   }
   if (entriesOf(folder).length <= MAX_ENTRIES) return;
   for (const { path } of newestFirst(folder).slice(MAX_ENTRIES * 0.9)) remove(path);
+}
+
+/** Forgets a pass that a later answer has contradicted. */
+export function forgetPass(key: string, workspace: Workspace): void {
+  const folder = folderOf(workspace);
+  if (folder !== undefined) remove(join(folder, `${key}.json`));
 }

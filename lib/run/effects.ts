@@ -1,7 +1,9 @@
+import { resolve } from "@std/path";
+import { isFile, PromptRunError } from "../base/mod.ts";
 import {
   type Attachment,
   attachmentText,
-  findAttachment,
+  findAttachments,
   hasWrittenPath,
   runInlineShell,
 } from "../gather/mod.ts";
@@ -18,9 +20,14 @@ import { driverOf, isAmong, needsTrust, shellItem, withheld } from "../trust/mod
 import type { TrustItem } from "../workspace/mod.ts";
 import type { Request } from "./request.ts";
 
-function pathOf({ parts }: Effect, values: PlaceholderValues): string {
-  return parts.map((part) => typeof part === "string" ? part : values.valueOf(part) ?? part.raw)
-    .join("").trim();
+/** The path of an `@path`, with `word` in place of `$ARGUMENTS` if it is given. */
+function pathOf({ parts }: Effect, values: PlaceholderValues, word?: string): string {
+  return parts.map((part) => {
+    if (typeof part === "string") return part;
+    return part.type === "arguments" && word !== undefined
+      ? word
+      : values.valueOf(part) ?? part.raw;
+  }).join("").trim();
 }
 
 /** Runs the inline commands in order, then reads the attached files. `refused` is left as written. */
@@ -33,6 +40,7 @@ export async function runEffects(
 ): Promise<Effects> {
   const outputs = new Map<Effect, string>();
   const found = new Map<string, Attachment>();
+  const gate = isGate(values.prompt.metadata.rules);
   for (const piece of pieces) {
     const mayRun = !isAmong(refused, shellItem(piece, driverOf(values.prompt, via)));
     for (const effect of piece.template?.segments.filter(isEffect) ?? []) {
@@ -46,16 +54,41 @@ export async function runEffects(
       const chosenByUser = isTyped &&
         (!needsTrust(piece.file) || (spots.length > 0 && !hasWrittenPath(effect)));
       const path = pathOf(effect, values);
-      const attachment = findAttachment(path, piece, chosenByUser, context.workspace);
-      if (attachment) found.set(attachment.path, attachment);
-      else if (piece.template?.isToml) {
+      // What the caller names is the file under review, and not its twin under --prompts-from.
+      const { root, cwd } = context.workspace;
+      const workspace = hasWrittenPath(effect)
+        ? context.workspace
+        : { ...context.workspace, sources: { root, cwd } };
+      const find = (text: string): Promise<Attachment[]> =>
+        findAttachments(text, piece.file, chosenByUser, { ...context, workspace });
+      const { words } = values.inputs.given;
+      // `@$ARGUMENTS` is one file with a space in its name, or a file for each word.
+      const isList = words.length > 1 && spots.some(({ type }) => type === "arguments") &&
+        !isFile(resolve(cwd, path));
+      const names = isList
+        ? words.flatMap(({ typed }) => typed).map((word) => pathOf(effect, values, word))
+        : [path];
+      const matches = await Promise.all(names.map(find));
+      for (const attachment of matches.flat()) {
+        found.set(`${attachment.path}${attachment.lines ?? ""}`, attachment);
+      }
+      const isByWord = spots.some(({ type }) => type === "arguments" || type === "position");
+      const lost = names.find((name, at) =>
+        matches[at]?.length === 0 &&
+        (/[\\/*]|\.\w/.test(name) && spots.length > 0 || isByWord && matches.flat().length === 0)
+      );
+      if (lost !== undefined && gate) {
+        throw new PromptRunError("usage", `Cannot find "${lost}" to attach`, {
+          hint: "A gate needs all its context. Name a file, or a glob that meets one.",
+        });
+      }
+      if (piece.template?.isToml && matches.flat().length === 0) {
         context.interaction.warn(`Cannot find "${path}" to attach`);
       }
     }
   }
   const attachments = [...found.values()];
   const closed = await withheld(context, attachments.map(({ outside }) => outside));
-  const gate = isGate(values.prompt.metadata.rules);
   const attached = await Promise.all(
     attachments.filter(({ outside }) => !isAmong(closed, outside)).map((each) =>
       attachmentText(each, gate, context)

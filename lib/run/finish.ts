@@ -1,13 +1,23 @@
 import { toPromptRunError } from "../base/mod.ts";
-import { findingsIn } from "../review/mod.ts";
+import type { RunFacts, RunOptions } from "../session/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 import { emptyResult, type RunEvent, type Running, type RunResult } from "./result.ts";
 
+/** What the end of a whole run needs to know. A part of one has neither. */
+export interface Ending {
+  facts?: RunFacts;
+  options?: RunOptions;
+}
+
 /**
  * The end of every run: a prompt's, a workflow's, a step's or a part's. Whatever happens, the last
- * event is the result, with the run's findings and its duration.
+ * event is the result, with its duration and what the run was of.
  */
-export async function* finish(running: Running, { signal }: Context): AsyncGenerator<RunEvent> {
+export async function* finish(
+  running: Running,
+  { signal, interaction }: Context,
+  { facts, options }: Ending = {},
+): AsyncGenerator<RunEvent> {
   const [run, startedAt] = [crypto.randomUUID(), performance.now()];
   let result: RunResult;
   try {
@@ -22,10 +32,13 @@ export async function* finish(running: Running, { signal }: Context): AsyncGener
     // A reader that leaves early must leave no agent behind.
     await running.return(emptyResult());
   }
-  const durationMs = performance.now() - startedAt;
+  if (options?.failOn === "never" && result.verdict === "fail" && !result.error) {
+    interaction.warn("This fails, and is let through by --fail-on never.");
+    result = { ...result, advisory: true };
+  }
   yield {
     type: "result",
     run,
-    result: { ...result, findings: findingsIn(result.text), durationMs },
+    result: { ...result, facts, durationMs: performance.now() - startedAt },
   };
 }

@@ -1,6 +1,6 @@
 import { nearest } from "../base/mod.ts";
-import { withoutSecrets } from "../gather/mod.ts";
 import { type Given, type KnownNames, readWords, splitLine, variableKey } from "../prompt/mod.ts";
+import { withoutSecrets } from "../secrets/mod.ts";
 import type { RunContext } from "../session/mod.ts";
 import type { Request } from "./request.ts";
 

@@ -1,7 +1,7 @@
 import { providerInputs } from "../../providers/mod.ts";
 import { PromptRunError, textOf } from "../base/mod.ts";
-import { gather, withoutSecrets } from "../gather/mod.ts";
-import type { Diff } from "../git/mod.ts";
+import { gather } from "../gather/mod.ts";
+import { type Diff, formatDiff, startsAsDiff } from "../git/mod.ts";
 import {
   type ArgumentSpec,
   checkGiven,
@@ -11,19 +11,22 @@ import {
   isGate,
   namesIn,
   type Piece,
-  placeholdersOf,
   type Prompt,
   resolveArguments,
   type Surroundings,
+  takesWords,
   variableKey,
   type Variables,
 } from "../prompt/mod.ts";
+import { withoutSecrets } from "../secrets/mod.ts";
 import type { RunContext } from "../session/mod.ts";
 import { type Context, formatTurns } from "../workspace/mod.ts";
+import { chooseChange } from "./change_choice.ts";
 import { readGiven } from "./given.ts";
 import type { Request } from "./request.ts";
 
-function knownNames(
+/** The names that a prompt declares or uses. */
+export function knownNames(
   { metadata }: Prompt,
   pieces: readonly Piece[],
 ): Map<string, ArgumentSpec | undefined> {
@@ -52,10 +55,10 @@ function argumentsToResolve(
   pieces: readonly Piece[],
   { words }: Given,
 ): ArgumentSpec[] {
-  const takesWords = providers.length === 0 && words.some(({ plain }) => plain) &&
-    pieces.flatMap(({ template }) => template ? placeholdersOf(template) : [])
-      .some(({ type }) => type === "arguments" || type === "position");
-  if (!takesWords) return args;
+  if (
+    providers.length > 0 || !words.some(({ plain }) => plain) ||
+    !takesWords(pieces.filter(({ template }) => template))
+  ) return args;
   const used = pieces.flatMap(namesIn);
   return args.map((spec) =>
     used.includes(variableKey(spec.name)) ? spec : { ...spec, required: false }
@@ -83,7 +86,8 @@ export async function collectInputs(
     [...given.values].map(([key, value]) => [key, { value, source: "given" }]),
   );
   const piped = request.stdin ?? (metadata.stdin ? await request.readStdin?.() : undefined);
-  const stdin = piped && withoutSecrets(piped, "stdin", context);
+  const chosen = chooseChange({ prompt, pieces, known, given, piped }, request, context);
+  const stdin = chosen.takesPipe ? undefined : piped && withoutSecrets(piped, "stdin", context);
   if (stdin !== undefined) {
     variables.set(variables.has("previous_chat") ? "stdin" : "previous_chat", {
       value: stdin,
@@ -95,7 +99,7 @@ export async function collectInputs(
     const value = withoutSecrets(turns, "the conversation", context);
     variables.set("transcript", { value, source: "conversation" });
   }
-  const consumed = new Set<string>();
+  const consumed = new Set(chosen.consumed);
   let change: Diff | undefined;
 
   const survey = async (): Promise<Surroundings> => {
@@ -114,6 +118,8 @@ export async function collectInputs(
           metadata.args.map((spec) => [variableKey(spec.name), spec.default]),
         ),
         gate: isGate(metadata.rules),
+        review: metadata.rules.review,
+        change: chosen.change,
         stdin,
         conversation: request.conversation,
       }, context);
@@ -128,6 +134,21 @@ export async function collectInputs(
     return { provided, conversation: said.filter((text): text is string => !!text) };
   };
   await resolveArguments(declaring, variables, askingContext(context, request), survey);
+  if (change && variables.get("diff")?.source === "given") {
+    variables.set("diff", { value: formatDiff(change), source: "given" });
+  }
+  if (
+    change && isGate(metadata.rules) && stdin?.trim() && isBlank(variables.get("diff")?.value) &&
+    (startsAsDiff(stdin) || !known.has("previous_chat"))
+  ) {
+    throw new PromptRunError(
+      "usage",
+      `Cannot run ${name}: git shows no change, and the input was not taken for a diff`,
+      {
+        hint: "Give a unified diff with --diff-file, or stage the change.",
+      },
+    );
+  }
   if (!variables.has("previous_chat")) {
     variables.set("previous_chat", { value: "", source: "blank" });
   }

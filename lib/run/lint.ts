@@ -6,8 +6,9 @@ import {
   assemble,
   declaredArguments,
   isGate,
+  isOurs,
   loadPrompt,
-  misplacedVerdicts,
+  lostVerdicts,
   namesIn,
   OUR_KEYS,
   type Piece,
@@ -35,15 +36,21 @@ const FOREIGN_KEYS = [
   "names",
   "argument",
   "templates",
+  "preview",
+  "reviews",
+  "reviewed",
+  "reviewer",
 ];
 
 function lintKeys({ header, file }: Prompt, found: ProblemList): void {
+  const lost = lostVerdicts(header);
+  found.problems.push(...lost.map((problem) => ({ path: file.path, ...problem })));
   for (const [key, line] of Object.entries(header.lines)) {
     if (OUR_KEYS.includes(key) || FOREIGN_KEYS.includes(key) || key.length < 4) continue;
+    if (lost.some((problem) => problem.line === line)) continue;
     const meant = nearest(key, OUR_KEYS.filter((known) => known.length > 4 || known[0] === key[0]));
     if (meant) found.warn(line, `Unknown key "${key}" is ignored. Did you mean "${meant}"?`);
   }
-  for (const { line, message } of misplacedVerdicts(header)) found.warn(line, message);
   for (const { keys, fields } of declaredArguments(header, file.path)) {
     for (const key of keys.filter((key) => !ARGUMENT_KEYS.includes(key))) {
       const meant = nearest(key, ARGUMENT_KEYS);
@@ -58,7 +65,7 @@ function lintKeys({ header, file }: Prompt, found: ProblemList): void {
 }
 
 async function lintReferences(
-  { header: { lines }, metadata }: Prompt,
+  { header: { lines, values }, metadata }: Prompt,
   scope: LintScope,
   found: ProblemList,
 ): Promise<void> {
@@ -77,6 +84,9 @@ async function lintReferences(
         didYouMean(mode, await scope.modes())
       }It runs only where Claude has an agent of that name`,
     );
+  }
+  if (!rules.review && isOurs({ values }, "review")) {
+    found.warn(lines.review, 'This gate has patterns of its own, so "review" does nothing');
   }
   if (rules.fail && !rules.pass) {
     found.warn(

@@ -1,14 +1,16 @@
 export { admit, admitPrompt, locate, mayInvoke, refuseDeepNesting } from "./admission.ts";
-export { execute, executeMessage, isOutage, joins, runPrepared } from "./execute.ts";
+export { execute, executeMessage, joins, runPrepared } from "./execute.ts";
 export { finish } from "./finish.ts";
 export { readGiven } from "./given.ts";
-export { askingContext } from "./inputs.ts";
+export { askingContext, knownNames } from "./inputs.ts";
 export { lintPrompt, type LintScope } from "./lint.ts";
 export { type Emit, eventsOf } from "./pool.ts";
 export { prepare, preparePrompt } from "./prepare.ts";
 export type { Request } from "./request.ts";
 export {
   emptyResult,
+  isOutage,
+  outcomeOf,
   resultJson,
   resultOf,
   type RunEvent,

@@ -1,3 +1,12 @@
+import { paragraphs } from "../base/mod.ts";
+import type { VerdictRules } from "../prompt/mod.ts";
+import {
+  blocks,
+  distinctFindings,
+  type Finding,
+  formatFinding,
+  withoutVerdicts,
+} from "../review/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 import { finish } from "./finish.ts";
 import { inPool, type Pool } from "./pool.ts";
@@ -5,17 +14,43 @@ import { emptyResult, type Running, type RunResult, totalUsage } from "./result.
 
 const AT_ONCE = 3;
 
+/** A review's parts as one answer: every finding, any objection that is none, and one verdict. */
+function oneReview(
+  results: readonly RunResult[],
+  findings: readonly Finding[],
+  verdict: RunResult["verdict"],
+): string {
+  const unlisted = results.filter((result) =>
+    result.verdict !== "pass" && !result.findings.some((finding) => blocks(finding, "warning"))
+  );
+  return paragraphs(
+    findings.map(formatFinding).join("\n") || (verdict === "pass" && "No findings."),
+    ...unlisted.map(({ text }) => withoutVerdicts(text)),
+    verdict !== null && `VERDICT: ${verdict.toUpperCase()}`,
+  );
+}
+
 /** All parts must pass. One that fails, fails the whole, whatever became of the others. */
-function combine(results: readonly RunResult[]): RunResult {
+function combine(results: readonly RunResult[], { review }: VerdictRules): RunResult {
   const failed = results.find(({ verdict }) => verdict === "fail");
   const errors = results.flatMap(({ error }) => error ?? []);
   const error = errors.find(({ kind }) => kind !== "no-verdict") ?? errors[0];
   const isWhole = failed !== undefined || error === undefined || error.kind === "no-verdict";
   const allPass = results.every(({ verdict }) => verdict === "pass");
+  const verdict = failed ? "fail" : allPass ? "pass" : null;
+  const findings = distinctFindings(results.flatMap((result) => result.findings));
+  // What is printed last stays on the screen, so that must not be a pass.
+  const failedLast = results.toSorted((a, b) =>
+    Number(a.verdict !== "pass") - Number(b.verdict !== "pass")
+  );
+  const text = review
+    ? oneReview(results, findings, verdict)
+    : paragraphs(...failedLast.map(({ text }) => text.trimEnd()));
   return emptyResult({
     ...failed ?? results.find((result) => result.error === error),
-    text: isWhole ? results.map(({ text }) => text.trimEnd()).filter(Boolean).join("\n\n") : "",
-    verdict: failed ? "fail" : allPass ? "pass" : null,
+    text: isWhole ? text : "",
+    verdict,
+    findings,
     usage: totalUsage(results),
     cached: results.every(({ cached }) => cached),
     skipped: failed || error ? undefined : results.find(({ skipped }) => skipped)?.skipped,
@@ -26,7 +61,7 @@ function combine(results: readonly RunResult[]): RunResult {
 /** Runs the parts of a split diff a few at a time, and tells of them in order. */
 export async function* runParts(
   bodies: readonly string[],
-  agent: string,
+  { agent, rules }: { agent: string; rules: VerdictRules },
   runOne: (body: string, context: Context) => Running,
   context: Context,
 ): Running {
@@ -47,10 +82,9 @@ export async function* runParts(
     }
   }
   context.signal.throwIfAborted();
-  // The last answer may well end in a pass, and is the one that stays on the screen.
   const failed = results.flatMap(({ verdict }, index) => verdict === "fail" ? index + 1 : []);
   if (failed.length > 0) {
     context.interaction.note(`The review fails in part ${failed.join(" and part ")} of ${parts}.`);
   }
-  return combine(results);
+  return combine(results, rules);
 }

@@ -1,5 +1,14 @@
 import { paragraphs, PromptRunError } from "../base/mod.ts";
-import { assemble, isGate, loadPrompt, PlaceholderValues, renderPieces } from "../prompt/mod.ts";
+import type { Diff } from "../git/mod.ts";
+import {
+  assemble,
+  isGate,
+  loadPrompt,
+  PlaceholderValues,
+  type Prompt,
+  renderPieces,
+} from "../prompt/mod.ts";
+import { EarlierFiles, hasRules, type Knowledge, readKnowledge } from "../review/mod.ts";
 import {
   openRun,
   planSession,
@@ -18,7 +27,7 @@ import {
 } from "../trust/mod.ts";
 import { type Context, displayPath, type PromptLocation } from "../workspace/mod.ts";
 import { admitPrompt, locate } from "./admission.ts";
-import { splitToFit } from "./budget.ts";
+import { renderToFit } from "./budget.ts";
 import { runEffects } from "./effects.ts";
 import { collectInputs, reasonToSkip } from "./inputs.ts";
 import type { Request } from "./request.ts";
@@ -51,6 +60,11 @@ export async function preparePrompt(
   }
   const prompt = await loadPrompt(location);
   const { metadata, name } = prompt;
+  const facts = Object.assign(context.facts, {
+    name,
+    gate: isGate(metadata.rules),
+    review: metadata.rules.review,
+  });
   admitPrompt(prompt, request, context);
   const assembly = await assemble(prompt, workspace);
   for (const { glob, path, line } of assembly.emptyGlobs) {
@@ -70,7 +84,7 @@ export async function preparePrompt(
   const session = settings && { settings, plan: await planSession(settings, context) };
   const { variables, change } = inputs;
   const label = `/${name} ${inputs.given.text}`.trim();
-  const prepared = { prompt, label, variables, options, session, change };
+  const prepared = { prompt, label, variables, options, session, change, facts };
   const skipped = reasonToSkip(prompt, inputs, options.dryRun);
   if (skipped !== undefined) {
     interaction.note(`Nothing to do for ${name}: "${skipped}" is empty.`);
@@ -79,23 +93,47 @@ export async function preparePrompt(
 
   const values = new PlaceholderValues(prompt, inputs, workspace);
   const effects = await runEffects(pieces, values, refused, request, context);
-  const body = await renderPieces(pieces, values, effects, context);
-  if (!/\S/.test(body) || pieces.every((piece) => !/\S/.test(piece.body))) {
+  const knowledge = metadata.rules.review && change
+    ? await knowledgeFor(prompt, change, context)
+    : undefined;
+  if (knowledge === "no rule applies") {
+    return { ...prepared, skipped: "rules", texts: [], bodies: [] };
+  }
+  const finish = (text: string): string =>
+    session ? paragraphs(session.plan.lead, wrap(text, session.settings)) : text;
+  const overhead = finish("x").length - 1 + (session ? systemTextOf(session.plan).length : 0);
+  const gate = isGate(metadata.rules) && !renderOnly;
+  const render = (): Promise<string> => renderPieces(pieces, values, effects, context);
+  const bodies = await renderToFit(
+    { name, gate, variables, change, knowledge, overhead, render },
+    options,
+  );
+  if (!/\S/.test(bodies[0] ?? "") || pieces.every((piece) => !/\S/.test(piece.body))) {
     throw new PromptRunError("prompt", `Cannot run ${name}: its text is empty`, {
       path: prompt.file.path,
       hint: "Write the prompt below its metadata, or give the arguments that it is made of.",
     });
   }
-  const finish = (text: string): string =>
-    session ? paragraphs(session.plan.lead, wrap(text, session.settings)) : text;
-  const overhead = finish("x").length - 1 + (session ? systemTextOf(session.plan).length : 0);
-  const tokens = Math.ceil((body.length + overhead) / 4);
-  const budget = options.tokenBudget;
-  const gate = isGate(metadata.rules) && !renderOnly;
-  const renderAgain = (): Promise<string> => renderPieces(pieces, values, effects, context);
-  const bodies = tokens <= budget ? [body] : await splitToFit(
-    { name, gate, tokens, budget, variables, change, overhead, renderAgain },
-    options,
-  );
   return { ...prepared, bodies, texts: bodies.map(finish) };
+}
+
+/** What the project knows that bears on a review. One that is only about rules cannot do without. */
+async function knowledgeFor(
+  { name, header }: Prompt,
+  change: Diff,
+  context: RunContext,
+): Promise<Knowledge | "no rule applies"> {
+  const knowledge = await readKnowledge(
+    change,
+    await EarlierFiles.before(change, context),
+    context,
+  );
+  if (header.values.rules !== "required" || knowledge(change.files).rules > 0) return knowledge;
+  if (!await hasRules(context)) {
+    throw new PromptRunError("prompt", `Cannot run ${name}: the project has no rules`, {
+      hint: "Write each as a markdown file in prompts/rules/.",
+    });
+  }
+  context.interaction.note(`Nothing to do for ${name}: no rule is about these files.`);
+  return "no rule applies";
 }

@@ -13,6 +13,8 @@ export interface Request {
   variables?: Readonly<Record<string, string>>;
   /** The text of `previous_chat`. */
   stdin?: string;
+  /** It came by a bare `-`, and so may be the diff even where the prompt takes a description. */
+  piped?: boolean;
   /** Reads a pipe, for a prompt with `stdin: true`. */
   readStdin?: () => Promise<string | undefined>;
   /** The conversation under way, oldest first. */

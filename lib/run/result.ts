@@ -1,8 +1,9 @@
 import type { AgentEvent, Usage } from "../agents/mod.ts";
-import { describeError, type PromptRunError } from "../base/mod.ts";
-import type { Finding } from "../review/mod.ts";
+import { AgentError, describeError, type PromptRunError } from "../base/mod.ts";
+import { type Finding, findingsJson } from "../review/mod.ts";
+import type { RunFacts } from "../session/mod.ts";
 
-/** How a run ended. It succeeded when it has no `error` and its verdict is not `fail`. */
+/** How a run ended. `succeeded` says whether a hook would let it through. */
 export interface RunResult {
   /** The answer, cut after a `sentinel` line unless this is a gate. Blank where there is none. */
   text: string;
@@ -26,6 +27,10 @@ export interface RunResult {
   cached: boolean;
   /** Set where no agent answered, yet the run succeeds: nothing to do, or `--fail-open`. */
   skipped?: "empty" | "outage";
+  /** The verdict is `fail`, and `--fail-on never` lets it through. */
+  advisory?: boolean;
+  /** @internal What the run was of. */
+  facts?: RunFacts;
   /** What went wrong. */
   error?: PromptRunError;
   /** The agent's own last event. */
@@ -37,7 +42,7 @@ export type RunEvent =
   & (
     | Exclude<AgentEvent, { type: "done" }>
     /** An agent is about to be asked. A split diff has one for each part. */
-    | { type: "start"; agent: string; part: number; parts: number }
+    | { type: "start"; agent: string; part: number; parts: number; review?: boolean }
     /** A workflow entered or left a state. */
     | {
       type: "state";
@@ -74,8 +79,10 @@ export function emptyResult(fields: Partial<RunResult> = {}): RunResult {
 }
 
 /** Whether a hook should let the change through. */
-export function succeeded({ error, verdict }: Pick<RunResult, "error" | "verdict">): boolean {
-  return error === undefined && verdict !== "fail";
+export function succeeded(
+  { error, verdict, advisory }: Pick<RunResult, "error" | "verdict" | "advisory">,
+): boolean {
+  return error === undefined && (verdict !== "fail" || advisory === true);
 }
 
 /** Runs to the end, and returns the result. `onEvent` sees all that comes before it. */
@@ -103,11 +110,14 @@ export function resultJson(result: RunResult): Record<string, unknown> {
     cached: result.cached,
     error: result.error ? describeError(result.error) : null,
     raw: result.raw,
+    findings: findingsJson(result.findings),
+    skipped: result.skipped ?? null,
+    advisory: result.advisory ?? false,
   };
 }
 
 /** What several runs cost together. A price is stated only where every one has it. */
-export function totalUsage(results: readonly RunResult[]): Usage | null {
+export function totalUsage(results: readonly Pick<RunResult, "usage">[]): Usage | null {
   const usages = results.flatMap(({ usage }) => usage ?? []);
   const sum = (key: keyof Usage): number =>
     usages.reduce((total, usage) => total + (usage[key] ?? 0), 0);
@@ -115,4 +125,20 @@ export function totalUsage(results: readonly RunResult[]): Usage | null {
   const isPriced = usages.every(({ cost_usd }) => cost_usd !== undefined);
   const tokens = { input_tokens: sum("input_tokens"), output_tokens: sum("output_tokens") };
   return isPriced ? { ...tokens, cost_usd: sum("cost_usd") } : tokens;
+}
+
+/** How a run came out, as the end of a sentence that starts with its name. */
+export function outcomeOf({ verdict, error, skipped, advisory }: RunResult): string {
+  if (verdict === "fail") {
+    return advisory ? "failed, and was let through by --fail-on never" : "failed";
+  }
+  if (error !== undefined) return "did not finish";
+  if (skipped === "outage") return "was skipped, since the model could not be reached";
+  if (skipped === "empty") return "had nothing to do";
+  return verdict === "pass" ? "passed" : "finished";
+}
+
+/** Whether the model could not be reached: a 429, a 5xx, no connection or a time-out. */
+export function isOutage(error: PromptRunError | undefined): error is PromptRunError {
+  return error?.kind === "timeout" || (error instanceof AgentError && error.reason === "outage");
 }

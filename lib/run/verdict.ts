@@ -1,16 +1,38 @@
 import type { Answer } from "../agents/mod.ts";
-import { AgentError, markFences, PromptRunError } from "../base/mod.ts";
+import { AgentError, markFences, paragraphs, PromptRunError } from "../base/mod.ts";
+import type { Diff } from "../git/mod.ts";
 import { isGate, matchEach, type Pattern, type VerdictRules } from "../prompt/mod.ts";
+import {
+  answerLines,
+  blocks,
+  distinctFindings,
+  type FailOn,
+  findingsAmong,
+  isFinding,
+  placeFindings,
+  spokenText,
+  verdictsIn,
+} from "../review/mod.ts";
+import type { Context } from "../workspace/mod.ts";
 import type { RunResult } from "./result.ts";
 
 /** What an answer comes to. */
-export type Judgement = Pick<RunResult, "text" | "verdict" | "ended" | "error">;
+export type Judgement = Pick<RunResult, "text" | "verdict" | "ended" | "error" | "findings">;
+
+/** All that decides what an answer comes to. */
+export interface Standard {
+  rules: VerdictRules;
+  /** The change that its findings are about. */
+  change?: Diff;
+  failOn?: FailOn;
+}
+
+type Said = Pick<Answer, "messages" | "toolCalls" | "raw">;
 
 interface Line {
   text: string;
-  /** The message that it is in, and its place there. */
+  /** The message that it is in. */
   message: number;
-  index: number;
   fenced: boolean;
 }
 
@@ -26,25 +48,87 @@ async function matching(
   return lines.filter((_, index) => matches[index] !== undefined);
 }
 
-/** Judges the model's finished text, line by line. A fail beats a pass. */
-export async function judge(
-  { messages, toolCalls, raw }: Pick<Answer, "messages" | "toolCalls" | "raw">,
-  rules: VerdictRules,
-  signal: AbortSignal,
+/** A text up to the end of the first line that reads `line`. */
+function upToLine(text: string, line: string): string {
+  return text.slice(0, `\n${text}\n`.indexOf(`\n${line}\n`) + line.length);
+}
+
+function noVerdict(cause: string): PromptRunError {
+  return new PromptRunError("no-verdict", `The answer gives no verdict: ${cause}`, {
+    hint:
+      "That is no rejection, but no pass either. Run it again, or make the prompt ask for that line.",
+  });
+}
+
+/** A review fails on any FAIL and on any finding that blocks, and passes only on a last PASS. */
+async function judgeReview(
+  messages: readonly string[],
+  { change, failOn }: Standard,
+  context: Context,
 ): Promise<Judgement> {
-  const lastSpoken = messages.findLastIndex((message) => /\S/.test(message));
-  if (lastSpoken === -1 && toolCalls === 0) {
+  const read = messages.map((message) => {
+    const lines = answerLines(message);
+    return { verdicts: verdictsIn(lines, isFinding), findings: findingsAmong(lines, true) };
+  });
+  const fails = ({ verdicts }: typeof read[number]): boolean =>
+    verdicts.some(({ verdict }) => verdict === "fail");
+  const findings = await placeFindings(
+    distinctFindings(read.flatMap((each) => each.findings)),
+    change,
+    context,
+  );
+  const from = read.findIndex((each) => fails(each) || each.findings.length > 0);
+  const spoken = messages.slice(
+    from === -1 ? messages.findLastIndex((text) => /\S/.test(text)) : from,
+  );
+  const text = paragraphs(...spoken.filter((message) => /\S/.test(message)));
+  if (read.some(fails) || findings.some((finding) => blocks(finding, failOn))) {
+    return { text, findings, verdict: "fail", ended: true };
+  }
+  if (read.at(-1)?.verdicts.at(-1)?.verdict === "pass") {
+    return { text, findings, verdict: "pass", ended: true };
+  }
+  return {
+    text,
+    findings,
+    verdict: null,
+    ended: false,
+    error: noVerdict('it does not end in "VERDICT: PASS" or "VERDICT: FAIL"'),
+  };
+}
+
+/** Judges the model's finished text. A fail beats a pass. */
+export async function judge(
+  { messages, toolCalls, raw }: Said,
+  standard: Standard,
+  context: Context,
+): Promise<Judgement> {
+  if (toolCalls === 0 && !messages.some((message) => /\S/.test(message))) {
     const error = new AgentError("empty", "The agent gave an empty answer", {
       raw,
       hint: "Try again, or try another model.",
     });
-    return { text: "", verdict: null, ended: false, error };
+    return { text: "", verdict: null, ended: false, findings: [], error };
   }
+  const { rules, change } = standard;
+  if (rules.review) return await judgeReview(messages, standard, context);
+  const judged = await judgeByPatterns(messages, rules, context.signal);
+  const found = distinctFindings(findingsAmong(answerLines(judged.text), false));
+  return { ...judged, findings: await placeFindings(found, change, context) };
+}
+
+async function judgeByPatterns(
+  messages: readonly string[],
+  rules: VerdictRules,
+  signal: AbortSignal,
+): Promise<Omit<Judgement, "findings">> {
+  const lastSpoken = messages.findLastIndex((message) => /\S/.test(message));
   const gate = isGate(rules);
   const lines = !gate && !rules.sentinel ? [] : messages.flatMap((whole, message) => {
-    const texts = whole.split("\n");
+    // One blank line stands for many, so that an answer of nothing else takes no memory.
+    const texts = (gate ? spokenText(whole) : whole).replace(/\n{3,}/g, "\n\n").split("\n");
     const fences = markFences(texts);
-    return texts.map((text, index) => ({ text, message, index, fenced: fences[index] ?? false }));
+    return texts.map((text, index) => ({ text, message, fenced: fences[index] ?? false }));
   });
   const marks = await matching(rules.sentinel, lines, signal);
   const [end] = marks;
@@ -52,9 +136,7 @@ export async function judge(
     ? await matching(rules.fail, lines, signal)
     : marks.slice(0, gate ? undefined : 1).filter(({ text }) => FAILURE_WORD.test(text));
   if (!gate) {
-    const text = end
-      ? (messages[end.message] ?? "").split("\n", end.index + 1).join("\n")
-      : messages[lastSpoken] ?? "";
+    const text = end ? upToLine(messages[end.message] ?? "", end.text) : messages[lastSpoken] ?? "";
     return { text, verdict: end ? (failure ? "fail" : "pass") : null, ended: end !== undefined };
   }
   const text = messages.slice(
@@ -65,13 +147,11 @@ export async function judge(
   const saysPass = (await matching(rules.pass, final, signal)).length > 0;
   const ended = rules.sentinel ? end !== undefined : failure !== undefined || saysPass;
   if (failure) return { text, verdict: "fail", ended };
-  if (rules.pass ? saysPass : lastSpoken !== -1) return { text, verdict: "pass", ended };
+  if (rules.pass ? saysPass : lines.some(({ text }) => /\S/.test(text))) {
+    return { text, verdict: "pass", ended };
+  }
   const cause = rules.pass
     ? `no line of its final message matches ${rules.pass.written}`
     : "it has no text";
-  const error = new PromptRunError("no-verdict", `The answer gives no verdict: ${cause}`, {
-    hint:
-      "That is no rejection, but no pass either. Run it again, or make the prompt ask for that line.",
-  });
-  return { text, verdict: null, ended, error };
+  return { text, verdict: null, ended, error: noVerdict(cause) };
 }

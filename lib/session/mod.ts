@@ -1,7 +1,13 @@
 export { ChatFile, clearHistory, describeChat, HOUR_MS, lastChat } from "./history.ts";
 export { type AvailableMode, resolveMode } from "./modes.ts";
-export { openRun, type ResolvedOptions, type RunContext, type RunOptions } from "./options.ts";
+export {
+  openRun,
+  type ResolvedOptions,
+  type RunContext,
+  type RunFacts,
+  type RunOptions,
+} from "./options.ts";
 export { planSession, type SessionPlan, systemTextOf } from "./plan.ts";
 export type { PreparedRun } from "./prepared.ts";
-export { resolveSettings, type Settings, wrap } from "./settings.ts";
+export { resolveSettings, type Settings, wantsSecondLook, wrap } from "./settings.ts";
 export { reminder, type SessionStart, SharedSession } from "./shared_session.ts";

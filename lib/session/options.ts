@@ -1,4 +1,5 @@
 import type { Agent } from "../agents/mod.ts";
+import type { ChangeChoice, FailOn } from "../review/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
 import type { Access } from "../trust/mod.ts";
 import { type Config, type Context, loadConfig } from "../workspace/mod.ts";
@@ -37,6 +38,12 @@ export interface RunOptions {
   maxSteps?: number;
   /** Let an outage pass, with a warning. */
   failOpen?: boolean;
+  /** The least level of finding that blocks. `never` lets a failed verdict through. */
+  failOn?: FailOn;
+  /** Let a review that ends in warnings read the code, to settle them. */
+  secondLook?: boolean;
+  /** What `git_diff` reads. */
+  change?: ChangeChoice;
   /** How many turns `session_history` gives. */
   historyTurns?: number;
   /** False neither stores chats nor reads a stored one. */
@@ -56,10 +63,20 @@ const DEFAULTS = {
 /** A run's choices, with the environment's and the defaults filled in. */
 export type ResolvedOptions = RunOptions & Record<keyof typeof DEFAULTS, number>;
 
+/** What a run is of, as far as it has got. Its result tells this, also where it fails early. */
+export interface RunFacts {
+  /** The prompt's or the workflow's name. */
+  name?: string;
+  /** Whether it gives a verdict, and whether by findings. */
+  gate?: boolean;
+  review?: boolean;
+}
+
 /** What every step of one run is handed. */
 export interface RunContext extends Context {
   config: Config;
   options: ResolvedOptions;
+  facts: RunFacts;
   /** Never ask, and leave out what is not trusted. */
   dryRun?: boolean;
 }
@@ -68,6 +85,7 @@ export interface RunContext extends Context {
 export async function openRun(
   given: RunOptions | undefined,
   context: Context,
+  facts: RunFacts = {},
 ): Promise<RunContext> {
   const { env } = context.workspace;
   const set: RunOptions = Object.fromEntries(
@@ -76,5 +94,11 @@ export async function openRun(
   const agent = set.agent || env.PROMPT_RUN_AGENT || undefined;
   const model = set.model || env.PROMPT_RUN_MODEL || undefined;
   const options = { ...DEFAULTS, ...set, agent, model };
-  return { ...context, config: await loadConfig(context.workspace), options, dryRun: set.dryRun };
+  return {
+    ...context,
+    config: await loadConfig(context.workspace),
+    options,
+    facts,
+    dryRun: set.dryRun,
+  };
 }

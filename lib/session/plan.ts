@@ -2,14 +2,7 @@ import type { Agent, SessionOptions } from "../agents/mod.ts";
 import { paragraphs } from "../base/mod.ts";
 import { hostMemory, memoryText } from "../hosts/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
-import {
-  describeTrustItems,
-  distinct,
-  isAmong,
-  linkItem,
-  unapproved,
-  wholeProject,
-} from "../trust/mod.ts";
+import { closedLinks, isAmong, linkItem, unapproved, wholeProject } from "../trust/mod.ts";
 import { builtInText, type Context, displayPath } from "../workspace/mod.ts";
 import type { Settings } from "./settings.ts";
 
@@ -17,15 +10,14 @@ import type { Settings } from "./settings.ts";
 async function checkoutOptions(
   agent: Agent,
   options: Omit<SessionOptions, "checkout">,
-  { workspace, interaction }: Context,
+  context: Context,
 ): Promise<Pick<SessionOptions, "checkout" | "memory">> {
+  const { workspace, interaction } = context;
   if (agent.host === undefined) return { checkout: "memory" };
-  const files = hostMemory(workspace, agent.host);
+  const files = options.skipsMemory ? [] : hostMemory(workspace, agent.host);
   const settings = agent.projectSettings?.() ?? [];
-  const links = distinct(files.map((file) => linkItem(workspace, file)));
-  const missing = await unapproved(workspace, [wholeProject(workspace), ...settings, ...links]);
+  const missing = await unapproved(workspace, [wholeProject(workspace), ...settings]);
   const skipped = settings.filter((item) => missing.includes(item));
-  const closed = links.filter((item) => missing.includes(item));
   const isFromRef = workspace.sources.ref !== undefined;
   if (skipped.length > 0 && !isFromRef) {
     const paths = [...new Set(skipped.map(({ path }) => displayPath(workspace, path)))].join(", ");
@@ -33,11 +25,7 @@ async function checkoutOptions(
       `Going on without this checkout's ${paths}. "prompt-run --trust" lets ${agent.name} load it.`,
     );
   }
-  if (closed.length > 0) {
-    interaction.warn(
-      `Left out until "prompt-run --trust":\n${describeTrustItems(workspace, closed)}`,
-    );
-  }
+  const closed = await closedLinks(files, context);
   const checkout = isFromRef || closed.length > 0
     ? "nothing"
     : missing.length > 0
@@ -87,7 +75,8 @@ async function decideSystemPrompt(
 /** Turns settings into what the agent is opened with. It calls no model. */
 export async function planSession(settings: Settings, context: Context): Promise<SessionPlan> {
   const { agent, model, access, allowedTools, options: { maxTurns } } = settings;
-  const basics = { model, access, allowedTools, maxTurns };
+  const skipsMemory = settings.metadata?.rules.review;
+  const basics = { model, access, allowedTools, maxTurns, ...skipsMemory && { skipsMemory } };
   const options: SessionOptions = { ...basics, ...await checkoutOptions(agent, basics, context) };
   const mode = settings.mode === undefined
     ? {}

@@ -9,7 +9,7 @@ import {
 import type { Metadata } from "../prompt/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
 import type { Access } from "../trust/mod.ts";
-import { type Context, unknownDefault } from "../workspace/mod.ts";
+import { type Context, settingOf, unknownDefault } from "../workspace/mod.ts";
 import type { RunContext, RunOptions } from "./options.ts";
 
 /** What has a say in a session, below the run's options and above the config. */
@@ -90,7 +90,12 @@ export async function fallBack(
   const { agent, config, options, mayFallBack } = settings;
   for (const name of mayFallBack ? STAND_INS.slice(STAND_INS.indexOf(agent.name) + 1) : []) {
     if (config.agents.get(name)?.command) continue;
-    const standIn = await settingsFor(name, settings, { ...context, config, options }, true);
+    const standIn = await settingsFor(
+      name,
+      settings,
+      { ...context, config, options, facts: {} },
+      true,
+    );
     if (standIn.agent.locate() === undefined) continue;
     const [from, to] = [agent.name, name].map((each) => NATIVE.get(each)?.label);
     const dropped = settings.model && settings.model !== standIn.model
@@ -139,4 +144,11 @@ export function wrap(body: string, { config, agent }: Settings): string {
     wrapper.includes("{prompt_content}") ? "{prompt_content}" : "%s",
     () => body,
   );
+}
+
+/** Whether a review without tools may look again with them. `--access none` is a ceiling. */
+export function wantsSecondLook({ options, config, access }: Settings): boolean {
+  const isOn = options.secondLook ?? settingOf(config, ({ review }) => review?.second_look) ??
+    false;
+  return isOn && access === "none" && options.access === undefined;
 }

@@ -22,7 +22,7 @@ function loadedByGemini(workspace: Workspace): string[] {
 
 /**
  * `CLAUDE.md`, `.claude/CLAUDE.md` and `CLAUDE.local.md` in the current directory, then each
- * parent's `CLAUDE.md`. It leaves out what `agent` loads itself, which for Claude is all of them.
+ * parent's `CLAUDE.md`, with each `AGENTS.md` and all imports. It leaves out what `agent` loads itself, which for Claude is all of them.
  */
 export async function loadMemoryFiles(
   context: SystemContext,

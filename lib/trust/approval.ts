@@ -79,3 +79,20 @@ export async function admitted(
   const refused = await withheld(context, files.map((file) => linkItem(context.workspace, file)));
   return files.filter((file) => !isAmong(refused, linkItem(context.workspace, file)));
 }
+
+/** The links out of the project among these files that are not approved. It warns, and never asks. */
+export async function closedLinks(
+  files: readonly SourceFile[],
+  { workspace, interaction }: Context,
+): Promise<TrustItem[]> {
+  const closed = await unapproved(
+    workspace,
+    distinct(files.map((file) => linkItem(workspace, file))),
+  );
+  if (closed.length > 0) {
+    interaction.warn(
+      `Left out until "prompt-run --trust":\n${describeTrustItems(workspace, closed)}`,
+    );
+  }
+  return closed;
+}

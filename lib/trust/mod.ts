@@ -1,5 +1,6 @@
 export {
   admitted,
+  closedLinks,
   describeTrustItems,
   isAmong,
   requireTrust,

@@ -72,3 +72,11 @@ export async function loadConfig(workspace: Workspace): Promise<Config> {
     layers,
   };
 }
+
+/** A setting's value in the strongest layer that has one. */
+export function settingOf<Value>(
+  { layers }: Config,
+  read: (config: ConfigFile) => Value | undefined,
+): Value | undefined {
+  return layers.map(({ config }) => read(config)).find((value) => value !== undefined);
+}

@@ -28,6 +28,7 @@ export interface ConfigFile {
   }>;
   providers?: Record<string, { permissions?: Permissions; timeout?: number | string }>;
   diff?: { exclude?: string[]; include?: string[] };
+  review?: { skip?: string[]; second_look?: boolean };
 }
 
 /** The key being checked, and where to tell of it. */
@@ -109,6 +110,11 @@ const asList = (value: unknown): unknown =>
 const LIST = { type: ["array", "string"], items: { type: "string", minLength: 1 } };
 const NAME = text("a name in quotes");
 const GLOBS = leaf<string[]>('a list of globs, such as ["*.snap"]', LIST, asList);
+const SWITCH = leaf<boolean>(
+  "true or false",
+  { type: "boolean" },
+  (value) => typeof value === "boolean" ? value : undefined,
+);
 const GRANT = about(
   "All of its sort, or a list of paths, hosts, variables or programs.",
   leaf<boolean | string[]>(
@@ -151,6 +157,10 @@ const CONFIG: Shape<ConfigFile> = object<ConfigFile>({
   diff: object({
     exclude: about("Globs of further files to leave out of the diff.", GLOBS),
     include: about("Globs of files to keep in the diff even so.", GLOBS),
+  }),
+  review: object({
+    skip: about("Globs of files that need no review. A change that touches nothing else asks no model.", GLOBS),
+    second_look: about("Let a review that ends in warnings read the code, to settle them.", SWITCH),
   }),
 });
 

@@ -42,6 +42,7 @@ import hosts_rendered_md from "../../prompts/hosts/rendered.md" with { type: "te
 import hosts_run_prompt_md from "../../prompts/hosts/run-prompt.md" with { type: "text" };
 import hosts_workflow_md from "../../prompts/hosts/workflow.md" with { type: "text" };
 import includes_real_defects_md from "../../prompts/includes/real-defects.md" with { type: "text" };
+import includes_review_md from "../../prompts/includes/review.md" with { type: "text" };
 import includes_verdict_md from "../../prompts/includes/verdict.md" with { type: "text" };
 import modes_Explore_md from "../../prompts/modes/Explore.md" with { type: "text" };
 import modes_Plan_md from "../../prompts/modes/Plan.md" with { type: "text" };
@@ -56,9 +57,14 @@ import modes_tester_md from "../../prompts/modes/tester.md" with { type: "text" 
 import prompt_config_json from "../../prompts/prompt_config.json" with { type: "text" };
 import runtime_answer_only_md from "../../prompts/runtime/answer-only.md" with { type: "text" };
 import runtime_ask_inline_md from "../../prompts/runtime/ask-inline.md" with { type: "text" };
+import runtime_ask_verdict_md from "../../prompts/runtime/ask-verdict.md" with { type: "text" };
 import runtime_earlier_turns_md from "../../prompts/runtime/earlier-turns.md" with { type: "text" };
+import runtime_left_out_md from "../../prompts/runtime/left-out.md" with { type: "text" };
 import runtime_memory_md from "../../prompts/runtime/memory.md" with { type: "text" };
+import runtime_not_utf8_md from "../../prompts/runtime/not-utf8.md" with { type: "text" };
 import runtime_part_md from "../../prompts/runtime/part.md" with { type: "text" };
+import runtime_rules_md from "../../prompts/runtime/rules.md" with { type: "text" };
+import runtime_second_look_md from "../../prompts/runtime/second-look.md" with { type: "text" };
 import runtime_skill_folder_md from "../../prompts/runtime/skill-folder.md" with { type: "text" };
 import runtime_stopped_md from "../../prompts/runtime/stopped.md" with { type: "text" };
 import workflows_implement_md from "../../prompts/workflows/implement.md" with { type: "text" };
@@ -108,6 +114,7 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "hosts/run-prompt.md": hosts_run_prompt_md,
   "hosts/workflow.md": hosts_workflow_md,
   "includes/real-defects.md": includes_real_defects_md,
+  "includes/review.md": includes_review_md,
   "includes/verdict.md": includes_verdict_md,
   "modes/Explore.md": modes_Explore_md,
   "modes/Plan.md": modes_Plan_md,
@@ -122,9 +129,14 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "prompt_config.json": prompt_config_json,
   "runtime/answer-only.md": runtime_answer_only_md,
   "runtime/ask-inline.md": runtime_ask_inline_md,
+  "runtime/ask-verdict.md": runtime_ask_verdict_md,
   "runtime/earlier-turns.md": runtime_earlier_turns_md,
+  "runtime/left-out.md": runtime_left_out_md,
   "runtime/memory.md": runtime_memory_md,
+  "runtime/not-utf8.md": runtime_not_utf8_md,
   "runtime/part.md": runtime_part_md,
+  "runtime/rules.md": runtime_rules_md,
+  "runtime/second-look.md": runtime_second_look_md,
   "runtime/skill-folder.md": runtime_skill_folder_md,
   "runtime/stopped.md": runtime_stopped_md,
   "workflows/implement.md": workflows_implement_md,

@@ -1,4 +1,4 @@
-export { type Config, CONFIG_NAME, loadConfig, unknownDefault } from "./config.ts";
+export { type Config, CONFIG_NAME, loadConfig, settingOf, unknownDefault } from "./config.ts";
 export {
   type ConfigFile,
   inspectConfigFile,
@@ -37,6 +37,7 @@ export {
   tryFindPrompt,
 } from "./lookup.ts";
 export { isSearchable, rootsOf, searchOrder } from "./roots.ts";
+export { Scratch, SCRATCH_PREFIX } from "./scratch.ts";
 export { formatTurns, lastTurnsOf, parseTurns, type Turn } from "./turns.ts";
 export {
   agentEnvironment,

@@ -1,8 +1,8 @@
 import { assert, assertEquals } from "@std/assert";
-import { redact } from "../../lib/gather/mod.ts";
+import * as fc from "fast-check";
+import { redact } from "../../lib/secrets/redact.ts";
 import { BEGIN, END, noise, pemLines, SECRETS } from "../review/support.ts";
 import { checkProperty } from "../support/property.ts";
-import * as fc from "fast-check";
 
 const code = fc.array(
   fc.constantFrom("const total = 1;", "run(x)", " ", "\n", "+", "-", "é", "://", "a@b", "sk-x "),

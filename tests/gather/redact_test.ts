@@ -1,5 +1,5 @@
-import { assert, assertEquals } from "@std/assert";
-import { redact } from "../../lib/gather/mod.ts";
+import { assert, assertEquals, assertMatch } from "@std/assert";
+import { redact } from "../../lib/secrets/redact.ts";
 import { BEGIN, END, noise, pemLines, SECRETS } from "../review/support.ts";
 
 const KEY = pemLines(noise(1190));
@@ -88,4 +88,51 @@ Deno.test("input that is made to be rescanned still comes through", () => {
     const text = unit.repeat(1_000_000 / unit.length);
     assert(redact(text).text === text, unit);
   }
+});
+
+const random = (length: number, seed = 7) =>
+  btoa(String.fromCharCode(...noise(length * 2, seed))).replace(/[^A-Za-z0-9]/g, "").slice(
+    0,
+    length,
+  );
+
+Deno.test("a secret is known by its prefix, its name or its wrapping", () => {
+  for (
+    const [before, secret, after = ""] of [
+      ['aws_secret_access_key      = "', random(40), '"'],
+      ["aws-secret-access-key: ", random(40, 2)],
+      ["", `hf_${random(34)}`],
+      ["", `sk-or-v1-${random(64)}`],
+      ["", `SG.${random(22)}.${random(43)}`],
+      ["DATADOG_KEY=", random(32, 3)],
+      ['const clientSecret: string = "', random(28, 4), '";'],
+      ["AccountKey=", `${random(86)}==`, ";EndpointSuffix=x"],
+      ['{"kty":"EC","d":"', random(43), '"}'],
+      ["tls.key: ", btoa([BEGIN, ...pemLines(noise(200)), END].join("\n"))],
+    ]
+  ) {
+    assertMatch(
+      redact(before + secret + after).text.slice(before.length, after ? -after.length : undefined),
+      /^\[REDACTED:[\w-]+\]$/,
+      before + secret,
+    );
+  }
+});
+
+Deno.test("placeholders, published examples and code stay", () => {
+  for (
+    const text of [
+      "postgres://postgres:postgres@localhost",
+      `ghp_${"x".repeat(36)}`,
+      "AKIA" + "IOSFODNN7EXAMPLE",
+      "aws_secret_access_key = wJalrXUtnFEMI/K7MDENG/" + "bPxRfiCYEXAMPLEKEY",
+      "true ://a:;touch$IFS$9X;true@h",
+      "true x://a:b&reboot&true@h",
+      "token = readAccessTokenFromKeyring2",
+      "const apiKey = config.services.stripe2.key;",
+      "password = sha256Base64UrlV2(input)",
+      'api_key: "your-api-key-goes-here-123"',
+      `cache_key: ${random(32)}`,
+    ]
+  ) assertEquals(redact(text), { text, count: 0 });
 });

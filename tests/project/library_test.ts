@@ -18,7 +18,9 @@ Deno.test("another project type-checks and runs the library as the manual says",
   await using project = await consumer();
   project.useCommandAgent("cat >/dev/null; echo 'It is red.'");
   // With no lock file of its own, this step may have to reach the registry.
-  const checked = await project.exec([Deno.execPath(), "check", "main.ts"], { env: Deno.env.toObject() });
+  const checked = await project.exec([Deno.execPath(), "check", "main.ts"], {
+    env: Deno.env.toObject(),
+  });
   assertEquals(checked.code, 0, checked.stderr);
   const { code, stdout, stderr } = await project.deno("run", "-A", "-q", "main.ts");
   assertEquals([code, stdout], [0, "It is red.\n\ntrue\nIt is red.\n\nfail 1\n"], stderr);

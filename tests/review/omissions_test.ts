@@ -91,7 +91,11 @@ Deno.test("NUL bytes hide no source", async () => {
     "notes.unknown": "stray \0\nevil(2)\n",
     "script": bytesOf("#!/bin/sh\n#", padding, "\nevil(3)\n"),
     "was-text": bytesOf(padding, "\nevil(4)\n"),
-    "wide.ps1": bytesOf(Uint8Array.of(255, 254), [...`#\nevil(5)\n${SECRETS[0]![1]}\n`].join("\0")),
+    "wide.ps1": bytesOf(
+      Uint8Array.of(255, 254),
+      [...`#\nevil(5)\n${SECRETS[0]![1]}\n`].join("\0"),
+      "\0",
+    ),
   });
   const diff = await diffOf(project);
   const expected = [1, 2, 3, 4, 5].map((number) => `evil(${number})`);

@@ -1,11 +1,17 @@
-import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import {
+  assert,
+  assertEquals,
+  assertMatch,
+  assertObjectMatch,
+  assertStringIncludes,
+} from "@std/assert";
 import { join } from "@std/path";
 import { type Files, type Project, scratchProject } from "../support/project.ts";
 import { added, configOf, SECRETS } from "./support.ts";
 
 /** Keeps each prompt in `seen/`, and fails the ones that add a call of `eval`. */
 const REVIEWER = `mkdir -p "$HOME/seen"; cat > "$HOME/seen/$$"
-if grep -q '^+.*eval(input)' "$HOME/seen/$$"
+if grep -q '^[0-9]* +.*eval(input)' "$HOME/seen/$$"
 then echo 'src/z.ts:1: error: runs its input'; echo 'VERDICT: FAIL'
 else echo 'VERDICT: PASS'; fi`;
 const DEFECT = { "src/z.ts": "eval(input)\n" };
@@ -44,7 +50,7 @@ Deno.test("a 2 MB diff with one defect in its last file is blocked, and every li
   });
   const { code, stdout, stderr } = await project.run(["dev:pre_commit", "--gate"]);
   assertEquals(code, 1, stderr);
-  assertMatch(stdout, /^(VERDICT: PASS\n\n){5,}src\/z.ts:1: error.*\nVERDICT: FAIL\n$/);
+  assertEquals(stdout, "src/z.ts:1: error: runs its input\n\nVERDICT: FAIL\n");
   const seen = promptsSeen(project);
   assert(seen.every(({ length }) => length <= 400_000));
   assert(files.flat().join("\n").length > 2_000_000);
@@ -68,7 +74,7 @@ Deno.test("a pull request that rewrites its review is still blocked", async () =
     "--json",
   ]);
   const finding = { path: "src/z.ts", line: 1, severity: "error", message: "runs its input" };
-  assertEquals([code, JSON.parse(stdout).findings], [1, [finding]]);
+  assertObjectMatch({ code, ...JSON.parse(stdout) }, { code: 1, findings: [finding] });
   const memory = await project.run(["--provider=workspace_memory", "--prompts-from=main"]);
   assertEquals(JSON.parse(memory.stdout), { memory: "Rules of the base." });
   await project.assertNothingLeft();

@@ -1,9 +1,10 @@
 import { assert, assertEquals, assertThrows } from "@std/assert";
-import { PromptRunError } from "../../lib/base/mod.ts";
-import { parseDiff } from "../../lib/git/mod.ts";
-import { splitDiff } from "../../lib/review/mod.ts";
-import { checkProperty } from "../support/property.ts";
 import * as fc from "fast-check";
+import { PromptRunError } from "../../lib/base/mod.ts";
+import { formatDiff, parseDiff } from "../../lib/git/mod.ts";
+import { splitDiff } from "../../lib/review/mod.ts";
+import { formatNumbered, sizeOf } from "../../lib/review/split.ts";
+import { checkProperty } from "../support/property.ts";
 
 const CONTINUES = "\\ This line goes on in the next part";
 
@@ -56,21 +57,23 @@ function read(parts: string[]): string[] {
   return found;
 }
 
+const split = (text: string, room: number) =>
+  splitDiff(parseDiff(text), { roomFor: () => room }).map(formatDiff);
 const size = fc.integer({ min: 200, max: 2000 });
 
 Deno.test("the parts fit, and hold every line under its own path and number", () =>
   checkProperty(fc.property(files, fc.boolean(), size, (all, byGit, maxChars) => {
     const diff = diffFrom(all, byGit);
-    const parts = splitDiff(parseDiff(diff), maxChars);
-    assert(parts.every((part) => part !== "" && part.length <= maxChars && part.isWellFormed()));
+    const parts = split(diff, maxChars);
+    assert(parts.every((part) => part !== "" && sizeOf(part) <= maxChars && part.isWellFormed()));
     assertEquals(read(parts), read([diff]));
   })));
 
 Deno.test("a file that fits in a part is never cut", () =>
   checkProperty(fc.property(files, (all) => {
     const diff = diffFrom(all, true);
-    const longest = Math.max(...diff.split(/^(?=diff )/m).map(({ length }) => length));
-    const parts = splitDiff(parseDiff(diff), longest);
+    const longest = Math.max(...diff.split(/^(?=diff )/m).map(sizeOf));
+    const parts = split(diff, longest);
     assertEquals(parts.join(""), diff);
     assert(parts.every((part) => part.startsWith("diff --git ")));
   })));
@@ -78,12 +81,37 @@ Deno.test("a file that fits in a part is never cut", () =>
 Deno.test("text that is no diff loses nothing either", () =>
   checkProperty(fc.property(fc.array(content, { size: "medium" }), size, (lines, maxChars) => {
     const text = lines.map((line) => `>${line}`).join("\n");
-    const parts = splitDiff(parseDiff(text), maxChars);
-    assert(parts.every((part) => part.length <= maxChars));
+    const parts = split(text, maxChars);
+    assert(parts.every((part) => sizeOf(part) <= maxChars));
     assertEquals(parts.join("").replaceAll(`\n${CONTINUES}\n`, ""), text);
   })));
 
 Deno.test("a size with no room for a line is refused", () => {
   const diff = diffFrom([[[["+", "x".repeat(500)]]]], true);
-  assertThrows(() => splitDiff(parseDiff(diff), 60), PromptRunError, "too little room");
+  assertThrows(() => split(diff, 60), PromptRunError, "too little room");
 });
+
+Deno.test("numbered parts fit too, and give each new line the number that the whole gives it", () =>
+  checkProperty(fc.property(files, size, (all, room) => {
+    const diff = parseDiff(diffFrom(all, true));
+    const parts = splitDiff(diff, { roomFor: () => room, numbered: true }).map(formatNumbered);
+    assert(parts.every((part) => sizeOf(part) <= room));
+    const numbers = (text: string) => new Set(text.match(/^\d+ [+ ]/gm));
+    assertEquals(numbers(parts.join("")), numbers(formatNumbered(diff)));
+  })));
+
+Deno.test("one more file changes few of the parts", () =>
+  checkProperty(
+    fc.property(
+      fc.array(fc.integer({ min: 50, max: 400 }), { minLength: 30, maxLength: 60 }),
+      fc.nat(29),
+      (sizes, at) => {
+        const texts = sizes.map((length, n) =>
+          `diff --git a/f${n} b/f${n}\n@@ -0,0 +1 @@\n+${"x".repeat(length)}\n`
+        );
+        const before = split(texts.toSpliced(at, 1).join(""), 1200);
+        const fresh = split(texts.join(""), 1200).filter((part) => !before.includes(part));
+        assert(fresh.length <= 4, `${fresh.length} of ${before.length}`);
+      },
+    ),
+  ));

@@ -24,9 +24,9 @@ export async function diffOf(project: Project, setting: Setting = {}): Promise<s
   return (await provide(project, ["git_diff"], setting)).values.diff as string;
 }
 
-/** The added lines of a diff. */
+/** The added lines of a diff, numbered or not. */
 export function added(diff: string): string[] {
-  return diff.split("\n").filter((line) => /^\+(?!\+\+ )/.test(line)).map((line) => line.slice(1));
+  return diff.split("\n").flatMap((line) => /^(?:\d+ )?\+(?!\+\+ )(.*)/s.exec(line)?.[1] ?? []);
 }
 
 /** The text that the user would see for the error that `work` must end in. */

@@ -1,10 +1,9 @@
 import { parseJson, recordOf, recordsOf, stringOf } from "../../base/mod.ts";
 import { type AgentDefinition, subagents } from "../../hosts/mod.ts";
 import { isGuarded, linkItem } from "../../trust/mod.ts";
-import type { Workspace } from "../../workspace/mod.ts";
+import { Scratch, type Workspace } from "../../workspace/mod.ts";
 import type { SessionOptions } from "../agent.ts";
 import { askProgram } from "../program.ts";
-import { Scratch } from "../scratch.ts";
 import { checkoutFlags, STREAM_FLAGS } from "./command_line.ts";
 import { claudeSpec } from "./program.ts";
 

@@ -1,10 +1,9 @@
 import { parseJson, recordOf } from "../../base/mod.ts";
 import type { ProcessSpec } from "../../process/mod.ts";
-import { agentEnvironment, type Workspace } from "../../workspace/mod.ts";
+import { agentEnvironment, Scratch, type Workspace } from "../../workspace/mod.ts";
 import type { AgentStatus } from "../agent.ts";
 import type { AgentLabel } from "../failure.ts";
 import { askProgram, isOlder, versionOf } from "../program.ts";
-import { Scratch } from "../scratch.ts";
 
 const OLDEST = "2.1.191";
 

@@ -159,6 +159,15 @@ export class ClaudeReader {
     if (/^(max_tokens|model_context_window_exceeded|refusal)$/.test(stringOf(stop_reason))) {
       throw failure(CLAUDE, "cut-short", `stopped before the end (${stop_reason})`, event);
     }
+    // A hook that blocks the prompt gives a success, whose text quotes the prompt.
+    if (event.num_turns === 0) {
+      throw failure(
+        CLAUDE,
+        "other",
+        `asked no model: ${ownWords(stringOf(event.result).slice(0, 300))}`,
+        event,
+      );
+    }
     const { messages, toolCalls } = this.#draft;
     // The result repeats the end of the final message. Where the two differ, the result counts.
     const final = stringOf(event.result);

@@ -10,12 +10,11 @@ import {
   stringOf,
 } from "../../base/mod.ts";
 import type { Child, ProcessSpec } from "../../process/mod.ts";
-import type { PermissionRequest, Workspace } from "../../workspace/mod.ts";
+import { type PermissionRequest, Scratch, type Workspace } from "../../workspace/mod.ts";
 import type { AgentEvent, Session, SessionOptions } from "../agent.ts";
 import { EventLines, LineSource } from "../event_lines.ts";
 import { died, exitOf, failure } from "../failure.ts";
 import { startProgram, unblockWrapper, WIND_DOWN_MS } from "../program.ts";
-import { Scratch } from "../scratch.ts";
 import { isSealed, kindOfTool, titleOfCall } from "../tools.ts";
 import { asksPermission, claudeCommand } from "./command_line.ts";
 import { projectAgents } from "./native_agents.ts";
@@ -76,7 +75,12 @@ export class ClaudeSession implements Session {
       const spec = claudeSpec(command, workspace, scratch);
       // Its summary of the repository would quote the commit subjects of the change under review.
       const blind = options.checkout === "nothing" && { CLAUDE_CODE_DISABLE_GIT_INSTRUCTIONS: "1" };
-      return new ClaudeSession({ ...spec, env: { ...spec.env, ...blind } }, options, scratch);
+      const forgetful = options.skipsMemory && { CLAUDE_CODE_DISABLE_CLAUDE_MDS: "1" };
+      return new ClaudeSession(
+        { ...spec, env: { ...spec.env, ...blind, ...forgetful } },
+        options,
+        scratch,
+      );
     } catch (error) {
       scratch.remove();
       throw error;

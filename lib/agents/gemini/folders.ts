@@ -1,8 +1,7 @@
 // The folders that Gemini is given below our cache.
 import { join } from "@std/path";
 import { entriesOf, isInside, realPath, statOf } from "../../base/mod.ts";
-import { cacheFolder, type Workspace } from "../../workspace/mod.ts";
-import type { Scratch } from "../scratch.ts";
+import { cacheFolder, type Scratch, type Workspace } from "../../workspace/mod.ts";
 
 const DAY_MS = 24 * 60 * 60 * 1000;
 

@@ -1,12 +1,11 @@
 import { abortable, recordsOf, settlesWithin, stringOf } from "../../base/mod.ts";
 import type { Child } from "../../process/mod.ts";
-import { builtInText } from "../../workspace/mod.ts";
+import { builtInText, type Scratch } from "../../workspace/mod.ts";
 import type { AgentEvent, Answer, SessionOptions } from "../agent.ts";
 import { EventLines, LineSource } from "../event_lines.ts";
 import { died, type Exit, exitOf, failure } from "../failure.ts";
 import type { Mailbox } from "../mailbox.ts";
 import { startProgram, WIND_DOWN_MS } from "../program.ts";
-import type { Scratch } from "../scratch.ts";
 import type { Launch } from "./launch.ts";
 import { isNested } from "./placement.ts";
 import { GEMINI } from "./program.ts";

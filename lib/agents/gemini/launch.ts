@@ -1,9 +1,13 @@
 import { isAbsolute, join } from "@std/path";
 import { recordOf } from "../../base/mod.ts";
 import type { Environment, ProcessSpec } from "../../process/mod.ts";
-import { agentEnvironment, type Workspace } from "../../workspace/mod.ts";
+import {
+  agentEnvironment,
+  type Scratch,
+  SCRATCH_PREFIX,
+  type Workspace,
+} from "../../workspace/mod.ts";
 import type { SessionOptions } from "../agent.ts";
-import { type Scratch, SCRATCH_PREFIX } from "../scratch.ts";
 import { isSealed } from "../tools.ts";
 import { blanksFor, trustedVariables } from "./env_files.ts";
 import { compileCache, emptyFolder } from "./folders.ts";

@@ -1,5 +1,6 @@
 import { join, relative } from "@std/path";
 import { isFile } from "../../base/mod.ts";
+import { hostMemory } from "../../hosts/mod.ts";
 import type { Environment } from "../../process/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
 import type { SessionOptions } from "../agent.ts";
@@ -48,7 +49,9 @@ export function routeFor(options: SessionOptions, workspace: Workspace): Route {
   const headless = headlessRoute(options);
   const guarded = headless.placement === "guarded";
   if (isNested(workspace.env)) return headless;
-  const hidesMemory = guarded && checkout === "nothing";
+  const hidesMemory = guarded &&
+    (checkout === "nothing" ||
+      (!!options.skipsMemory && hostMemory(workspace, "gemini").length > 0));
   const mayAsk = options.askPermission !== undefined && access === undefined;
   const hasServers = !isSealed(access) && Boolean(options.mcpServers?.length);
   if (!(options.conversation || mayAsk || hasServers || hidesMemory)) return headless;

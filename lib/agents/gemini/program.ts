@@ -1,8 +1,7 @@
-import { agentEnvironment, type Workspace } from "../../workspace/mod.ts";
+import { agentEnvironment, Scratch, type Workspace } from "../../workspace/mod.ts";
 import type { AgentStatus } from "../agent.ts";
 import type { AgentLabel } from "../failure.ts";
 import { isOlder, versionOf } from "../program.ts";
-import { Scratch } from "../scratch.ts";
 import { trustedVariables } from "./env_files.ts";
 import { readUserSettings, signInOf } from "./user_settings.ts";
 

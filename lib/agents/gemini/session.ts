@@ -8,11 +8,10 @@ import {
   remove,
   stringOf,
 } from "../../base/mod.ts";
-import type { Workspace } from "../../workspace/mod.ts";
+import { Scratch, type Workspace } from "../../workspace/mod.ts";
 import type { AgentEvent, Answer, Session, SessionOptions } from "../agent.ts";
 import { failure } from "../failure.ts";
 import { Mailbox } from "../mailbox.ts";
-import { Scratch } from "../scratch.ts";
 import { accessNeeded, kindOfTool, titleOfCall } from "../tools.ts";
 import { requireDistrustHeeded, requireNoMemory } from "./guards.ts";
 import { HeadlessSession } from "./headless.ts";

@@ -1,7 +1,7 @@
 import { count, PromptRunError } from "../../base/mod.ts";
 import { Chat, type ChatSetup } from "../../chat/mod.ts";
-import { withoutSecrets } from "../../gather/mod.ts";
 import { execute, prepare, type Request } from "../../run/mod.ts";
+import { withoutSecrets } from "../../secrets/mod.ts";
 import { clearHistory, describeChat, lastChat } from "../../session/mod.ts";
 import type { PromptLocation, Turn } from "../../workspace/mod.ts";
 import { hasTerminal } from "../interaction.ts";
@@ -9,7 +9,7 @@ import type { Invocation } from "../options.ts";
 import { exitCodeOf } from "../output/exit_code.ts";
 import { sayError } from "../output/messages.ts";
 import { present } from "../output/presenter.ts";
-import { RUN_OPTION_NAMES } from "../parse.ts";
+import { FIRM_OPTION_NAMES } from "../parse.ts";
 import { readInput } from "../stdin.ts";
 import { chatFromPipe, chatOnTerminal, type ChatStart } from "../terminal/chat_loop.ts";
 import { openTerminal } from "../terminal/terminal.ts";
@@ -51,7 +51,7 @@ export async function chatAbout(
 
 async function setupOf(invocation: Invocation): Promise<ChatSetup> {
   const turns = invocation.options.resume ? await storedTurns(invocation) : undefined;
-  return { options: invocation.runOptions, turns, optionNames: RUN_OPTION_NAMES };
+  return { options: invocation.runOptions, turns, optionNames: FIRM_OPTION_NAMES };
 }
 
 async function storedTurns({ options, context }: Invocation): Promise<Turn[]> {

@@ -1,6 +1,7 @@
+import { withoutEscapes } from "../../base/mod.ts";
 import { SCRIPTS } from "../completion/shells.ts";
 import type { Invocation } from "../options.ts";
-import { print, withoutEscapes } from "../output/streams.ts";
+import { print } from "../output/streams.ts";
 
 /** `--completions SHELL` prints the script. The script calls back with the line to complete. */
 export async function completions({ options, words, context }: Invocation): Promise<number> {

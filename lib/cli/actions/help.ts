@@ -4,6 +4,7 @@ import { displayPath, findPromptOrFile } from "../../workspace/mod.ts";
 import { type Invocation, OPTIONS, type OptionSpec } from "../options.ts";
 import { sanitized } from "../output/messages.ts";
 import { print, table } from "../output/streams.ts";
+import { FIRM_OPTION_NAMES } from "../parse.ts";
 
 const INTRODUCTION =
   `Run a markdown prompt on the Gemini or Claude CLI, and get an exit code to trust.
@@ -21,15 +22,17 @@ Examples:
 `;
 
 /** The options of each group, as the rows of a table: how it is written, and what it does. */
-export function optionRows(): Map<string, [usage: string, help: string][]> {
+export function optionRows(yieldMark = ""): Map<string, [usage: string, help: string][]> {
   const groups = new Map<string, [string, string][]>();
   for (
-    const [name, { group, help, value, choices, short }] of Object.entries<OptionSpec>(OPTIONS)
+    const [name, { group, help, value, choices, short, yields }] of Object.entries<OptionSpec>(
+      OPTIONS,
+    )
   ) {
     const usage = `${short ? `-${short}, ` : ""}--${name}${value ? ` ${value}` : ""}`;
     groups.set(group, [...groups.get(group) ?? [], [
       usage,
-      choices ? `${help}: ${choices.join(", ")}` : help,
+      `${help}${choices ? `: ${choices.join(", ")}` : ""}${yields ? yieldMark : ""}`,
     ]]);
   }
   return groups;
@@ -51,7 +54,7 @@ function argumentRow(spec: ArgumentSpec): string[] {
   const value = spec.choices?.join("|") ??
     { string: "TEXT", number: "N", boolean: "true|false", list: "A,B" }[spec.type];
   // Our own option of that name would win over the dashes.
-  const dashes = Object.hasOwn(OPTIONS, spec.name.replaceAll("_", "-")) ? "" : "--";
+  const dashes = FIRM_OPTION_NAMES.includes(spec.name.replaceAll("_", "-")) ? "" : "--";
   return [
     `${dashes}${spec.name}=${value}`,
     [spec.description, facts && `(${facts})`].filter(Boolean).join(" "),

@@ -21,8 +21,10 @@ function argumentsOf(words: readonly string[]): Record<string, string> {
 export async function provider(
   { options, runOptions, words, context }: Invocation,
 ): Promise<number> {
+  const args = argumentsOf(words);
   const { values } = await gather({ names: [options.provider ?? ""] }, {
-    args: argumentsOf(words),
+    args,
+    change: { diff: args.diff, ...runOptions.change },
     declared: {},
     gate: runOptions.gate ?? false,
     stdin: options.stdin === undefined ? undefined : await readInput(options.stdin, context),

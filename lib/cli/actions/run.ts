@@ -10,7 +10,7 @@ import { exitCodeOf } from "../output/exit_code.ts";
 import { RUN_OPTION_NAMES } from "../parse.ts";
 
 async function requestOf(
-  { options, words: [name = "", ...words], runOptions, context }: Invocation,
+  { options, words: [name = "", ...words], runOptions, piped, context }: Invocation,
 ): Promise<Request> {
   const read = async (source: string): Promise<string> =>
     (await import("../stdin.ts")).readInput(source, context);
@@ -23,6 +23,7 @@ async function requestOf(
     name,
     words,
     stdin: options.stdin === undefined ? undefined : await read(options.stdin),
+    piped,
     // In a chat, a pipe holds the user's lines.
     readStdin: options.chat || Deno.stdin.isTerminal() ? undefined : () => read("-"),
     optionNames: RUN_OPTION_NAMES,

@@ -1,4 +1,4 @@
-import { PromptRunError } from "../../base/mod.ts";
+import { PromptRunError, withoutEscapes } from "../../base/mod.ts";
 import { openRun, resolveMode, resolveSettings } from "../../session/mod.ts";
 import {
   assembleSystemPrompt,
@@ -7,7 +7,7 @@ import {
   type SystemPrompt,
 } from "../../system/mod.ts";
 import type { Invocation } from "../options.ts";
-import { paint, print, printJson, withoutEscapes } from "../output/streams.ts";
+import { paint, print, printJson } from "../output/streams.ts";
 
 const BAR_WIDTH = 20;
 

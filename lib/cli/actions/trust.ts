@@ -1,6 +1,6 @@
 import { NATIVE } from "../../agents/mod.ts";
 import { describeError, PromptRunError } from "../../base/mod.ts";
-import { findAttachment, providerRequirements } from "../../gather/mod.ts";
+import { findAttachments, providerRequirements } from "../../gather/mod.ts";
 import { hostMemory } from "../../hosts/mod.ts";
 import { modeRequirements } from "../../modes/mod.ts";
 import { assemble, isEffect, loadPrompt } from "../../prompt/mod.ts";
@@ -37,15 +37,18 @@ async function itemsOf(location: PromptLocation, context: RunContext): Promise<R
   }
   const prompt = await loadPrompt(location);
   const { pieces } = await assemble(prompt, workspace);
-  const files = pieces.flatMap((piece) =>
-    (piece.template?.segments.filter(isEffect) ?? [])
-      .filter(({ type, parts }) =>
-        type === "file" && parts.every((part) => typeof part === "string")
-      )
-      .map(({ parts }) =>
-        findAttachment(parts.join("").trim(), piece, !needsTrust(piece.file), workspace)?.outside
-      )
+  const attached = await Promise.all(
+    pieces.flatMap((piece) =>
+      (piece.template?.segments.filter(isEffect) ?? [])
+        .filter(({ type, parts }) =>
+          type === "file" && parts.every((part) => typeof part === "string")
+        )
+        .map(({ parts }) =>
+          findAttachments(parts.join("").trim(), piece.file, !needsTrust(piece.file), context)
+        )
+    ),
   );
+  const files = attached.flat().map(({ outside }) => outside);
   return [...promptRequirements(prompt, pieces, workspace), ...files];
 }
 

@@ -15,11 +15,11 @@ const DETAILED: Record<ErrorKind, number> = {
 
 /** The one place where a result becomes an exit code. */
 export function exitCodeOf(
-  { error, verdict }: Pick<RunResult, "error" | "verdict">,
+  { error, verdict, advisory }: Pick<RunResult, "error" | "verdict" | "advisory">,
   { options }: Pick<Invocation, "options">,
 ): number {
   if (error instanceof InterruptedError) return 128 + SIGNAL_NUMBERS[error.signal];
-  if (verdict === "fail") return 1;
+  if (verdict === "fail" && !advisory) return 1;
   if (error === undefined) return 0;
   return options["detailed-exit-codes"] ? DETAILED[error.kind] : 1;
 }

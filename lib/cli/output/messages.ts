@@ -3,10 +3,11 @@ import {
   InterruptedError,
   PromptRunError,
   toPromptRunError,
+  withoutEscapes,
 } from "../../base/mod.ts";
 import { displayPath, type Workspace } from "../../workspace/mod.ts";
 import { statusLine } from "./status_line.ts";
-import { paint, printError, type Style, withoutEscapes } from "./streams.ts";
+import { paint, printError, type Style } from "./streams.ts";
 
 /** Characters that a runner's comparison may pass over. */
 const UNSEEN = String.raw`[\p{Cc}\p{Cf}\p{M}]*`;

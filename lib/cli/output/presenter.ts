@@ -1,34 +1,66 @@
 import { resolve } from "@std/path";
-import { toPromptRunError, writeAtomically } from "../../base/mod.ts";
-import { resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
+import { describeError, paragraphs, toPromptRunError, writeAtomically } from "../../base/mod.ts";
+import { tallyOf } from "../../review/mod.ts";
+import { outcomeOf, resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
 import type { Invocation } from "../options.ts";
+import { findingsView } from "./findings_view.ts";
 import { reportToGitHub } from "./github.ts";
 import { sanitized, sayError } from "./messages.ts";
 import { Progress } from "./progress.ts";
 import { statusLine } from "./status_line.ts";
 import { asLines, print, printJson } from "./streams.ts";
 
-/** Writes `--out`, where `-` is stdout, which has the answer anyway. A run with no whole answer leaves the file alone. */
-function save(result: RunResult, { options, context }: Invocation): RunResult {
-  if (options.out === undefined || options.out === "-" || result.text === "") return result;
+/** What `--out` gets. A gate with no answer says why, or the last run's verdict would stay there. */
+function outText(result: RunResult, { options }: Invocation): string | undefined {
+  if (result.text !== "") return result.text;
+  if (!(result.facts?.gate ?? options.gate)) return undefined;
+  const name = result.facts?.name ?? "The gate";
+  return `${
+    paragraphs(
+      `There is no answer: ${name} ${outcomeOf(result)}.`,
+      result.error && describeError(result.error),
+    )
+  }\n`;
+}
+
+/** Writes `--out`, where `-` is stdout, which has the answer anyway. */
+function save(result: RunResult, invocation: Invocation): RunResult {
+  const { options, context } = invocation;
+  const text = outText(result, invocation);
+  if (
+    options.out === undefined || options.out === "-" || options["dry-run"] || text === undefined
+  ) return result;
   try {
-    writeAtomically(resolve(context.workspace.cwd, options.out), result.text);
+    writeAtomically(resolve(context.workspace.cwd, options.out), text);
     return result;
   } catch (error) {
     if (result.error) sayError(result.error, context.workspace);
-    return { ...result, error: toPromptRunError(error) };
+    return { ...result, advisory: false, error: toPromptRunError(error) };
   }
 }
 
 /** Prints a finished run in the format asked for. `streamed` says that its text is already shown. */
 export function presentResult(result: RunResult, invocation: Invocation, streamed = false): void {
   const { format, context } = invocation;
-  const json = (): object => ({ ...resultJson(result), findings: result.findings });
-  if (format === "json") printJson(json());
-  else if (format === "stream-json") printJson({ type: "result", ...json() }, 0);
+  const isReview = result.facts?.review && result.verdict !== null;
+  if (format === "json") printJson(resultJson(result));
+  else if (format === "stream-json") printJson({ type: "result", ...resultJson(result) }, 0);
   else if (format === "github") reportToGitHub(result, invocation);
-  else if (!streamed) print(asLines(sanitized(result.text)));
+  else if (isReview && Deno.stdout.isTerminal()) print(findingsView(result));
+  else if (!streamed) {
+    print(asLines(sanitized(result.text)));
+    // The answer's own last line may say otherwise.
+    const tally = isReview && tallyOf(result.findings);
+    if (tally) context.interaction.note(`${result.facts?.name} ${outcomeOf(result)}: ${tally}.`);
+  }
   if (result.error) sayError(result.error, context.workspace);
+}
+
+/** Writes a finished run's files and prints it. A file that cannot be written fails the run. */
+export function deliver(finished: RunResult, invocation: Invocation, streamed = false): RunResult {
+  const result = save(finished, invocation);
+  presentResult(result, invocation, streamed);
+  return result;
 }
 
 function eventJson(event: RunEvent): object {
@@ -43,7 +75,7 @@ export async function present(
   invocation: Invocation,
 ): Promise<RunResult> {
   const { format } = invocation;
-  const streams = format === "text" && Deno.stdout.isTerminal();
+  let streams = format === "text" && Deno.stdout.isTerminal();
   const progress = new Progress(invocation);
   let shown = "";
   let finished: RunResult;
@@ -52,6 +84,8 @@ export async function present(
       if (format === "stream-json") printJson(eventJson(event), 0);
       if (event.type === "tool" || event.type === "start") statusLine.makeRoom();
       progress.show(event);
+      // A review is shown as its findings, once it has been judged.
+      if (event.type === "start" && event.review) streams = false;
       if (event.type === "retry" && event.reset) shown = "";
       if (event.type !== "text" || !streams) return;
       const text = sanitized(event.text);
@@ -62,13 +96,11 @@ export async function present(
   } finally {
     statusLine.stop();
   }
-  const result = save(finished, invocation);
   // After a broken stream, an agent may send its second answer whole and never as deltas.
   const squeezed = (text: string): string => text.replace(/\s+/g, "");
-  presentResult(
-    result,
+  return deliver(
+    finished,
     invocation,
-    shown !== "" && squeezed(shown).includes(squeezed(result.text.slice(-200))),
+    shown !== "" && squeezed(shown).includes(squeezed(finished.text.slice(-200))),
   );
-  return result;
 }

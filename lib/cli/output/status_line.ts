@@ -1,15 +1,8 @@
-import { isRichTerminal, paint, print, printError, withoutEscapes } from "./streams.ts";
+import { withoutEscapes } from "../../base/mod.ts";
+import { isRichTerminal, paint, print, printError, terminalWidth } from "./streams.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
-
-function terminalWidth(): number {
-  try {
-    return Deno.consoleSize().columns || 80;
-  } catch {
-    return 80;
-  }
-}
 
 /** The spinner on stderr, which steps aside for all other output. */
 class StatusLine {

@@ -5,15 +5,6 @@ const STYLES = { bold, dim, red, green, yellow, cyan };
 
 export type Style = keyof typeof STYLES;
 
-const ESCAPES =
-  // deno-lint-ignore no-control-regex
-  /\x1b\[[0-?]{0,64}[ -/]?[@-~]|\x1b\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[\0-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]|\r(?!\n)/g;
-
-/** Text from a model or a file, with nothing left in it that a terminal would obey. */
-export function withoutEscapes(text: string): string {
-  return text.replace(ESCAPES, "");
-}
-
 /** Whether a stream is a terminal that understands escapes. */
 export function isRichTerminal(stream: "stdout" | "stderr"): boolean {
   return Deno[stream].isTerminal() && Deno.env.get("TERM") !== "dumb";
@@ -92,4 +83,13 @@ export function table(rows: readonly (readonly string[])[], indent = ""): string
   return rows.map((row) =>
     `${indent}${row.map((cell, index) => cell.padEnd(widths[index] ?? 0)).join("  ").trimEnd()}\n`
   ).join("");
+}
+
+/** How many columns the terminal has. */
+export function terminalWidth(): number {
+  try {
+    return Deno.consoleSize().columns || 80;
+  } catch {
+    return 80;
+  }
 }

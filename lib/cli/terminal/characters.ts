@@ -1,4 +1,5 @@
 import { eastAsianWidth } from "get-east-asian-width";
+import { withoutEscapes } from "../../base/mod.ts";
 
 /** Controls, and the marks that reorder text or break its line. Tabs and line feeds are safe. */
 const UNSAFE = /(?![\t\n])[\p{Cc}\p{Bidi_Control}\u2028\u2029]/gu;
@@ -42,4 +43,42 @@ export function previousBoundary(text: string, offset: number): number {
 /** Where the character at `offset` ends. */
 export function nextBoundary(text: string, offset: number): number {
   return offset + (charactersOf(text.slice(offset, offset + LONGEST_CHARACTER))[0]?.length ?? 0);
+}
+
+// deno-lint-ignore no-control-regex
+const COLOUR = /(\x1b\[[\d;]*m)/;
+
+/** How many cells a text takes on a terminal. Colours take none. */
+export function cellsOf(text: string): number {
+  const plain = withoutEscapes(text);
+  return /[^ -~]/.test(plain)
+    ? charactersOf(plain).reduce((sum, character) => sum + widthOf(character), 0)
+    : plain.length;
+}
+
+/** A line broken at spaces, and between wide characters, to fit. Only an overlong word is cut. */
+export function wrapped(text: string, columns: number): string[] {
+  const room = Math.max(2, columns);
+  // Closing punctuation stays with the character before it.
+  const words = text.match(
+    / +|[\u2e80-\ud7af\uff00-\uffef][。、，．！？）」』：；]*|[^ \u2e80-\ud7af\uff00-\uffef]+/g,
+  ) ?? [];
+  const lines: string[] = [];
+  let [line, used] = ["", 0];
+  for (const word of words) {
+    const pieces = cellsOf(word) <= room
+      ? [word]
+      : word.split(COLOUR).flatMap((part) => COLOUR.test(part) ? part : charactersOf(part));
+    for (const piece of pieces) {
+      const width = cellsOf(piece);
+      if (used + width > room && width > 0) {
+        lines.push(line.trimEnd());
+        [line, used] = ["", 0];
+        if (piece.trim() === "") continue;
+      }
+      line += piece;
+      used += width;
+    }
+  }
+  return line === "" && lines.length > 0 ? lines : [...lines, line];
 }

@@ -1,6 +1,6 @@
 import { formatBytes, LIMITS, lineAt, matchAt, PromptRunError } from "../../base/mod.ts";
 import type { SourceFile } from "../../workspace/mod.ts";
-import { GUARD_KEYS, OUR_KEYS, RUN_KEYS } from "./keys.ts";
+import { GUARD_KEYS, holdsAny, OUR_KEYS, RUN_KEYS } from "./keys.ts";
 import { type HeaderFields, noFields, readFields } from "./yaml.ts";
 
 /** A markdown file, split into its metadata and its body. */
@@ -27,10 +27,6 @@ interface Block {
 
 const keysOf = ({ lines }: HeaderFields): string[] => Object.keys(lines);
 
-function holdsAny(fields: HeaderFields, keys: readonly string[]): boolean {
-  return keysOf(fields).some((key) => keys.includes(key));
-}
-
 function fieldsBetween({ text, path }: Source, from: number, to: number): HeaderFields {
   if (to - from > LIMITS.headerBytes) {
     throw new PromptRunError(
@@ -53,6 +49,18 @@ function refuseIfOpen({ text, path }: Source, from: number, mark: string): undef
     path,
     line: lineAt(text, from - 1),
     hint: `Close it with a line that holds only "${mark}".`,
+  });
+}
+
+/** It would be sent as text, and a gate without its keys passes whatever the answer. */
+function refuseTomlHeader({ text, path }: Source): void {
+  const inner = /^\s*\+\+\+\w*[ \t]*\n([^]*?)(?:\n\+\+\+|$)/.exec(text.slice(0, LIMITS.headerBytes))
+    ?.[1];
+  if (!holdsAny(readFields(inner?.replace(/[ \t]*=[ \t]*/g, ": ") ?? "", 1), GUARD_KEYS)) return;
+  throw new PromptRunError("prompt", 'Cannot read metadata between "+++" lines', {
+    path,
+    line: 1,
+    hint: 'Put it between "---" lines, and write each as "key: value".',
   });
 }
 
@@ -106,6 +114,7 @@ export function readHeader(file: Pick<SourceFile, "path" | "read">): Header {
   const text = file.read().replace(/^\ufeff+/, "").replace(/\r\n?/g, "\n");
   const source = { text, path: file.path };
   const start = /^#!.*\n/.exec(text)?.[0].length ?? 0;
+  refuseTomlHeader(source);
   const front = frontMatterAt(source, start);
   const comment = commentAt(source, front?.end ?? start);
   let fields = front?.fields ?? noFields();

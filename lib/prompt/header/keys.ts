@@ -1,3 +1,5 @@
+import type { HeaderFields } from "./yaml.ts";
+
 /** The keys that make a prompt a gate. */
 export const GATE_KEYS: readonly string[] = ["fail_sentinel", "pass_sentinel"];
 
@@ -31,6 +33,7 @@ export const OUR_KEYS: readonly string[] = [
   "mode",
   "model",
   "parameters",
+  "review",
   "system",
   "template",
   "user_invocable",
@@ -40,4 +43,24 @@ export const OUR_KEYS: readonly string[] = [
 export function normalizeKey(key: string): string {
   if (/^[a-z_]*$/.test(key)) return key;
   return key.replace(/([a-z])([A-Z])/g, "$1_$2").toLowerCase().replace(/[- ]/g, "_");
+}
+
+/** Other tools use these keys too, so each is ours only with a value of our shape. */
+const SHARED_KEYS: Record<string, (value: unknown) => boolean> = {
+  review: (value) => /^(true|yes|on)$/i.test(String(value)),
+};
+
+/** Whether a header has one of `keys`. A shared key with a value of ours counts for any list. */
+export function holdsAny(
+  fields: Pick<HeaderFields, "lines" | "values">,
+  keys: readonly string[],
+): boolean {
+  return Object.keys(fields.lines).some((key) =>
+    Object.hasOwn(SHARED_KEYS, key) ? isOurs(fields, key) : keys.includes(key)
+  );
+}
+
+/** Whether a shared key has a value of our shape. */
+export function isOurs({ values }: Pick<HeaderFields, "values">, key: string): boolean {
+  return SHARED_KEYS[key]?.(values[key]) ?? false;
 }

@@ -1,31 +1,49 @@
-import { markFences, nearest } from "../../base/mod.ts";
+import { markFences, nearest, type Problem } from "../../base/mod.ts";
 import type { Header } from "./header.ts";
 import { GATE_KEYS, normalizeKey, OUR_KEYS } from "./keys.ts";
 
-const GATE_LINE = /^[ \t]*(?:<!--[ \t]*)?((?:fail|pass)[_-]sentinel):/im;
+const GATE_LINE = /^[ \t]*(?:<!--[ \t]*)?(?:((?:fail|pass)[_-]sentinel):|(review):[ \t]*true\b)/im;
 
-/** A verdict pattern that has no effect, and why. */
-export interface LostVerdict {
-  line: number;
-  message: string;
-}
+/** A verdict key that has no effect, and why. With an error, the prompt would pass any answer. */
+export type LostVerdict = Omit<Problem, "path">;
 
-/** The verdict keys that are misspelt. */
-export function misspeltVerdicts({ lines }: Header): LostVerdict[] {
-  return Object.entries(lines).flatMap(([key, line]) => {
-    const meant = !OUR_KEYS.includes(key) && nearest(key, [...GATE_KEYS, "sentinel"]);
-    return meant ? { line, message: `"${key}" is ignored. Did you mean "${meant}"?` } : [];
+function misspelt({ lines, values }: Header): LostVerdict[] {
+  return Object.entries(lines).flatMap(([key, line]): LostVerdict[] => {
+    const value = String(values[key]);
+    if (key === "review" && value.toLowerCase() !== "true" && nearest(value, ["true"])) {
+      return [{
+        line,
+        severity: "error",
+        message: `"review: ${value}" is ignored. Did you mean "true"?`,
+      }];
+    }
+    // "preview" and "reviewed" are other tools' keys.
+    const mayBeReview = value === "true" && /^r.{4,5}$/.test(key);
+    const meant = !OUR_KEYS.includes(key) &&
+      nearest(key, [...GATE_KEYS, "sentinel", ...mayBeReview ? ["review"] : []]);
+    const severity = meant === "sentinel" ? "warning" : "error";
+    return meant
+      ? [{ line, severity, message: `"${key}" is ignored. Did you mean "${meant}"?` }]
+      : [];
   });
 }
 
-/** The verdict keys that stand in the body, as in a comment below a title, and so are only text. */
-export function misplacedVerdicts({ body, bodyLine, lines }: Header): LostVerdict[] {
+function misplaced({ body, bodyLine, lines }: Header): LostVerdict[] {
   if (!GATE_LINE.test(body)) return [];
   const texts = body.split("\n");
-  return markFences(texts).flatMap((fenced, index) => {
-    const key = GATE_LINE.exec(texts[index] ?? "")?.[1];
+  let isInBlock = false;
+  return markFences(texts).flatMap((fenced, index): LostVerdict[] => {
+    const text = texts[index] ?? "";
+    if (text.trim() === "") isInBlock = false;
+    isInBlock ||= /^\s*(<!--|-{3,}\s*$|—)/.test(text);
+    const key = GATE_LINE.exec(text)?.slice(1).find(Boolean);
     if (fenced || key === undefined || normalizeKey(key) in lines) return [];
     const message = `"${key}" is only text here. Move the metadata to the top of the file`;
-    return { line: bodyLine + index, message };
+    return [{ line: bodyLine + index, severity: isInBlock ? "error" : "warning", message }];
   });
+}
+
+/** The verdict keys that are misspelt, or that stand in the body and so are only text. */
+export function lostVerdicts(header: Header): LostVerdict[] {
+  return [...misspelt(header), ...misplaced(header)];
 }

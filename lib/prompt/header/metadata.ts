@@ -1,7 +1,8 @@
 import { isRecord, nearest } from "../../base/mod.ts";
 import { type ArgumentSpec, readArgumentSpecs } from "./arguments.ts";
 import { Fields, isUnset, toBoolean } from "./fields.ts";
-import { type Pattern, readPattern } from "./pattern.ts";
+import { GATE_KEYS, isOurs } from "./keys.ts";
+import { type Pattern, readGatePattern, readPattern } from "./pattern.ts";
 import type { HeaderFields } from "./yaml.ts";
 
 /** The patterns that turn an answer into a verdict. */
@@ -12,6 +13,8 @@ export interface VerdictRules {
   fail?: Pattern;
   /** The run fails without a match. */
   pass?: Pattern;
+  /** The answer is judged by its findings and its verdict together. */
+  review?: boolean;
 }
 
 /** A prompt's metadata, checked. */
@@ -55,8 +58,8 @@ export interface Metadata {
 }
 
 /** A prompt is a gate when it can pass or fail. */
-export function isGate({ fail, pass }: VerdictRules): boolean {
-  return fail !== undefined || pass !== undefined;
+export function isGate({ fail, pass, review = false }: VerdictRules): boolean {
+  return fail !== undefined || pass !== undefined || review;
 }
 
 /** The values that other tools' prompt files give to `mode`. */
@@ -122,19 +125,17 @@ export function readMetadata(header: HeaderFields, path: string): Metadata {
   const usage = [values.args, values.arguments].map(looseText).find((text) =>
     /[<[]/.test(text ?? "")
   );
+  const [fail, pass] = GATE_KEYS.map((key) => readGatePattern(fields, key));
+  const review = !fail && !pass && isOurs(header, "review");
   return {
     argumentHint: looseText(values.argument_hint) ?? usage,
     args: readArgumentSpecs(header, path),
     interactive: readInteractive(fields),
-    rules: {
-      sentinel: readPattern(fields, "sentinel"),
-      fail: readPattern(fields, "fail_sentinel"),
-      pass: readPattern(fields, "pass_sentinel"),
-    },
-    providers: [...new Set(fields.list("context_providers"))],
+    rules: { sentinel: readPattern(fields, "sentinel"), fail, pass, ...review && { review } },
+    providers: [...new Set([...fields.list("context_providers"), ...review ? ["git_diff"] : []])],
     personas: fields.list("persona"),
     includes: fields.list("includes"),
-    skipIfEmpty: fields.list("skip_if_empty"),
+    skipIfEmpty: [...new Set([...fields.list("skip_if_empty"), ...review ? ["diff"] : []])],
     stdin: fields.flag("stdin") ?? false,
     cache: fields.flag("cache") ?? false,
     // Beside `context: fork`, it names one of Claude's subagents.

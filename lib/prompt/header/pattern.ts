@@ -75,6 +75,26 @@ export function readPattern(fields: Fields, key: string): Pattern | undefined {
   }
 }
 
+/** What makes a pattern look right and match nothing, as when it was pasted from a page. */
+const LOOK_ALIKES: [RegExp, string][] = [
+  [/^[“”‘’„«].*[“”‘’»]$/s, "its quotes are curly, and so a part of it"],
+  [/^\/.*\/[a-z]{0,4}$/s, "the slashes around it would have to be in the answer too"],
+  [/\uFFFD/, "it holds a character that was lost when the file was saved"],
+  [/[^\P{Z} ]|[\u00ad\u200b\u2060\ufeff]/u, "it holds a no-break space or an invisible character"],
+];
+
+/** The same for a pattern that gives a verdict, where one that never matches is a false pass. */
+export function readGatePattern(fields: Fields, key: string): Pattern | undefined {
+  const pattern = readPattern(fields, key);
+  const [, cause] = LOOK_ALIKES.find(([sign]) => sign.test(pattern?.written ?? "")) ?? [];
+  if (cause === undefined) return pattern;
+  throw fields.error(
+    key,
+    cause,
+    "Type it again in 'straight quotes', and save the file as UTF-8. Write such a character as an escape, like \\/ or \\u00a0.",
+  );
+}
+
 /** The steps that we risk on this thread: some tens of milliseconds. */
 const SAFE_STEPS = 5e7;
 

@@ -17,7 +17,7 @@ export interface StepChoice {
 
 /**
  * The run's choices as they apply to one prompt step. The step's own beat the flags, and the
- * workflow's mode yields to the prompt's. `--gate` and `--fail-open` are for the whole run.
+ * workflow's mode yields to the prompt's. `--gate`, and what lets a run through, are for the whole.
  */
 export function forStep(
   { inherited }: Request,
@@ -32,9 +32,15 @@ export function forStep(
     model: keepsModel ? model : undefined,
     mode: step.mode || mode,
   };
+  const { failOn } = context.options;
+  const forWholeRun = {
+    gate: false,
+    failOpen: false,
+    failOn: failOn === "never" ? undefined : failOn,
+  };
   return {
     inherited: { ...inherited, mode: step.workflowMode ?? inherited?.mode },
-    context: { ...context, options: { ...context.options, ...own, gate: false, failOpen: false } },
+    context: { ...context, facts: {}, options: { ...context.options, ...own, ...forWholeRun } },
   };
 }
 

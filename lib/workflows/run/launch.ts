@@ -65,9 +65,9 @@ function raise(problems: readonly Problem[], { workspace, interaction }: Context
 }
 
 /** Whether an action or a condition could read the variable. */
-function mentions({ states }: Workflow, name: string): boolean {
+export function mentions({ states }: Workflow, name: string): boolean {
   const labels = [...states.values()].flatMap(({ edges }) => edges.map(({ label }) => label));
-  return labels.some((label) => label.includes(name)) ||
+  return labels.some((label) => label.split(/[^\w]+/).includes(name)) ||
     stepsOf(states).some(({ action }) => templatesOf(action).flatMap(wordsIn).includes(name));
 }
 
@@ -104,6 +104,10 @@ export async function launch(
     raise([...problems, ...program ? await lintProgram(program, [], workspace) : []], context);
   }
   if (program === undefined) throw new Error(`${location.path} was neither read nor refused`);
+  context.facts.gate = canGiveVerdict(program);
+  const prompts = promptsIn(program);
+  context.facts.review = prompts.length > 0 &&
+    prompts.every(({ metadata }) => metadata.rules.review);
   admit({ ...program.workflow, givesVerdict: canGiveVerdict(program) }, request, options);
   const values = await bind(program.workflow, request, context);
   problems.push(...await lintProgram(program, Object.keys(values), workspace));

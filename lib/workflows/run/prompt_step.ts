@@ -1,7 +1,8 @@
 import { PromptRunError } from "../../base/mod.ts";
-import { withoutSecrets } from "../../gather/mod.ts";
 import { isGate, variableKey } from "../../prompt/mod.ts";
+import { withoutVerdicts } from "../../review/mod.ts";
 import { isOutage, preparePrompt, type RunEvent, type RunResult } from "../../run/mod.ts";
+import { withoutSecrets } from "../../secrets/mod.ts";
 import { forStep } from "../check/preflight.ts";
 import { fillText, wordsIn } from "../template.ts";
 import { answerValue } from "../variables.ts";
@@ -34,8 +35,8 @@ export async function fillValues(
 
 /** Beside other gates, a gate's closing line is named for its state, and one verdict follows. */
 function underOwnName(text: string, { verdict }: RunResult, state: string): string {
-  const findings = text.replace(/^[*_#` ]*VERDICT[*_ :]+(PASS|FAIL)[*_`. ]*$\n?/gim, "").trim();
-  return `## ${state}: ${verdict?.toUpperCase() ?? "no verdict"}\n\n${findings}`.trim();
+  return `## ${state}: ${verdict?.toUpperCase() ?? "no verdict"}\n\n${withoutVerdicts(text)}`
+    .trim();
 }
 
 function failureOf({ verdict, error }: RunResult, name: string): Outcome["failure"] {
@@ -67,6 +68,7 @@ async function ask(
     name: action.name,
     variables: await fillValues(branch, step),
     stdin: request.stdin,
+    piped: request.piped,
     readStdin: request.readStdin,
     conversation: turns.length > 0 ? turns : undefined,
     caller: request.caller,
@@ -97,6 +99,7 @@ export async function performPrompt(branch: Branch, step: PromptStep): Promise<O
     hasStreamed = true;
   });
   run.results.push(result);
+  run.findings.set(state, result.findings);
   const { text, verdict, error, skipped } = result;
   if (verdict !== null) gates.set(state, error && verdict === "pass" ? "none" : verdict);
   else if (gate && skipped) gates.set(state, "skipped");

@@ -1,4 +1,5 @@
 import { PromptRunError, toPromptRunError } from "../../base/mod.ts";
+import { distinctFindings } from "../../review/mod.ts";
 import {
   emptyResult,
   eventsOf,
@@ -75,6 +76,9 @@ async function runToEnd(branch: Branch): Promise<Partial<RunResult>> {
   return {
     ...last,
     text: answers.join("\n\n"),
+    findings: distinctFindings(
+      [...run.findings].sort(([a], [b]) => a < b ? -1 : 1).flatMap(([, own]) => own),
+    ),
     verdict,
     error,
     skipped,
@@ -106,6 +110,7 @@ export function runWorkflow(
       stepInteraction,
       statesEntered: 0,
       results: [],
+      findings: new Map(),
       lastSpoken: "",
       owesVerdict: false,
     };

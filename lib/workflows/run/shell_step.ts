@@ -1,7 +1,7 @@
 import { resolve } from "@std/path";
 import { Deadline, isDirectory, parseDuration, PromptRunError } from "../../base/mod.ts";
-import { redact } from "../../gather/mod.ts";
 import { runShell } from "../../process/mod.ts";
+import { redact } from "../../secrets/mod.ts";
 import { scriptEnvironment } from "../../workspace/mod.ts";
 import { fillCommand, fillText } from "../template.ts";
 import type { ActionOf } from "../workflow.ts";

@@ -1,10 +1,17 @@
 import { isAbsolute, join } from "@std/path";
-import { isDirectory, messageOf, PromptRunError, remove, writeAtomically } from "../base/mod.ts";
-import type { Workspace } from "../workspace/mod.ts";
+import {
+  isDirectory,
+  messageOf,
+  PromptRunError,
+  realPath,
+  remove,
+  writeAtomically,
+} from "../base/mod.ts";
+import type { Workspace } from "./workspace.ts";
 
 export const SCRATCH_PREFIX = "prompt-run-agent-";
 
-/** A session's private folder. It is the CLI's TMPDIR too, so what the CLI drops goes with it. */
+/** A private temporary folder. As an agent's TMPDIR, it also catches what the agent drops. */
 export class Scratch {
   readonly folder: string;
 
@@ -12,7 +19,7 @@ export class Scratch {
     const usable = TMPDIR !== undefined && isAbsolute(TMPDIR) && isDirectory(TMPDIR);
     const dir = usable ? TMPDIR : Deno.build.os === "windows" ? undefined : "/tmp";
     try {
-      this.folder = Deno.makeTempDirSync({ dir, prefix: SCRATCH_PREFIX });
+      this.folder = realPath(Deno.makeTempDirSync({ dir, prefix: SCRATCH_PREFIX }));
     } catch (error) {
       throw new PromptRunError("context", `Cannot make a temporary folder: ${messageOf(error)}`, {
         path: dir,

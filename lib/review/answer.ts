@@ -1,0 +1,153 @@
+// What a model's answer says, in whatever markdown it is dressed.
+
+import { markFences, withoutEscapes } from "../base/mod.ts";
+
+/** A line of an answer. */
+export interface AnswerLine {
+  text: string;
+  /** `maybe` could be prose too, as under a list's item or in a fence that is never closed. */
+  code: "no" | "maybe" | "yes";
+}
+
+/** A line that gives a verdict. An `unclear` one hedges, or may be a quotation. */
+export interface StatedVerdict {
+  verdict: "pass" | "fail" | "unclear";
+  /** Its place among the lines. */
+  index: number;
+}
+
+const THOUGHTS = /^\s*<(think|thinking|thought|reasoning)>(?:[^]*?<\/\1>\s*|[^]*)/i;
+const FENCE = /^\s*(`{3,}|~{3,})([^`]*)$/;
+
+/** The answer, less terminal escapes and a leading block of thoughts. */
+export function spokenText(answer: string): string {
+  return withoutEscapes(answer.replace(/\r\n?/g, "\n")).replace(THOUGHTS, "");
+}
+
+/** The text inside one fence that surrounds all of it, or else the text itself. */
+export function unfenced(text: string): string {
+  const whole = text.trim();
+  if (!/^(```|~~~)/.test(whole)) return text;
+  const [first = "", ...inner] = whole.split("\n");
+  const mark = FENCE.exec(first)?.[1];
+  if (mark === undefined || !inner.pop()?.trim().startsWith(mark)) return text;
+  let depth = 0;
+  for (const line of inner) {
+    const [, own, info = ""] = FENCE.exec(line) ?? [];
+    if (own?.startsWith(mark)) depth += info.trim() === "" ? -1 : 1;
+    // The first fence ended there, so these are two.
+    if (depth < 0) return text;
+  }
+  return inner.join("\n");
+}
+
+/** The lines of an answer that are not blank, with what is code marked. */
+export function answerLines(answer: string): AnswerLine[] {
+  const texts = unfenced(spokenText(answer)).replace(/\n{3,}/g, "\n\n").split(/[\n\u2028\u2029]/);
+  // A line past the end is fenced only where a fence was left open.
+  const fences = markFences([...texts, ""]);
+  const openFrom = fences.at(-1) ? fences.lastIndexOf(false) + 1 : Infinity;
+  const lines: AnswerLine[] = [];
+  let [inList, inBlock, afterBlank] = [false, false, false];
+  for (const [index, text] of texts.entries()) {
+    const isBlank = text.trim() === "";
+    const isIndented = /^( {4}| {0,3}\t)/.test(text);
+    if (!isBlank) {
+      inBlock = isIndented && !inList && lines.length > 0 && (afterBlank || inBlock);
+      if (!isIndented) inList = /^ *([-*+]|\d+[.)]) /.test(text) || (inList && /^ /.test(text));
+      const isCode = inBlock || (fences[index] && index < openFrom);
+      lines.push({ text, code: isCode ? "yes" : isIndented || fences[index] ? "maybe" : "no" });
+    }
+    afterBlank = isBlank;
+  }
+  return lines;
+}
+
+/** The line with look-alike characters made plain, and without HTML's tags. */
+export function plainLine(text: string): string {
+  return text.normalize("NFKC").replace(/\p{Cf}/gu, "").replace(/&nbsp;/g, " ")
+    .replace(/<verdict>/gi, "verdict: ").replace(/<\/?[a-z]{1,10}[1-6]?>/gi, " ");
+}
+
+/** The line less its code spans. One that is the whole line, or a verdict's value, is prose. */
+function withoutSpans(line: string): string {
+  return line.replace(/(`+)([^`]{1,2000})\1/g, (span, _marks, inner: string, at: number) => {
+    const [before, after] = [
+      line.slice(Math.max(0, at - 40), at),
+      line.slice(at + span.length, at + span.length + 40),
+    ];
+    const isValue = /^\W*\w+\W*$/.test(inner) &&
+      (/verdict[*_ ]*[:|=][^\p{L}]*$/iu.test(before) || !/\p{L}/u.test(after));
+    return isValue || !/\p{L}/u.test(before + after) ? inner : "code";
+  });
+}
+
+const DRESS = String.raw`[^\p{L}\p{N}]`;
+const LABEL = "(?:verdict|result|status|outcome|decision|conclusion|overall|review)";
+const FAILS = String
+  .raw`(?:fail(?:ed|s|ure|ing)?|reject(?:ed)?|block(?:ed)?|(?:not?|do not|does not|cannot)[ -]pass(?:ed)?|(?:request changes|changes requested))(?![\p{L}\p{N}])`;
+const LINKS =
+  `(?:(?:is|was|remains|becomes|to|now|therefore|must|would|should|be|a|here)${DRESS}{1,8}){0,4}`;
+/** A verdict of failure anywhere in a line, or a line that says nothing else. */
+const LABELLED_FAIL = new RegExp(
+  `verdict(?:${DRESS}{1,24}${LINKS}|[^:|]{1,60}[:|]${DRESS}{0,24})${FAILS}|` +
+    `^${DRESS}{0,24}(?:(?:final )?${LABEL}${DRESS}{1,24})?${FAILS}${DRESS}{0,24}$`,
+  "iu",
+);
+/** The word in capitals, unless it is part of a name or counted as none. */
+const SHOUTED_FAIL =
+  /(?<![\p{L}\p{N}]|\w[_./-]|\b(?:0|[Nn]o) )FAIL(?:ED|S)?(?![\p{L}\p{N}]|[_-]\p{L})/u;
+const LEAD_WORDS =
+  "(?:so|thus|hence|therefore|and|final|overall|my|our|the|review|updated|revised)";
+/** What may stand before the word "verdict": marks alone, or the end of a sentence. */
+const PASS = new RegExp(
+  String.raw`(?<lead>^[^\p{L}/+]{0,24}|^\+ |[.!;,—–][*_]{0,3} [^\p{L}"'“‘/]{0,8})` +
+    `(?:${LEAD_WORDS},?[*_ ]{1,4}){0,3}verdict${DRESS}{1,24}(?:is${DRESS}{1,8})?` +
+    String.raw`pass(?:ed|es)?(?![\p{L}\p{N}])(?<tail>.*)`,
+  "iu",
+);
+const HEDGE =
+  /^[*_ ]*(?:[?/]|(?!with\b)\p{L})|^[^\p{L}]*(?:or|if|unless|only if|provided|assuming|once|when|pending)\b/iu;
+const HEADING = new RegExp(`verdict[^\\p{L}\\p{N}.]{0,12}$`, "iu");
+
+/**
+ * The verdicts that an answer gives, in order. In doubt a FAIL counts and a PASS does not.
+ * `isFinding` tells the lines in which the bare word may describe the code.
+ */
+export function verdictsIn(
+  lines: readonly AnswerLine[],
+  isFinding: (line: string) => boolean,
+): StatedVerdict[] {
+  let heading = "";
+  return lines.flatMap(({ text, code }, index): StatedVerdict[] => {
+    if (code === "yes" || !/\p{L}/u.test(text)) return [];
+    const own = withoutSpans(plainLine(text)).trim();
+    // Under a heading or a table's title, the value has a line of its own.
+    const line = heading + own;
+    heading = HEADING.test(own.slice(-40)) ? `${own.slice(-80)}: ` : "";
+    if (
+      LABELLED_FAIL.test(line) || LABELLED_FAIL.test(own) ||
+      (SHOUTED_FAIL.test(line) && !isFinding(text))
+    ) {
+      return [{ verdict: "fail", index }];
+    }
+    const { lead = "", tail } = (PASS.exec(own) ?? PASS.exec(line))?.groups ?? {};
+    if (tail === undefined || isFinding(text)) return [];
+    const mayBeQuoted = /[>"'“‘]/.test(lead) &&
+      lines.slice(index + 1, index + 9).some((next) => /\p{L}/u.test(next.text));
+    return [{
+      verdict: code === "maybe" || mayBeQuoted || HEDGE.test(tail) ? "unclear" : "pass",
+      index,
+    }];
+  });
+}
+
+/** An answer less the lines that only give a verdict, for showing beside other answers. */
+export function withoutVerdicts(answer: string): string {
+  const bare = new RegExp(
+    `^${DRESS}{0,24}(?:(?:${LEAD_WORDS} )*verdict${DRESS}{0,24})?(?:(?:pass|fail)(?:ed)?${DRESS}{0,24})?$`,
+    "iu",
+  );
+  return unfenced(spokenText(answer)).split("\n")
+    .filter((line) => !(/\p{L}/u.test(line) && bare.test(plainLine(line)))).join("\n").trim();
+}

@@ -1,0 +1,72 @@
+// Finding the line of code that a finding is about.
+
+import { resolve } from "@std/path";
+import { decodeText, LIMITS, pathFrom, shortHash, withoutEscapes } from "../base/mod.ts";
+import { type Diff, type FileDiff, type GitContext, numberedLines, readSide } from "../git/mod.ts";
+import { redact } from "../secrets/mod.ts";
+import type { Workspace } from "../workspace/mod.ts";
+import { distinctFindings, type Finding } from "./findings.ts";
+
+/** The paths from the root that a model may have meant, the likeliest first. */
+function meanings(written: string, changed: readonly string[], { root, cwd }: Workspace): string[] {
+  const names = [written, written.replace(/^[ab]\//, ""), written.split(" ").at(-1) ?? ""];
+  const paths = names.flatMap((name) =>
+    [root, cwd].map((base) => pathFrom(root, resolve(base, name)))
+  )
+    .filter((path) => path !== "" && !/^\.\.(\/|$)/.test(path));
+  // A model often drops the folders.
+  const [only, ...rivals] = changed.filter((path) => path.endsWith(`/${written}`));
+  const inChange = paths.filter((path) => changed.includes(path));
+  return [...new Set([...inChange, ...paths, ...only && rivals.length === 0 ? [only] : []])];
+}
+
+/** The lines of the new version that a change shows, by number. */
+function shownLines(files: readonly FileDiff[]): Map<number | undefined, string> {
+  const lines = files.flatMap(({ hunks }) => hunks.flatMap((hunk) => [...numberedLines(hunk)]));
+  return new Map(lines.map(([line, number]) => [number, line.slice(1)]));
+}
+
+/** A line of code as it is shown, hashed and stored. Indentation and secrets are no part of it. */
+export function codeOf(line: string): string {
+  return redact(withoutEscapes(line)).text.trim();
+}
+
+/** The lines of a file. */
+export function linesIn(bytes: Uint8Array): string[] {
+  return bytes.length === 0 ? [] : decodeText(bytes).replace(/\n$/, "").split("\n");
+}
+
+/** Gives each finding its path from the root and, where that line exists, its code and lasting id. */
+export async function placeFindings(
+  findings: readonly Finding[],
+  change: Diff | undefined,
+  context: GitContext,
+): Promise<Finding[]> {
+  if (findings.length === 0) return [];
+  const byPath = Map.groupBy(change?.files ?? [], ({ path }) => path);
+  const changed = [...byPath.keys()];
+  const candidates = new Map(
+    findings.map(({ path }) => [path, path ? meanings(path, changed, context.workspace) : []]),
+  );
+  const paths = new Set([...candidates.values()].flat());
+  const shown = new Map([...paths].map((path) => [path, shownLines(byPath.get(path) ?? [])]));
+  const unseen = findings.flatMap(({ path, line }) => {
+    const meant = candidates.get(path) ?? [];
+    return shown.get(meant[0] ?? "")?.has(line) ? [] : meant;
+  });
+  const wanted = { paths: new Set(unseen), maxBytes: LIMITS.promptFileBytes };
+  const files = new Map(
+    [...await readSide("new", change?.range, wanted, context)].map((
+      [path, bytes],
+    ) => [path, linesIn(bytes)]),
+  );
+  return distinctFindings(findings.map((finding) => {
+    const path = candidates.get(finding.path)?.find((each) =>
+      byPath.has(each) || files.has(each)
+    ) ?? finding.path;
+    const text = shown.get(path)?.get(finding.line) ?? files.get(path)?.[finding.line - 1];
+    if (text === undefined) return { ...finding, path, line: Math.max(1, finding.line) };
+    const code = codeOf(text);
+    return { ...finding, id: shortHash(`${path}\0${code}`), path, placed: true, code };
+  }));
+}

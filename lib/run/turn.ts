@@ -1,0 +1,140 @@
+// One message and its answer, with the further question that a missing verdict earns.
+
+import type { AgentEvent, Answer, Usage } from "../agents/mod.ts";
+import { AgentError, paragraphs, type PromptRunError, toPromptRunError } from "../base/mod.ts";
+import { isGate, matchesCheaply, type VerdictRules } from "../prompt/mod.ts";
+import type { SharedSession } from "../session/mod.ts";
+import { builtInText, type Context } from "../workspace/mod.ts";
+import {
+  emptyResult,
+  isOutage,
+  type RunEvent,
+  type Running,
+  type RunResult,
+  totalUsage,
+} from "./result.ts";
+import { judge, type Standard } from "./verdict.ts";
+
+/** Passes streamed text on up to the end of the `sentinel` line. */
+class SentinelCut {
+  readonly #rules: VerdictRules;
+  #line = "";
+  #isOver = false;
+
+  constructor(rules: VerdictRules) {
+    this.#rules = rules;
+  }
+
+  pass(event: Exclude<AgentEvent, { type: "done" }>): RunEvent | undefined {
+    const { sentinel } = this.#rules;
+    if (event.type === "retry" && event.reset) [this.#line, this.#isOver] = ["", false];
+    if (event.type === "tool") this.#line = "";
+    if (event.type !== "text" || sentinel === undefined || isGate(this.#rules)) return event;
+    let text = "";
+    for (const piece of event.text.split(/(?<=\n)/)) {
+      if (this.#isOver) break;
+      text += piece;
+      this.#line += piece;
+      if (!piece.endsWith("\n")) continue;
+      this.#isOver = matchesCheaply(sentinel, this.#line.trimEnd());
+      this.#line = "";
+    }
+    return text === "" ? undefined : { type: "text", text };
+  }
+}
+
+/** What is sent, and what its answer is held to. With a `label`, the text is a prompt's. */
+export interface Message extends Standard {
+  text: string;
+  label?: string;
+}
+
+/** An exchange with the agent, which gave an answer or an error. */
+interface Exchange {
+  answer?: Answer;
+  error?: PromptRunError;
+  usage: Usage | null;
+  /** All of a gate's text that streamed, whether or not the answer was finished. */
+  streamed: string;
+}
+
+async function* exchange(
+  session: SharedSession,
+  { text, label, rules }: Message,
+  context: Context,
+): AsyncGenerator<RunEvent, Exchange> {
+  const cut = new SentinelCut(rules);
+  const had: Exchange = { usage: null, streamed: "" };
+  try {
+    for await (const event of session.send(text, context, label)) {
+      if (event.type === "done") {
+        had.answer = event.answer;
+        had.usage = event.answer.usage ?? null;
+        continue;
+      }
+      if (event.type === "usage") had.usage = event.usage;
+      if (isGate(rules)) {
+        had.streamed += event.type === "text"
+          ? event.text
+          : /^(tool|retry)$/.test(event.type)
+          ? "\n"
+          : "";
+      }
+      const passed = cut.pass(event);
+      if (passed) yield passed;
+    }
+    if (had.answer === undefined) throw new AgentError("died", "The agent ended without an answer");
+  } catch (thrown) {
+    had.error = toPromptRunError(thrown);
+  }
+  return had;
+}
+
+/** A gate that said FAIL before it broke off has failed, whatever `--fail-open` makes of the rest. */
+async function judgeExchange(
+  { answer, error, streamed }: Exchange,
+  message: Message,
+  context: Context,
+): Promise<Partial<RunResult>> {
+  if (answer && !error) {
+    return {
+      ...await judge(answer, message, context),
+      raw: answer.raw,
+      ...answer.model && { model: answer.model },
+    };
+  }
+  const raw = error instanceof AgentError ? error.raw : null;
+  const partial = isOutage(error) && /\S/.test(streamed) && !context.signal.aborted &&
+    await judge({ messages: [streamed], toolCalls: 0, raw }, message, context);
+  return { ...partial && partial.verdict === "fail" && partial, error, raw };
+}
+
+/** Sends one message and judges the answer. It yields what happens, and returns the result. */
+export async function* takeTurn(
+  session: SharedSession,
+  message: Message,
+  context: Context,
+): Running {
+  const exchanges = [yield* exchange(session, message, context)];
+  const judged = (had: Exchange): Promise<Partial<RunResult>> =>
+    judgeExchange(had, message, context).catch((error) => ({ error: toPromptRunError(error) }));
+  const [first] = exchanges as [Exchange];
+  let outcome = await judged(first);
+  if (message.rules.review && outcome.error?.kind === "no-verdict" && session.start.oneTurn) {
+    yield { type: "text", text: "\n\n" };
+    const again = { ...message, text: builtInText("runtime/ask-verdict"), label: undefined };
+    const second = yield* exchange(session, again, context);
+    exchanges.push(second);
+    const reply = second.answer?.messages ?? [];
+    if (second.answer && reply.some((text) => /\S/.test(text))) {
+      const earlier = outcome.text ?? "";
+      outcome = await judged({
+        ...second,
+        answer: { ...second.answer, messages: [...first.answer?.messages ?? [], ...reply] },
+      });
+      if (!outcome.text?.startsWith(earlier)) outcome.text = paragraphs(earlier, outcome.text);
+    } else if (second.error?.kind === "interrupted") outcome.error = second.error;
+  }
+  const { agentName: agent, id: sessionId = null, settings: { model = null } } = session;
+  return emptyResult({ agent, model, sessionId, usage: totalUsage(exchanges), ...outcome });
+}

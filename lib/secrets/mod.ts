@@ -1,0 +1,1 @@
+export { redact, type Redacted, redactionNote, withoutSecrets } from "./redact.ts";

@@ -1,0 +1,143 @@
+import { count as counted, matchAt } from "../base/mod.ts";
+import type { Context } from "../workspace/mod.ts";
+import { PLACED_FORMATS, PUBLISHED, TOKEN_FORMATS } from "./formats.ts";
+import { privateKeysIn, type Span } from "./private_keys.ts";
+
+/** A text with its secrets replaced, and how many there were. */
+export interface Redacted {
+  text: string;
+  count: number;
+}
+
+type Found = Span & { kind?: string };
+
+const PLACEHOLDER_WORDS =
+  /example|sample|placeholder|dummy|changeme|redacted|your[_-]|fake|x{6}|0{8}|\*{3}/i;
+const VARIABLE = /^(\$[A-Za-z_]+\d?|\$\d|%\w*%?|%\(\w+\)s|\*+|x+|\.+|\[.*\])$/i;
+const STOCK_PASSWORD =
+  /^((my|your|the|db|test|dev|local)[_-]?)?(pass|pwd|passwd|password|secret|postgres|mysql|redis|mongo|root|admin|user|guest|test|dev|example|changeme)\d{0,4}$/i;
+
+/** Whether a text of a token's shape is only a name, a stand-in or a published example. */
+function isHarmless(value: string): boolean {
+  return /^[a-z]{1,12}([-_.][a-z]{1,12})+$|^[A-Z]{1,12}(_[A-Z]{1,12})+$/.test(value) ||
+    PLACEHOLDER_WORDS.test(value) || new Set(value.slice(-16)).size < 4 ||
+    /abcdefghijkl|1234567890abcdef/i.test(value) || PUBLISHED.some((end) => value.endsWith(end));
+}
+
+/** Whether a value under a telling name is random, where code and words are not. */
+function looksRandom(value: string): boolean {
+  const runs = value.match(/[A-Z]?[a-z]+|[A-Z]+|\d+/g) ?? [];
+  const inWords =
+    runs.filter((run) =>
+      /^[A-Za-z]{4,}$/.test(run) && /[aeiou]/i.test(run) && !/^[a-f]+$/i.test(run)
+    ).join("").length;
+  return /[A-Za-z]/.test(value) && runs.length >= 6 && inWords < value.length * 0.55 &&
+    new Set(value).size >= 6;
+}
+
+let tokens: { starts: RegExp; formats: Map<string, [kind: string, rest: RegExp]> } | undefined;
+
+/** Finds every prefix in one pass, and tries a format only where its prefix stands. */
+function* tokensIn(text: string): Generator<Found> {
+  if (tokens === undefined) {
+    const formats = new Map(
+      TOKEN_FORMATS.flatMap(([kind, prefixes, rest]) =>
+        prefixes.split(" ").map((
+          prefix,
+        ): [string, [string, RegExp]] => [prefix, [kind, new RegExp(rest, "y")]])
+      ),
+    );
+    const prefixes = [...formats.keys()].sort((a, b) => b.length - a.length).join("|").replaceAll(
+      ".",
+      "\\.",
+    );
+    tokens = { formats, starts: new RegExp(prefixes, "g") };
+  }
+  const { starts, formats } = tokens;
+  for (let at = 0, start; (start = matchAt(starts, text, at)) !== null;) {
+    const { 0: prefix, index } = start;
+    at = index + 1;
+    // A token starts a word, or follows an escape such as `\n` or `%3D`.
+    if (
+      !/(^|[^A-Za-z0-9]|\\[nrt]|%[0-9A-Fa-f]{2})$/.test(text.slice(Math.max(0, index - 3), index))
+    ) continue;
+    const [kind, pattern] = formats.get(prefix) ?? [];
+    const rest = pattern && matchAt(pattern, text, index + prefix.length)?.[0];
+    if (!rest) continue;
+    at = index + prefix.length + rest.length;
+    if (!isHarmless(rest) && text[at] !== "(") yield { start: index, end: at, kind };
+  }
+}
+
+function* valuesIn(text: string): Generator<Found> {
+  for (const { kind, pattern, random } of PLACED_FORMATS) {
+    for (const { 0: match, 1: secret = match, index } of text.matchAll(pattern)) {
+      const end = index + match.length;
+      if (!isHarmless(secret) && (!random || looksRandom(secret))) {
+        yield { start: end - secret.length, end, kind };
+      }
+    }
+  }
+}
+
+/** No character of a password that we take can end a command or start one, so none hides code. */
+const URL_PASSWORD =
+  /:\/\/(?<=[A-Za-z0-9]:\/\/)([^\s/"'`<>{}|\\:?#[;&]*):([^\s/"'`<>{}|\\;&()]+)(?=@[\w[$%{])/g;
+
+function* passwordsIn(text: string): Generator<Found> {
+  for (const { 0: match, 1: user, 2: password = "", index } of text.matchAll(URL_PASSWORD)) {
+    // In "host:8080?to=a@b" the colon starts a port.
+    const isNone = password === user || VARIABLE.test(password) || STOCK_PASSWORD.test(password) ||
+      PLACEHOLDER_WORDS.test(password) || /^\d+[?#,]|\$IFS/.test(password);
+    const end = index + match.length;
+    if (!isNone) yield { start: end - password.length, end, kind: "url-password" };
+  }
+}
+
+/**
+ * Replaces private keys and well-known tokens with `[REDACTED:<kind>]`, in linear time. Every line
+ * keeps its place, so the line numbers of a diff still hold.
+ *
+ * ```ts
+ * import { assertEquals } from "@std/assert";
+ * import { redact } from "@prompt-run/prompt-run";
+ *
+ * assertEquals(redact("postgres://app:hunter2@db/shop"), {
+ *   text: "postgres://app:[REDACTED:url-password]@db/shop",
+ *   count: 1,
+ * });
+ * ```
+ */
+export function redact(text: string): Redacted {
+  const keys = privateKeysIn(text).flatMap((spans): Found[] =>
+    spans.map((span, index) => index === 0 ? { ...span, kind: "private-key" } : span)
+  );
+  const found = [...keys, ...tokensIn(text), ...valuesIn(text), ...passwordsIn(text)];
+  let [redacted, copied, count] = ["", 0, 0];
+  // Of secrets that overlap, the first names them all.
+  for (const { start, end, kind } of found.sort((a, b) => a.start - b.start)) {
+    if (start >= copied) {
+      redacted += text.slice(copied, start) + (kind ? `[REDACTED:${kind}]` : "");
+      if (kind) count++;
+    }
+    copied = Math.max(copied, end);
+  }
+  return { text: redacted + text.slice(copied), count };
+}
+
+/** What to tell the user after redacting `count` secrets in `source`. */
+export function redactionNote(count: number, source: string): string {
+  return `Redacted ${counted(count, "secret")} in ${source} (--no-redact turns this off)`;
+}
+
+/** The text with its secrets replaced, unless the run says not to. `place` names it in the note. */
+export function withoutSecrets(
+  text: string,
+  place: string,
+  { options, interaction }: Pick<Context, "interaction"> & { options: { redact?: boolean } },
+): string {
+  if (options.redact === false || text === "") return text;
+  const redacted = redact(text);
+  if (redacted.count > 0) interaction.note(redactionNote(redacted.count, place));
+  return redacted.text;
+}
