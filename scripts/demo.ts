@@ -1,4 +1,5 @@
-// deno task demo [--agent=claude|gemini]
+// deno task demo [--agent=claude|gemini|codex]
+import { NATIVE } from "../lib/agents/mod.ts";
 import { startModelApi } from "../tests/support/model_api.ts";
 import { type Project, scratchProject } from "../tests/support/project.ts";
 import { useRealAgents } from "../tests/support/real_agents.ts";
@@ -18,13 +19,12 @@ const MENDED = `export function findUser(db, request) {
 function review(prompt: string): string {
   const findings: string[] = [];
   let path = "";
-  let line = 0;
   for (const text of prompt.split("\n")) {
     if (text.startsWith("+++ b/")) path = text.slice("+++ b/".length);
-    if (/^\+.*\bSELECT\b.*["'] \+ /.test(text)) {
+    const line = /^(\d+) \+.*\bSELECT\b.*["'] \+ /.exec(text)?.[1];
+    if (line) {
       findings.push(`${path}:${line}: error: SQL injection: pass the value as a parameter.`);
     }
-    line = Number(/^@@ -\S+ \+(\d+)/.exec(text)?.[1] ?? line + Number(/^[+ ]/.test(text)));
   }
   if (path === "") return "I was sent no diff.";
   return findings.length > 0 ? `${findings.join("\n")}\n\nVERDICT: FAIL` : "VERDICT: PASS";
@@ -49,14 +49,14 @@ function useOwnSignIn(project: Project): void {
 
 await main(async () => {
   const { agent } = scriptArguments({ string: ["agent"] });
-  if (agent !== undefined && agent !== "claude" && agent !== "gemini") {
-    throw new Error(`Cannot use "${agent}" for --agent: write claude or gemini`);
+  if (agent !== undefined && !NATIVE.has(agent)) {
+    throw new Error(`Cannot use "${agent}" for --agent: write claude, gemini or codex`);
   }
   await using api = startModelApi(({ userText }) => review(userText));
   await using project = await scratchProject();
   if (agent === undefined) {
     say("The model here is a stand-in on loopback that answers from the diff; the rest is real.");
-    say("The first run installs the pinned Claude and Gemini CLIs in your cache folder.");
+    say("The first run installs the pinned agents' CLIs in your cache folder.");
     await useRealAgents(project, api, ["claude"]);
   } else {
     say(`This asks a real model twice, through your own signed-in ${agent} CLI.`);

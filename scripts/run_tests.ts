@@ -63,7 +63,7 @@ await main(async () => {
   const named = values.filter === undefined ? [] : ["--filter", values.filter];
   // A test's scratch environment has no way to a registry, so all modules are fetched now.
   await quietly([Deno.execPath(), "install", "--quiet"]);
-  say("Checking that the pinned Gemini and Claude CLIs are installed");
+  say("Checking that the pinned agents' CLIs are installed");
   await installClis();
   const binary = values.source ? "" : await binaryUnderTest();
 

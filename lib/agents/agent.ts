@@ -1,9 +1,10 @@
 import type { Host } from "../hosts/mod.ts";
+import type { Environment } from "../process/mod.ts";
 import type { Access } from "../trust/mod.ts";
 import type { PermissionRequest, ToolKind, TrustItem } from "../workspace/mod.ts";
 
 /** How an agent is driven. */
-export type AgentKind = "gemini" | "claude" | "command" | "acp";
+export type AgentKind = "gemini" | "claude" | "codex" | "command" | "acp";
 
 /** An MCP server that an editor wants its agent to use. */
 export type McpServer =
@@ -39,6 +40,10 @@ export interface SessionOptions {
   conversation?: boolean;
   /** The id of a session to go on with, under these options. */
   resume?: string;
+  /** Further flags for the CLI, from the user alone. */
+  extraArgs?: readonly string[];
+  /** Variables for the CLI, from the config. */
+  env?: Environment;
   /** Servers to offer the agent beside its own. */
   mcpServers?: readonly McpServer[];
   /** Decides the tool calls that access does not allow outright. Without it they are denied. */
@@ -49,9 +54,9 @@ export interface SessionOptions {
 
 /** What one message cost. */
 export interface Usage {
-  /** Tokens sent. */
+  /** Tokens sent, cached ones included. */
   input_tokens: number;
-  /** Tokens received. */
+  /** Tokens received, thinking included. */
   output_tokens: number;
   /** The price, where the agent states it. */
   cost_usd?: number;
@@ -87,8 +92,15 @@ export type AgentEvent =
     input?: unknown;
     output?: string;
   }
-  /** `needs` is the access that would have allowed the call. */
-  | { type: "permission"; tool: string; title: string; granted: boolean; needs: Access }
+  /** `needs` is the access that would have allowed the call, unless the user's own `rule` denies it. */
+  | {
+    type: "permission";
+    tool: string;
+    title: string;
+    granted: boolean;
+    needs: Access;
+    rule?: string;
+  }
   | { type: "usage"; usage: Usage }
   | { type: "warning"; message: string }
   | { type: "done"; answer: Answer };
@@ -138,6 +150,12 @@ export interface Agent {
   commandLine(options: SessionOptions): string[];
   /** The checkout's own settings for this CLI, which need trust. */
   projectSettings?(): TrustItem[];
+  /** Whether it would load those settings whatever it is told, so that it must not start without. */
+  ignoresDistrust?(options: Pick<SessionOptions, "access">): boolean;
+  /** Whether one of those settings says whose service gets the request. */
+  choosesProvider?(settings: TrustItem): boolean;
+  /** The user's own rule that denies a call of this tool on this subject, as the user would find it. */
+  ruleAgainst?(tool: string, subject: string): Promise<string | undefined>;
   /** Whether the CLI itself sends the project's memory files under these options. */
   loadsMemory?(options: SessionOptions): boolean;
   /** The CLI's own agents, which serve as modes. It calls no model. */

@@ -1,9 +1,12 @@
-import { abortable } from "../base/mod.ts";
+import { resolve } from "@std/path";
+import { abortable, isFile } from "../base/mod.ts";
+import { agentSettings } from "../hosts/mod.ts";
 import { type Child, type ProcessSpec, which } from "../process/mod.ts";
 import {
   agentEnvironment,
   builtInText,
   formatTurns,
+  Scratch,
   type Turn,
   type Workspace,
 } from "../workspace/mod.ts";
@@ -76,6 +79,17 @@ class CommandSession implements Session {
   }
 }
 
+/** The same program in an empty folder, where it finds none of the checkout's hooks and plugins. */
+function movedTo(folder: string, { command, cwd, env }: ProcessSpec): ProcessSpec {
+  const isPath = (word: string, at: number): boolean =>
+    (at > 0 ? /[./\\]/ : /[/\\]/).test(word) && isFile(resolve(cwd, word));
+  return {
+    command: command.map((word, at) => isPath(word, at) ? resolve(cwd, word) : word),
+    cwd: folder,
+    env: { ...env, PWD: folder },
+  };
+}
+
 /** A program named in the config: one that answers its stdin, or one that speaks ACP. */
 export function configuredAgent(
   name: string,
@@ -91,7 +105,12 @@ export function configuredAgent(
     systemPrompt: "none",
     resumes: false,
     locate,
-    commandLine: () => command,
+    commandLine: ({ extraArgs = [] }) => [...command, ...extraArgs],
+    ...kind === "acp" && {
+      projectSettings: () =>
+        agentSettings(workspace, "", "hooks, plugins or settings that an ACP agent may load"),
+      ignoresDistrust: ({ access }) => access !== "none",
+    },
     status() {
       const path = locate();
       const remedy = `Install "${program}", or mend agents.${name}.command in the config.`;
@@ -99,10 +118,29 @@ export function configuredAgent(
     },
     async open(options, signal) {
       const who = { label: `Agent "${name}"` };
-      const spec = { command, cwd: workspace.cwd, env: agentEnvironment(workspace) };
+      const spec = {
+        command: [...command, ...options.extraArgs ?? []],
+        cwd: workspace.cwd,
+        env: agentEnvironment(workspace),
+      };
       if (kind === "command") return new CommandSession(who, spec, options);
       const { AcpSession } = await import("./acp/session.ts");
-      return await AcpSession.open({ who, spec, root: workspace.root }, options, signal);
+      if (options.access !== "none") {
+        return await AcpSession.open({ who, spec, root: workspace.root }, options, signal);
+      }
+      const scratch = new Scratch(workspace);
+      try {
+        const peer = {
+          who,
+          spec: movedTo(scratch.folder, spec),
+          root: scratch.folder,
+          onClose: () => scratch.remove(),
+        };
+        return await AcpSession.open(peer, options, signal);
+      } catch (error) {
+        scratch.remove();
+        throw error;
+      }
     },
   };
 }

@@ -1,6 +1,6 @@
 import { abortable, isRecord, type Json, LIMITS, parseJson, stringOf } from "../base/mod.ts";
 import { type Child, OutputTooLarge } from "../process/mod.ts";
-import { type AgentLabel, answerTooLong, failure } from "./failure.ts";
+import { type AgentLabel, answerTooLong, failure, refuseQuestion } from "./failure.ts";
 
 /** An event can hold a whole answer or prompt, with its escapes. */
 const LONGEST_LINE = 4 * LIMITS.answerBytes;
@@ -52,7 +52,7 @@ export class LineSource {
 
   constructor(child: Child, who: AgentLabel) {
     this.#who = who;
-    this.#lines = child.lines(LONGEST_LINE);
+    this.#lines = child.lines(LONGEST_LINE, (start) => refuseQuestion(who, start));
   }
 
   /** The next line, or `undefined` at the end. */

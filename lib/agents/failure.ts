@@ -19,6 +19,7 @@ export interface AgentLabel {
 
 const HINTS: Partial<Record<AgentFailure, string>> = {
   "outage": "Try again later, or choose another --model or --agent.",
+  "quota": "The quota is spent. Wait for its reset, or choose another --model or --agent.",
   "too-large": "Send less, or choose a model that takes more.",
   "cut-short": "Ask for a shorter answer, or try again.",
   "max-turns": "Raise --max-turns.",
@@ -28,15 +29,23 @@ const HINTS: Partial<Record<AgentFailure, string>> = {
 const TOO_LARGE = /prompt is too long|request too large|token count.{0,40}exceeds|context window/i;
 const SIGNED_OUT = new RegExp(
   "not logged in|please run /login|(invalid|missing) api key|api key (not valid|is missing)|" +
-    "authentication required|set an auth method|UNAUTHENTICATED",
+    "authentication required|set an auth method|UNAUTHENTICATED|invalid_grant|" +
+    "no longer supported for Gemini Code Assist|IneligibleTier|manual authorization is required|" +
+    "Missing environment variable",
   "i",
 );
+/** A limit for a day or longer. One for a minute is an outage, and words much like these tell of it. */
+const SPENT_QUOTA =
+  /(usage|weekly|daily|monthly|session|plan|spend) (limit|quota)|hit your .{0,20}limit|per ?day|insufficient_quota|reset after \d+[hm]/i;
+/** What a CLI prints when it waits for a person. Nobody is there to reply. */
+const QUESTION = /(?:\[Y\/n\]|\(y\/n\)|Enter the authorization code)[:? ]*$/i;
 const NO_CONNECTION =
   /\bE(CONNREFUSED|CONNRESET|NOTFOUND|TIMEDOUT|AI_AGAIN|(NET|HOST)UNREACH)\b|fetch failed/;
 const WORDS_KEPT = 2000;
 
 /** The class of a failure. An HTTP status decides, since an API's words may quote the prompt. */
 export function classify(words: string, status?: number): AgentFailure {
+  if (status === 429 && SPENT_QUOTA.test(words)) return "quota";
   if (status === 429 || (status !== undefined && status >= 500 && status < 600)) return "outage";
   if (status === 413 || TOO_LARGE.test(words)) return "too-large";
   if (status === 401 || SIGNED_OUT.test(words)) return "signed-out";
@@ -121,4 +130,13 @@ export function apiFailure(
   const { words, status = more.status } = unwrapApiError(text);
   const predicate = `failed${status === undefined ? "" : ` (${status})`}: ${words}`;
   return failure(who, classify(words, status), predicate, more.raw);
+}
+
+/** Throws if output that is no event of the CLI ends in a question, as it does at a sign-in. */
+export function refuseQuestion(who: AgentLabel, output: string): void {
+  if (output.length > WORDS_KEPT || /^\s*[[{]"?\w+"?:/.test(output)) return;
+  const words = ownWords(output);
+  if (QUESTION.test(words)) {
+    throw failure(who, "signed-out", `is signed out, and asks: ${words.split("\n").at(-1)}`);
+  }
 }

@@ -8,11 +8,14 @@ export type {
   SessionOptions,
   Usage,
 } from "./agent.ts";
+export { inlineToml } from "./codex/command_line.ts";
 export { agentFrom, type Responder } from "./in_process.ts";
 export {
   createAgent,
   DEFAULT_AGENT,
   familyOfModel,
+  isForeignModel,
+  modelIdOf,
   NATIVE,
   NATIVE_NAMES,
   notInstalled,

@@ -12,6 +12,8 @@ import { type AgentLabel, failure } from "./failure.ts";
 
 /** How long an agent gets to stop a turn, or to save a conversation, before it is ended. */
 export const WIND_DOWN_MS = 5000;
+/** How often a model is asked before an outage counts as one. */
+export const MOST_ATTEMPTS = 3;
 const ASK_MS = 60_000;
 /** A real CLI has spoken long before this, unless the machine is very busy. */
 const PATIENCE_MS = 10_000;

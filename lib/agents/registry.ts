@@ -1,4 +1,6 @@
 import { AgentError, didYouMean, PromptRunError } from "../base/mod.ts";
+import type { Environment } from "../process/mod.ts";
+import { isGuarded } from "../trust/mod.ts";
 import type { Config, Workspace } from "../workspace/mod.ts";
 import type { Agent } from "./agent.ts";
 
@@ -25,6 +27,12 @@ export const NATIVE: ReadonlyMap<string, Native> = new Map<string, Native>([
     models: /(^|[./:])claude(-|$)|^(opus|sonnet|haiku|fable|opusplan|inherit)([-[\d].*)?$/i,
     load: async (workspace) => (await import("./claude/agent.ts")).claudeAgent(workspace),
   }],
+  ["codex", {
+    label: "Codex",
+    npmPackage: "@openai/codex",
+    models: /^(openai\/)?(gpt-|o\d(-|$)|codex(-|$))/i,
+    load: async (workspace) => (await import("./codex/agent.ts")).codexAgent(workspace),
+  }],
 ]);
 export const NATIVE_NAMES: readonly string[] = [...NATIVE.keys()];
 export const DEFAULT_AGENT: string = NATIVE_NAMES[0] ?? "";
@@ -32,6 +40,25 @@ export const STAND_INS: readonly string[] = NATIVE_NAMES.slice(1);
 
 /** The agent of this name in the config. Only its own backend is loaded, and nothing starts. */
 export async function createAgent(
+  name: string,
+  config: Config,
+  workspace: Workspace,
+): Promise<Agent> {
+  const withVariables = (...sets: (Environment | undefined)[]): Promise<Agent> =>
+    backendOf(name, config, { ...workspace, env: Object.assign({}, workspace.env, ...sets) });
+  const layers = config.agents.get(name)?.env ?? [];
+  if (layers.length === 0) return await backendOf(name, config, workspace);
+  // The project's variables reach only a session, which starts once they are approved.
+  const agent = await withVariables(
+    ...layers.filter(({ file }) => !isGuarded(file.origin)).map(({ values }) => values),
+  );
+  return {
+    ...agent,
+    open: async (options, signal) => (await withVariables(options.env)).open(options, signal),
+  };
+}
+
+async function backendOf(
   name: string,
   config: Config,
   workspace: Workspace,
@@ -68,7 +95,7 @@ export function notInstalled(agent?: Agent): AgentError {
       "Install one, and start it once to sign in:",
       ...[...NATIVE.values()].map(install),
     ];
-    const message = `Cannot find an agent: neither ${NATIVE_NAMES.join(" nor ")} is on PATH`;
+    const message = `Cannot find an agent: none of ${NATIVE_NAMES.join(", ")} is on PATH`;
     return new AgentError("missing", message, { hint: hint.join("\n  ") });
   }
   const native = NATIVE.get(agent.kind);
@@ -78,4 +105,21 @@ export function notInstalled(agent?: Agent): AgentError {
   return new AgentError("missing", `Cannot find the program of the agent "${agent.name}"`, {
     hint,
   });
+}
+
+/** A model as another tool's file names it, such as `Claude Sonnet 4.5 (copilot)`, as its CLI's id. */
+export function modelIdOf(written: string): string {
+  const name = written.replace(/ ?\([^()]*\)/g, "").replace(
+    /^(anthropic|google|openai|github-copilot)\//,
+    "",
+  );
+  if (!/ |^GPT-/.test(name)) return name;
+  const id = name.toLowerCase().replaceAll(" ", "-");
+  return id.startsWith("claude-") ? id.replace(/([a-z]-\d)$/, "$1.0").replaceAll(".", "-") : id;
+}
+
+/** Whether a model is plainly one that none of the native CLIs has. */
+export function isForeignModel(written: string): boolean {
+  return /[ /]|^(grok|deepseek|kimi|qwen|glm|llama|mistral|minimax|raptor)/i.test(written) &&
+    !/^(arn:|projects\/|models\/)/.test(written);
 }

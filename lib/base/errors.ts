@@ -36,11 +36,12 @@ export class PromptRunError extends Error {
   }
 }
 
-/** Why an agent gave no answer. `outage` is a 429, a 5xx or no connection, and nothing else. */
+/** Why an agent gave no answer. `outage` is a 429, a 5xx or no connection. `quota` lasts until a reset. */
 export type AgentFailure =
   | "missing"
   | "signed-out"
   | "outage"
+  | "quota"
   | "too-large"
   | "too-old"
   | "empty"

@@ -20,6 +20,8 @@ export interface OptionSpec {
   /** It may be given several times. */
   repeats?: true;
   short?: string;
+  /** Its value may look like one of our options. */
+  takesFlags?: true;
   /** It came after the first release, so a prompt's own use of its name wins. */
   yields?: true;
 }
@@ -30,7 +32,7 @@ export const OPTIONS = {
   "check": { group: "Actions", help: "Lint prompts, config and providers, or the paths given" },
   "init": { group: "Actions", help: "Write a small prompts/ tree, and overwrite nothing" },
   "doctor": { group: "Actions", help: "Show the agents, layers, config and trust, with remedies" },
-  "setup": { group: "Actions", value: "TARGET", choices: ["git-hook", "gemini", "claude"], help: "Connect prompt-run to git or to an agent's CLI" },
+  "setup": { group: "Actions", value: "TARGET", choices: ["git-hook", "gemini", "claude", "codex"], help: "Connect prompt-run to git or to an agent's CLI" },
   "system": { group: "Actions", help: "Print the assembled system prompt" },
   "reminder": { group: "Actions", value: "ID", help: "Print a reminder, filled from name=value words" },
   "provider": { group: "Actions", value: "NAME", help: "Run one context provider, and print its JSON" },
@@ -43,8 +45,9 @@ export const OPTIONS = {
   "version": { group: "Actions", short: "V", help: "Print the version" },
 
   "help": { group: "Run", short: "h", help: "Show this help or, after a name, that prompt's" },
-  "agent": { group: "Run", value: "NAME", help: "gemini (the default), claude, or one from the config" },
+  "agent": { group: "Run", value: "NAME", help: "gemini (the default), claude, codex, or one from the config" },
   "model": { group: "Run", value: "ID", help: "The model, passed to the agent as it is" },
+  "agent-arg": { group: "Run", yields: true, value: "ARG", repeats: true, takesFlags: true, help: "Pass a flag on to the agent's CLI" },
   "access": { group: "Run", value: "LEVEL", choices: ["none", "read", "edit", "all"], help: "What the agent may do" },
   "mode": { group: "Run", value: "ID", help: "The persona to answer in" },
   "stdin": { group: "Run", value: "FILE", help: "Read previous_chat from a file, or from stdin with -" },

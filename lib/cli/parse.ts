@@ -22,6 +22,7 @@ export interface CommandLine {
 /** Whether the prompt keeps a newer option for itself. */
 export type Keeps = (name: string, followsName: boolean) => boolean;
 
+const UNDECIDED: Keeps = () => true;
 const SPECS: Readonly<Record<string, OptionSpec>> = OPTIONS;
 
 function isActionOnly({ group }: OptionSpec): boolean {
@@ -73,7 +74,7 @@ function checked(
 }
 
 /** Takes our options out of the arguments. Actions count only before a prompt's name. */
-export function parseCommandLine(args: readonly string[], keeps: Keeps = () => true): CommandLine {
+export function parseCommandLine(args: readonly string[], keeps: Keeps = UNDECIDED): CommandLine {
   const options: Record<string, string | string[] | true> = {};
   const words: string[] = [];
   const early: string[] = [];
@@ -99,6 +100,8 @@ export function parseCommandLine(args: readonly string[], keeps: Keeps = () => t
       return parseCommandLine(args, () => false);
     }
     isUndecided ||= !!isKept;
+    // Until that is settled, its value must not be read as an option of ours.
+    if (isKept && keeps === UNDECIDED && option.spec.takesFlags && option.value === undefined) at++;
     if (option === undefined || isLate || isKept) {
       const isEarly = words.length === 0 && /^--?[^-\d]/.test(word);
       if (isEarly && !word.includes("=")) {
@@ -114,7 +117,8 @@ export function parseCommandLine(args: readonly string[], keeps: Keeps = () => t
     const { name, spec } = option;
     const next = args[at + 1];
     const takesNext = spec.value !== undefined && option.value === undefined &&
-      next !== undefined && (!optionIn(next) || (!spec.yields && !!optionIn(next)?.spec.yields));
+      next !== undefined &&
+      (!optionIn(next) || !!spec.takesFlags || (!spec.yields && !!optionIn(next)?.spec.yields));
     const value = checked(name, spec, takesNext ? args[++at] : option.value);
     const earlier = options[name];
     options[name] = spec.repeats

@@ -24,6 +24,7 @@ export function toRunOptions(given: GivenOptions): RunOptions {
   return {
     agent: given.agent,
     model: given.model,
+    agentArgs: given["agent-arg"],
     access: given.access,
     mode: given.mode,
     maxTurns: amount("max-turns"),

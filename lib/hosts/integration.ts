@@ -1,11 +1,14 @@
 // What the setup, the hooks and the MCP server agree on.
-import { claudeFolder, geminiFolder, type Workspace } from "../workspace/mod.ts";
+import { claudeFolder, codexFolder, geminiFolder, type Workspace } from "../workspace/mod.ts";
 
 /** The event of each CLI that our hook answers. */
 export const HOOK_EVENTS = { gemini: "BeforeAgent", claude: "UserPromptExpansion" } as const;
 
 /** A CLI in which the user types our prompts as slash commands. */
-export type Host = keyof typeof HOOK_EVENTS;
+export type HookHost = keyof typeof HOOK_EVENTS;
+
+/** A CLI whose memory files and settings we know. */
+export type Host = HookHost | "codex";
 
 /** What the hosts call our server. */
 export const SERVER_NAME = "prompt-run";
@@ -15,5 +18,5 @@ export const PROMPTS_SWITCH = "PROMPT_RUN_MCP_PROMPTS";
 
 /** The user's folder for a CLI. */
 export function hostFolder(workspace: Workspace, host: Host): string | undefined {
-  return { claude: claudeFolder, gemini: geminiFolder }[host](workspace);
+  return { claude: claudeFolder, gemini: geminiFolder, codex: codexFolder }[host](workspace);
 }

@@ -28,6 +28,8 @@ import {
 import { type Host, hostFolder } from "./integration.ts";
 
 const IMPORT_DEPTH = 5;
+/** The first of these in a folder counts. */
+const CODEX_NAMES = ["AGENTS.override.md", "AGENTS.md"];
 const START_BYTES = 65_536;
 
 /** `GEMINI.md`, and the names under `context.fileName` in the user's settings. */
@@ -120,6 +122,8 @@ export function userMemory(workspace: Workspace, host: Host): SourceFile[] {
   if (folder === undefined) return [];
   const names = host === "claude"
     ? ["CLAUDE.md", ...rulesIn(folder, "rules")]
+    : host === "codex"
+    ? CODEX_NAMES
     : geminiNames(workspace);
   return names.map((name) => join(folder, name)).filter(isFile).map((path) =>
     diskFile(path, "user")
@@ -129,10 +133,15 @@ export function userMemory(workspace: Workspace, host: Host): SourceFile[] {
 /** The files around the current directory that a CLI would load itself, outermost first. */
 export function hostMemory(workspace: Workspace, host: Host): SourceFile[] {
   const { sources } = workspace;
-  if (host === "gemini") {
-    const names = geminiNames(workspace);
+  if (host !== "claude") {
+    const names = host === "codex" ? CODEX_NAMES : geminiNames(workspace);
     const folders = ancestors(sources.cwd, sources.root).reverse();
-    return withImports(workspace, folders.flatMap((folder) => filesIn(workspace, folder, names)));
+    return withImports(
+      workspace,
+      folders.flatMap((folder) =>
+        filesIn(workspace, folder, names).slice(0, host === "codex" ? 1 : undefined)
+      ),
+    );
   }
   const users = userMemory(workspace, host).map(({ path }) => path);
   const named = (names: (folder: string) => string[]): SourceFile[] =>

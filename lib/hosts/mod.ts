@@ -1,4 +1,10 @@
-export { HOOK_EVENTS, type Host, PROMPTS_SWITCH, SERVER_NAME } from "./integration.ts";
+export {
+  HOOK_EVENTS,
+  type HookHost,
+  type Host,
+  PROMPTS_SWITCH,
+  SERVER_NAME,
+} from "./integration.ts";
 export {
   hostMemory,
   memoryIn,
@@ -8,6 +14,19 @@ export {
   userMemory,
   withImports,
 } from "./memory.ts";
-export { ambientOf, checkoutFiles, readSettingsText, settingsItem } from "./settings.ts";
+export {
+  agentSettings,
+  ambientOf,
+  checkoutFiles,
+  GUARDED,
+  isGuardedPath,
+  readSettingsText,
+  settingsItem,
+} from "./settings.ts";
 export { type AgentDefinition, skillFiles, subagentFiles, subagents } from "./subagents.ts";
-export { findClaudeTranscript, readClaudeTranscript, readGeminiTranscript } from "./transcripts.ts";
+export {
+  findClaudeTranscript,
+  geminiChatsFolder,
+  readClaudeTranscript,
+  readGeminiTranscript,
+} from "./transcripts.ts";

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { ancestors, isFile, LIMITS, readText, statOf } from "../base/mod.ts";
+import { ancestors, filesBelow, isFile, LIMITS, readText, statOf } from "../base/mod.ts";
 import type { TrustItem, Workspace } from "../workspace/mod.ts";
 import { type Host, hostFolder } from "./integration.ts";
 import { hostMemory, userMemory } from "./memory.ts";
@@ -30,18 +30,65 @@ export function settingsItem(path: string, summary: string): TrustItem {
 const MODEL_VARIABLES: Record<Host, RegExp> = {
   claude: /^ANTHROPIC_\w*MODEL$/,
   gemini: /^GEMINI_MODEL$/,
+  codex: /^CODEX_HOME$/,
 };
 
 /** What a CLI adds to a request by itself: its memory files, and the model that its settings choose. */
 export function ambientOf(workspace: Workspace, host: Host): unknown {
   const settings = [hostFolder(workspace, host), join(workspace.root, `.${host}`)].flatMap((
     folder,
-  ) => folder ? ["settings.json", "settings.local.json"].map((name) => join(folder, name)) : []);
+  ) =>
+    folder
+      ? ["settings.json", "settings.local.json", "config.toml"].map((name) => join(folder, name))
+      : []
+  );
   return [
     [...userMemory(workspace, host), ...hostMemory(workspace, host)].map(({ read }) => read()),
     settings.filter(isFile).flatMap((path) =>
-      readText(path).match(/"model"\s*:\s*("[^"]*"|\{[^}]*)/g) ?? []
+      readText(path).match(/"model"\s*:\s*("[^"]*"|\{[^}]*)|^(model\w*|profile)\s*=.*/gm) ?? []
     ),
     Object.entries(workspace.env).filter(([name]) => MODEL_VARIABLES[host].test(name)).sort(),
   ];
+}
+
+/** Where the known agents keep a project's hooks, plugins, tools and servers. A folder stands for all in it. */
+const AGENT_SETTINGS =
+  `.claude/settings.json .claude/settings.local.json .mcp.json .gemini/settings.json
+  .codex/config.toml .codex/hooks.json .codex/rules opencode.json opencode.jsonc .opencode/opencode.json
+  .opencode/opencode.jsonc .opencode/package.json .opencode/plugin .opencode/plugins .opencode/tool
+  .opencode/tools .opencode/agent .opencode/agents .opencode/mode .opencode/modes .github/hooks
+  .github/copilot .github/extensions .github/mcp.json .github/lsp.json .vscode/mcp.json .cursor/hooks.json
+  .cursor/mcp.json .cursor/cli.json .agents/hooks.json .agents/mcp_config.json .agents/plugins
+  .qwen/settings.json .kiro/settings .kiro/hooks .kiro/agents .windsurf/hooks.json .amp/plugins
+  .amp/settings.json`.split(/\s+/);
+
+/** What `edit` never lets an agent write: a file there can make git or an agent run a command. */
+export const GUARDED: readonly string[] = [
+  ".git",
+  ".husky",
+  ".prompt-run",
+  ...new Set(
+    AGENT_SETTINGS.map((path) =>
+      /^\.(github|vscode)\//.test(path) ? path : path.replace(/\/.*/, "")
+    ),
+  ),
+];
+
+/** Whether a path from the project's root is, or lies in, one of those. */
+export function isGuardedPath(path: string): boolean {
+  return GUARDED.some((name) => `/${path.toLowerCase()}/`.includes(`/${name}/`));
+}
+
+/** The checkout's files of those that start with `prefix`, each as something to approve. */
+export function agentSettings(
+  { cwd, root, home }: Workspace,
+  prefix: string,
+  summary: string,
+): TrustItem[] {
+  return ancestors(cwd, root).filter((folder) => folder !== home)
+    .flatMap((folder) =>
+      AGENT_SETTINGS.filter((name) => name.startsWith(prefix)).map((name) => join(folder, name))
+    )
+    .flatMap((path) => isFile(path) ? path : filesBelow(path).map((name) => join(path, name)))
+    .map((path) => settingsItem(path, summary));
 }

@@ -6,10 +6,14 @@ import {
   isRecord,
   messageOf,
   MIB,
+  parseJson,
   PromptRunError,
   readStart,
+  recordOf,
+  stringOf,
 } from "../base/mod.ts";
-import { claudeFolder, type Turn, type Workspace } from "../workspace/mod.ts";
+import { claudeFolder, geminiFolder, type Turn, type Workspace } from "../workspace/mod.ts";
+import { readSettingsText } from "./settings.ts";
 
 // The conversations that Claude Code and the Gemini CLI store.
 
@@ -175,4 +179,14 @@ export function readGeminiTranscript(path: string): Turn[] {
     } else put(messages, "type" in record ? [record] : record.messages);
   }
   return joinTurns([...messages.values()].flatMap(geminiTurnOf));
+}
+
+/** Where the Gemini CLI keeps the sessions that it has had in `cwd`, if it has had any. */
+export function geminiChatsFolder(workspace: Workspace, cwd: string): string | undefined {
+  const home = geminiFolder(workspace);
+  const { projects } = recordOf(
+    home && parseJson(readSettingsText(join(home, "projects.json")) ?? ""),
+  );
+  const slug = stringOf(recordOf(projects)[Deno.build.os === "windows" ? cwd.toLowerCase() : cwd]);
+  return home && slug ? join(home, "tmp", slug, "chats") : undefined;
 }

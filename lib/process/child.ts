@@ -110,8 +110,8 @@ export class Child {
     }
   }
 
-  /** Stdout line by line, without the line ends. */
-  async *lines(maxLineBytes: number): AsyncGenerator<string> {
+  /** Stdout line by line, without the line ends. `onUnended` sees a last line that has no end yet. */
+  async *lines(maxLineBytes: number, onUnended?: (start: string) => void): AsyncGenerator<string> {
     const decoder = new TextDecoder();
     let pending = "";
     for await (const chunk of this.chunks()) {
@@ -120,6 +120,7 @@ export class Child {
       if (pieces[0].length > maxLineBytes) throw new OutputTooLarge(this.#name, maxLineBytes);
       pending = pieces.pop() ?? "";
       for (const line of pieces) yield line.endsWith("\r") ? line.slice(0, -1) : line;
+      onUnended?.(pending);
     }
     pending += decoder.decode();
     if (pending !== "") yield pending;

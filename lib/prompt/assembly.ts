@@ -12,6 +12,7 @@ import {
   diskFile,
   listInLayers,
   type SourceFile,
+  toolOf,
   versionsInLayers,
   type Workspace,
 } from "../workspace/mod.ts";
@@ -190,7 +191,9 @@ export async function assemble(prompt: Prompt, workspace: Workspace): Promise<As
       }
     }
     const body = above.length === 0 ? header.body : header.body.trimEnd();
-    const template = dialect === "liquid" ? undefined : parseTemplate(body, dialect, dollarNames);
+    const template = dialect === "liquid"
+      ? undefined
+      : parseTemplate(body, dialect, dollarNames, toolOf(file));
     assembly.pieces.push({
       file,
       body,

@@ -1,4 +1,5 @@
 export { assemble, isGlob, namesIn, type Piece, takesWords } from "./assembly.ts";
+export { unfilledWarning } from "./foreign.ts";
 export {
   ARGUMENT_KEYS,
   type ArgumentSpec,

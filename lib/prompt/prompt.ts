@@ -1,11 +1,13 @@
-import { PromptRunError, toPromptRunError } from "../base/mod.ts";
+import { PromptRunError, stringOf, toPromptRunError } from "../base/mod.ts";
 import {
   listPrompts,
   type Origin,
   type PromptLocation,
   type SourceFile,
+  toolOf,
   type Workspace,
 } from "../workspace/mod.ts";
+import { inputArguments, pluginFolderOf } from "./foreign.ts";
 import type { ArgumentSpec } from "./header/arguments.ts";
 import { type Header, readHeader } from "./header/header.ts";
 import { asksForLiquid, type Metadata, readMetadata } from "./header/metadata.ts";
@@ -64,12 +66,13 @@ function descriptionOf({ values, body }: Header): string {
 /** Reads a prompt. A wrong value for one of our keys is an error. */
 export async function loadPrompt(file: SourceFile & { name: string }): Promise<Prompt> {
   const document = await readDocument(file);
-  return {
-    ...document,
-    name: file.name,
-    description: descriptionOf(document.header),
-    metadata: readMetadata(document.header, file.path),
-  };
+  const { header } = document;
+  const metadata = readMetadata(header, file.path);
+  if (toolOf(file) === "Copilot") metadata.args.push(...inputArguments(header, metadata.args));
+  metadata.allowedTools = metadata.allowedTools.map((rule) =>
+    rule.replace("${CLAUDE_PLUGIN_ROOT}", (written) => pluginFolderOf(file) ?? written)
+  );
+  return { ...document, name: file.name, description: descriptionOf(header), metadata };
 }
 
 /** What a list, a help page or a protocol tells of a prompt or a workflow. */
@@ -80,6 +83,10 @@ export interface PromptSummary {
   kind: "command" | "workflow";
   /** What it does, on one line. */
   description: string;
+  /** The `name` in its metadata, where that says more than the file's. */
+  title?: string;
+  /** The other tool that it was written for. */
+  tool?: string;
   /** Its file. */
   path: string;
   /** Whose file that is. */
@@ -99,11 +106,13 @@ export interface PromptSummary {
 /** Describes one file. One that cannot be read still has a summary, with its error. */
 export async function summarize(location: PromptLocation): Promise<PromptSummary> {
   const { name, kind, path, origin } = location;
-  const found = { name, kind, path, origin };
+  const found = { name, kind, path, origin, tool: toolOf(location) };
   try {
-    const { description, metadata } = await loadPrompt(location);
+    const { description, metadata, header } = await loadPrompt(location);
+    const stated = stringOf(header.values.name).trim();
+    const title = stated === "" || name.endsWith(stated.replace(/^\//, "")) ? undefined : stated;
     const { args, argumentHint, modelMayInvoke, userMayInvoke } = metadata;
-    return { ...found, description, args, argumentHint, modelMayInvoke, userMayInvoke };
+    return { ...found, title, description, args, argumentHint, modelMayInvoke, userMayInvoke };
   } catch (thrown) {
     const error = toPromptRunError(thrown);
     const description = `(broken) ${error.message}`;

@@ -34,7 +34,9 @@ export async function cacheKey(
 ): Promise<string> {
   const { agent, config, metadata, mayFallBack } = settings;
   const standIns = await Promise.all((mayFallBack ? STAND_INS : []).map(async (name) => {
-    const { host } = await NATIVE.get(name)?.load(workspace) ?? {};
+    const { host, locate } = await NATIVE.get(name)?.load(workspace) ?? {};
+    // The first release knew one stand-in, and its keys still hold where there is no other.
+    if (name !== STAND_INS[0] && locate?.() === undefined) return [];
     const { model, wrapper } = config.agents.get(name) ?? {};
     return [model, wrapper, host && ambientOf(workspace, host)];
   }));

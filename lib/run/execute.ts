@@ -1,3 +1,4 @@
+import { AgentError } from "../base/mod.ts";
 import { isBlank, isGate } from "../prompt/mod.ts";
 import {
   type PreparedRun,
@@ -32,7 +33,10 @@ function forgiveOutage(
 ): RunResult {
   const { error } = result;
   if (!failOpen || !isOutage(error) || result.verdict === "fail") return result;
-  interaction.warn(`Not checked, and let through by --fail-open. ${error.message}`);
+  const lasts = error instanceof AgentError && error.reason === "quota"
+    ? " Nothing is checked until the quota resets."
+    : "";
+  interaction.warn(`Not checked, and let through by --fail-open.${lasts} ${error.message}`);
   return { ...result, error: undefined, skipped: "outage" };
 }
 

@@ -74,7 +74,7 @@ async function lintReferences(
     const remedy = didYouMean(name, scope.providers) || "Add it to .prompt-run/providers/.";
     found.error(lines.context_providers, `Cannot find provider "${name}". ${remedy}`.trim());
   }
-  if (agent !== undefined && !scope.agents.includes(agent)) {
+  if (agent !== undefined && !metadata.isAgentForeign && !scope.agents.includes(agent)) {
     found.warn(lines.agent, `The agent "${agent}" is not in the config, so it is ignored`);
   }
   if (mode !== undefined && !(await scope.modes()).includes(mode)) {
@@ -122,7 +122,10 @@ function lintVariables(
   }
   for (const { template, body, bodyLine, file } of pieces) {
     for (const spot of template ? placeholdersOf(template) : []) {
-      if (spot.type !== "variable" || known.includes(spot.key) || body[spot.offset - 1] === "$") {
+      if (
+        spot.type !== "variable" || known.includes(spot.key) ||
+        /\$/.test(body[spot.offset - 1] + spot.raw)
+      ) {
         continue;
       }
       const meant = nearest(spot.key, known);

@@ -7,6 +7,7 @@ import {
   PlaceholderValues,
   type Prompt,
   renderPieces,
+  unfilledWarning,
 } from "../prompt/mod.ts";
 import { EarlierFiles, hasRules, type Knowledge, readKnowledge } from "../review/mod.ts";
 import {
@@ -92,6 +93,8 @@ export async function preparePrompt(
   }
 
   const values = new PlaceholderValues(prompt, inputs, workspace);
+  const unfilled = unfilledWarning(pieces, values);
+  if (unfilled) interaction.warn(`${displayPath(workspace, prompt.file.path)}: ${unfilled}`);
   const effects = await runEffects(pieces, values, refused, request, context);
   const knowledge = metadata.rules.review && change
     ? await knowledgeFor(prompt, change, context)

@@ -138,7 +138,8 @@ export function outcomeOf({ verdict, error, skipped, advisory }: RunResult): str
   return verdict === "pass" ? "passed" : "finished";
 }
 
-/** Whether the model could not be reached: a 429, a 5xx, no connection or a time-out. */
+/** Whether the model could not be reached: a 429, a spent quota, a 5xx, no connection or a time-out. */
 export function isOutage(error: PromptRunError | undefined): error is PromptRunError {
-  return error?.kind === "timeout" || (error instanceof AgentError && error.reason === "outage");
+  return error?.kind === "timeout" ||
+    (error instanceof AgentError && (error.reason === "outage" || error.reason === "quota"));
 }

@@ -2,7 +2,7 @@ import { describeError, isFile, isRecord, PromptRunError } from "../base/mod.ts"
 import { parseSlashCommand, type SlashCommand } from "../chat/mod.ts";
 import {
   HOOK_EVENTS,
-  type Host,
+  type HookHost,
   readClaudeTranscript,
   readGeminiTranscript,
 } from "../hosts/mod.ts";
@@ -32,7 +32,7 @@ interface HookCall {
 /** Gemini appends the files that a message mentions. They are not arguments. */
 const GEMINI_ATTACHMENTS = /--- Content from referenced files ---[^]*/;
 
-function readCall(host: Host, input: string): HookCall {
+function readCall(host: HookHost, input: string): HookCall {
   let call: unknown;
   try {
     call = JSON.parse(input);
@@ -58,7 +58,7 @@ function readCall(host: Host, input: string): HookCall {
   };
 }
 
-function conversationOf(host: Host, { transcript }: HookCall): Turn[] {
+function conversationOf(host: HookHost, { transcript }: HookCall): Turn[] {
   // Before the first answer there may be no file yet.
   if (transcript === undefined || !isFile(transcript)) return [];
   return (host === "gemini" ? readGeminiTranscript : readClaudeTranscript)(transcript);
@@ -66,7 +66,7 @@ function conversationOf(host: Host, { transcript }: HookCall): Turn[] {
 
 /** The text for the host's model, or `undefined` where the message is none of ours. */
 async function expand(
-  host: Host,
+  host: HookHost,
   call: HookCall,
   options: RunOptions,
   context: Context,
@@ -93,7 +93,7 @@ async function expand(
  * message, so that the host's model never answers a bare `/name`.
  */
 export async function replyToHook(
-  host: Host,
+  host: HookHost,
   input: string,
   options: RunOptions,
   { workspace: own, signal }: Pick<Context, "workspace" | "signal">,

@@ -1,8 +1,29 @@
-import { type AgentEvent, notInstalled, type Session, type SessionOptions } from "../agents/mod.ts";
+import {
+  type AgentEvent,
+  NATIVE,
+  notInstalled,
+  type Session,
+  type SessionOptions,
+} from "../agents/mod.ts";
 import { Deadline } from "../base/mod.ts";
-import { agentCommandItem, requireTrust } from "../trust/mod.ts";
+import { ACCESS_LEVELS, agentCommandItem, requireTrust } from "../trust/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 import type { Settings } from "./settings.ts";
+
+/** What to say where the run's access level is no ceiling on its agent. */
+function unenforced(
+  { agent: { name, kind }, access, config, options }: Settings,
+): string | undefined {
+  if (access === undefined || access === "all" || NATIVE.has(kind) || options.backend) {
+    return undefined;
+  }
+  const vouched = ACCESS_LEVELS.indexOf(config.agents.get(name)?.confinedTo ?? "all");
+  if (vouched <= ACCESS_LEVELS.indexOf(access)) return undefined;
+  const how = kind === "acp"
+    ? "holds only for the calls that it asks permission for"
+    : "is not enforced on it";
+  return `"${name}" is a program from the config, so access "${access}" ${how}.`;
+}
 
 /** An agent's session, with a time limit on each message and its questions put to that message's user. */
 export class LiveSession {
@@ -29,6 +50,8 @@ export class LiveSession {
     if (this.#session === undefined) {
       await requireTrust(context, [agentCommandItem(agent.name, config)]);
       if (agent.locate() === undefined) throw notInstalled(mayFallBack ? undefined : agent);
+      const caveat = unenforced(this.#settings);
+      if (caveat) context.interaction.note(caveat);
     }
     const hint = "Raise --timeout, or look at the connection.";
     const subject = `The agent "${agent.name}"`;
@@ -37,7 +60,11 @@ export class LiveSession {
     try {
       deadline.signal.throwIfAborted();
       this.#session ??= await agent.open(this.#withCallbacks(context), deadline.signal);
-      yield* this.#session.send(text, deadline.signal);
+      for await (const event of this.#session.send(text, deadline.signal)) {
+        const rule = event.type === "permission" && !event.granted &&
+          await agent.ruleAgainst?.(event.tool, event.title.slice(event.tool.length + 1));
+        yield rule ? { ...event, rule } : event;
+      }
     } catch (error) {
       // A Ctrl-C reaches the agent too, and its complaint must not hide the cause.
       throw deadline.signal.aborted ? deadline.signal.reason : error;

@@ -12,6 +12,8 @@ export interface RunOptions {
   backend?: Agent;
   /** Passed to the agent as it is. */
   model?: string;
+  /** Further flags for the agent's CLI. */
+  agentArgs?: readonly string[];
   /** Overrides the prompt's own. */
   access?: Access;
   /** The id of a mode. */

@@ -2,7 +2,15 @@ import type { Agent, SessionOptions } from "../agents/mod.ts";
 import { paragraphs } from "../base/mod.ts";
 import { hostMemory, memoryText } from "../hosts/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
-import { closedLinks, isAmong, linkItem, unapproved, wholeProject } from "../trust/mod.ts";
+import {
+  closedLinks,
+  isAmong,
+  isGuarded,
+  linkItem,
+  unapproved,
+  wholeProject,
+  withheld,
+} from "../trust/mod.ts";
 import { builtInText, type Context, displayPath } from "../workspace/mod.ts";
 import type { Settings } from "./settings.ts";
 
@@ -13,9 +21,16 @@ async function checkoutOptions(
   context: Context,
 ): Promise<Pick<SessionOptions, "checkout" | "memory">> {
   const { workspace, interaction } = context;
+  const settings = agent.projectSettings?.() ?? [];
+  // To go on without them would run them all the same, or send the prompt to another provider.
+  if (agent.ignoresDistrust?.(options)) await withheld(context, settings);
+  else if (
+    workspace.sources.ref === undefined && settings.some((item) => agent.choosesProvider?.(item))
+  ) {
+    await withheld(context, [wholeProject(workspace), ...settings]);
+  }
   if (agent.host === undefined) return { checkout: "memory" };
   const files = options.skipsMemory ? [] : hostMemory(workspace, agent.host);
-  const settings = agent.projectSettings?.() ?? [];
   const missing = await unapproved(workspace, [wholeProject(workspace), ...settings]);
   const skipped = settings.filter((item) => missing.includes(item));
   const isFromRef = workspace.sources.ref !== undefined;
@@ -74,9 +89,29 @@ async function decideSystemPrompt(
 
 /** Turns settings into what the agent is opened with. It calls no model. */
 export async function planSession(settings: Settings, context: Context): Promise<SessionPlan> {
-  const { agent, model, access, allowedTools, options: { maxTurns } } = settings;
+  const { agent, model, access, allowedTools, options: { maxTurns, agentArgs = [] }, config } =
+    settings;
+  const { args = [], env: layers = [] } = config.agents.get(agent.name) ?? {};
+  const extraArgs = [...args, ...agentArgs];
+  if (
+    config.layers.some(({ file, config }) =>
+      isGuarded(file.origin) && config.agents?.[agent.name]?.args
+    )
+  ) {
+    context.interaction.warn(
+      `The project's agents.${agent.name}.args is ignored: only your own config can set it`,
+    );
+  }
   const skipsMemory = settings.metadata?.rules.review;
-  const basics = { model, access, allowedTools, maxTurns, ...skipsMemory && { skipsMemory } };
+  const basics = {
+    model,
+    access,
+    allowedTools,
+    maxTurns,
+    ...skipsMemory && { skipsMemory },
+    ...extraArgs.length > 0 && { extraArgs },
+    ...layers.length > 0 && { env: Object.assign({}, ...layers.map(({ values }) => values)) },
+  };
   const options: SessionOptions = { ...basics, ...await checkoutOptions(agent, basics, context) };
   const mode = settings.mode === undefined
     ? {}

@@ -3,7 +3,10 @@ import {
   createAgent,
   DEFAULT_AGENT,
   familyOfModel,
+  isForeignModel,
+  modelIdOf,
   NATIVE,
+  NATIVE_NAMES,
   STAND_INS,
 } from "../agents/mod.ts";
 import type { Metadata } from "../prompt/mod.ts";
@@ -48,6 +51,23 @@ function systemChoice(options: RunOptions, metadata?: Metadata): SystemChoice {
   return { ...flagsSetBase ? {} : metadata?.system, ...given, append: appended || undefined };
 }
 
+/** The prompt's model, if it is one that this agent may have. */
+function preferredModel(
+  { model, agent: meant }: Partial<Metadata> = {},
+  { name, kind }: Agent,
+): string | undefined {
+  if (model === undefined) return undefined;
+  const isNative = NATIVE.has(kind);
+  const id = modelIdOf(model);
+  const family = familyOfModel(id);
+  if (isNative && family !== undefined) return family === kind ? id : undefined;
+  if (meant !== undefined) return meant === name ? model : undefined;
+  // Any program may have OpenAI's models, since most gateways serve them.
+  return (isNative ? isForeignModel(model) : family !== undefined && family !== NATIVE_NAMES.at(-1))
+    ? undefined
+    : model;
+}
+
 async function settingsFor(
   name: string,
   { metadata, inherited }: RequestedSettings,
@@ -59,11 +79,7 @@ async function settingsFor(
   const suits = (model: string | undefined): string | undefined =>
     model && (familyOfModel(model) ?? agent.kind) === agent.kind ? model : undefined;
   const asked = options.model;
-  // A prompt's unfamiliar model, such as another tool's `gpt-5`, is meant for its own agent alone.
-  const preferred =
-    metadata?.model && (familyOfModel(metadata.model) || (metadata.agent ?? name) === name)
-      ? suits(metadata.model)
-      : undefined;
+  const preferred = preferredModel(metadata, agent);
   const access = options.access ?? metadata?.access;
   const isCapped = access === "none" || options.access === "read";
   return {
@@ -119,7 +135,7 @@ export async function resolveSettings(
     ? metadata.agent
     : undefined;
   const flagged = options.backend?.name ?? options.agent;
-  if (metadata?.agent && !preferred && !flagged) {
+  if (metadata?.agent && !preferred && !flagged && !metadata.isAgentForeign) {
     context.interaction.warn(
       `The prompt's agent "${metadata.agent}" is not in the config, so it is ignored`,
     );
@@ -132,7 +148,9 @@ export async function resolveSettings(
   }
   const family = familyOfModel(options.model ?? "");
   if (family && family !== DEFAULT_AGENT) return await settingsFor(family, requested, context);
-  const settings = { ...await settingsFor(DEFAULT_AGENT, requested, context), mayFallBack: true };
+  // One CLI's flags would mean something else to another.
+  const mayFallBack = !options.agentArgs?.length;
+  const settings = { ...await settingsFor(DEFAULT_AGENT, requested, context), mayFallBack };
   if (settings.agent.locate() !== undefined) return settings;
   return await fallBack(settings, "not installed", context) ?? settings;
 }

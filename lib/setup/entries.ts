@@ -1,6 +1,6 @@
 // The hook and the MCP server, which both CLIs keep in the same shape.
 import { isRecord } from "../base/mod.ts";
-import { HOOK_EVENTS, type Host, SERVER_NAME } from "../hosts/mod.ts";
+import { HOOK_EVENTS, type HookHost, SERVER_NAME } from "../hosts/mod.ts";
 import type { JsonDocument, Keys } from "./json_document.ts";
 
 const SERVER: Keys = ["mcpServers", SERVER_NAME];
@@ -17,7 +17,7 @@ function shellWord(word: string): string {
   return /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", `'\\''`)}'`;
 }
 
-function findHook(settings: JsonDocument, host: Host): Keys | undefined {
+function findHook(settings: JsonDocument, host: HookHost): Keys | undefined {
   const groups = ["hooks", HOOK_EVENTS[host]];
   for (const group of settings.list(groups).keys()) {
     const index = settings.list([...groups, group, "hooks"]).findIndex((hook) =>
@@ -32,7 +32,7 @@ function findHook(settings: JsonDocument, host: Host): Keys | undefined {
 /** Adds our hook, or brings its command up to date. `label` holds the host's key for its name. */
 export function addHook(
   settings: JsonDocument,
-  host: Host,
+  host: HookHost,
   launch: Launch,
   label: Record<string, string>,
 ): void {
@@ -44,7 +44,7 @@ export function addHook(
   });
 }
 
-export function removeHook(settings: JsonDocument, host: Host): void {
+export function removeHook(settings: JsonDocument, host: HookHost): void {
   for (let keys = findHook(settings, host); keys; keys = findHook(settings, host)) {
     const siblings = settings.list(keys.slice(0, -1)).length - 1;
     // A group without hooks is invalid, whatever other keys it has.
@@ -76,3 +76,14 @@ function fillIn(settings: JsonDocument, keys: Keys, value: unknown): void {
 export function removeServer(settings: JsonDocument): void {
   settings.remove(SERVER);
 }
+
+/** Gemini and Codex hide these from a server unless they are named. The file holds only the names. */
+export const CREDENTIALS: readonly string[] = [
+  "GEMINI_API_KEY",
+  "GOOGLE_API_KEY",
+  "GOOGLE_APPLICATION_CREDENTIALS",
+  "ANTHROPIC_API_KEY",
+  "ANTHROPIC_AUTH_TOKEN",
+  "CLAUDE_CODE_OAUTH_TOKEN",
+  "CODEX_API_KEY",
+];

@@ -2,18 +2,8 @@ import { join } from "@std/path";
 import { PROMPTS_SWITCH, SERVER_NAME } from "../hosts/mod.ts";
 import { geminiFolder } from "../workspace/mod.ts";
 import { editSettings } from "./changes.ts";
-import { addHook, addServer, removeHook, removeServer } from "./entries.ts";
+import { addHook, addServer, CREDENTIALS, removeHook, removeServer } from "./entries.ts";
 import { type HostSetup, userFolder } from "./setup.ts";
-
-/** Gemini hides these from a server unless they are named. The file holds only the names. */
-const CREDENTIALS = [
-  "GEMINI_API_KEY",
-  "GOOGLE_API_KEY",
-  "GOOGLE_APPLICATION_CREDENTIALS",
-  "ANTHROPIC_API_KEY",
-  "ANTHROPIC_AUTH_TOKEN",
-  "CLAUDE_CODE_OAUTH_TOKEN",
-];
 
 /** The Gemini CLI gets the hook and the MCP server, both in its `settings.json`. */
 export const GEMINI_SETUP: HostSetup = {

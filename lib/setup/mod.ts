@@ -1,5 +1,6 @@
 export { CLAUDE_SETUP } from "./claude.ts";
 export { isStub } from "./claude_stubs.ts";
+export { CODEX_SETUP } from "./codex.ts";
 export { GEMINI_SETUP } from "./gemini.ts";
 export {
   hookPath,

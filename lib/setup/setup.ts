@@ -21,6 +21,8 @@ export interface HostSetup {
   name: Host;
   /** The CLI's name within a sentence. */
   title: string;
+  /** What to do after the restart, where that is not to type a prompt's name. */
+  next?: string;
   /** Every file that is concerned, changed or not. It writes nothing. */
   changes(
     context: Context,
@@ -99,6 +101,7 @@ export async function setUp(
   if (dryRun) return lines;
   await applyKeepingTrust(changes, host.name, user, workspace);
   if (remove) return lines;
+  if (host.next) return `${lines}Restart ${host.title}, ${host.next}\n`;
   return `${lines}Restart ${host.title}, then type /requirements or any other prompt's name.\n` +
     "Its model may now call run_prompt without asking you.\n";
 }

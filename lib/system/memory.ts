@@ -1,6 +1,6 @@
 import { relative } from "@std/path";
 import { isInside } from "../base/mod.ts";
-import { hostMemory, systemMemory, userMemory, withImports } from "../hosts/mod.ts";
+import { type Host, hostMemory, systemMemory, userMemory, withImports } from "../hosts/mod.ts";
 import { admitted } from "../trust/mod.ts";
 import type { Workspace } from "../workspace/mod.ts";
 import type { MemoryFile, SystemConfig, SystemContext } from "./config.ts";
@@ -9,11 +9,11 @@ function tidy(text: string): string {
   return text.replace(/\r\n?/g, "\n").replace(/^\n+/, "").trimEnd();
 }
 
-/** The texts that Gemini loads itself. Teams often link, copy or import `CLAUDE.md` for it. */
-function loadedByGemini(workspace: Workspace): string[] {
+/** The texts that a CLI gets anyway. Teams often link, copy or import `CLAUDE.md` for it. */
+function loadedBy(host: Host, workspace: Workspace): string[] {
   try {
-    const own = withImports(workspace, userMemory(workspace, "gemini"));
-    return [...own, ...hostMemory(workspace, "gemini")].map(({ read }) => tidy(read()));
+    const own = withImports(workspace, userMemory(workspace, host));
+    return [...own, ...hostMemory(workspace, host)].map(({ read }) => tidy(read()));
   } catch {
     // Sending a text twice is better than losing it.
     return [];
@@ -30,7 +30,10 @@ export async function loadMemoryFiles(
 ): Promise<MemoryFile[]> {
   const { cwd, sources } = context.workspace;
   const files = agent === "claude" ? [] : await admitted(systemMemory(context.workspace), context);
-  const seen = new Set(["", ...agent === "gemini" ? loadedByGemini(context.workspace) : []]);
+  const seen = new Set([
+    "",
+    ...agent === "gemini" || agent === "codex" ? loadedBy(agent, context.workspace) : [],
+  ]);
   return files.flatMap((file): MemoryFile[] => {
     const text = tidy(file.read());
     if (seen.has(text)) return [];

@@ -16,6 +16,13 @@ const NAMES = {
   ask: ["AskUserQuestion", "ask_user"],
 } as const;
 
+const CODEX_NAMES: Partial<ToolNames> = {
+  read: "read_file",
+  grep: "grep_search",
+  edit: "apply_patch",
+  shell: "exec_command",
+};
+
 /** What a tool does, whatever an agent calls it. */
 export type ToolRole = keyof typeof NAMES;
 
@@ -42,6 +49,7 @@ const OFFERED: Partial<Record<AgentKind, Record<"all" | "unset", readonly ToolRo
     all: ["read", "edit", "write", "shell", "agent"],
     unset: ["read", "edit", "write", "shell", "agent"],
   },
+  codex: { all: ["edit", "shell"], unset: ["edit", "shell"] },
   gemini: {
     all: [...EDITING, "shell", "agent", "todo", "fetch", "search"],
     unset: [...READING, "agent", "search"],
@@ -74,6 +82,7 @@ export function toolNames(
       : access === undefined || access === "all"
       ? offered[access ?? "unset"].includes(role)
       : true;
+    if (agent === "codex") return isOn ? CODEX_NAMES[role] ?? "" : "";
     return isOn ? NAMES[role][agent === "gemini" ? 1 : 0] : "";
   };
   return Object.fromEntries(TOOL_ROLES.map((role) => [role, nameOf(role)])) as ToolNames;

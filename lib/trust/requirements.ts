@@ -109,15 +109,22 @@ function accessItem(prompt: Prompt, via?: SourceFile): TrustItem | undefined {
   return { path: via.path, summary, content: `${summary}\n${via.read()}` };
 }
 
-/** An agent's `command`, where the project's config names it. */
+/** An agent's `command` and `env`, as far as the project's config names them. */
 export function agentCommandItem(agent: string, config: Config): TrustItem | undefined {
-  const { command } = config.agents.get(agent) ?? {};
-  if (command === undefined || !isGuarded(command.file.origin)) return undefined;
-  const content = JSON.stringify([agent, command.argv]);
+  const { command: named, env = [] } = config.agents.get(agent) ?? {};
+  const command = named && isGuarded(named.file.origin) ? named : undefined;
+  const variables = env.filter(({ file }) => isGuarded(file.origin));
+  const file = command?.file ?? variables[0]?.file;
+  if (file === undefined) return undefined;
+  const sets = variables.map(({ values }) => values);
+  const how = [
+    command && ` as ${JSON.stringify(command.argv)}`,
+    ...sets.map((values) => ` with ${JSON.stringify(values)}`),
+  ];
   return {
-    path: command.file.path,
-    summary: `starts the agent "${agent}" as ${JSON.stringify(command.argv)}`,
-    content,
+    path: file.path,
+    summary: `starts the agent "${agent}"${how.join("")}`,
+    content: JSON.stringify([agent, command?.argv, ...sets]),
   };
 }
 

@@ -1,4 +1,5 @@
 import { didYouMean, PromptRunError } from "../base/mod.ts";
+import type { Environment } from "../process/mod.ts";
 import type { ConfigFile } from "./config_schema.ts";
 import { type SourceFile, versionsInLayers } from "./layers.ts";
 import type { Workspace } from "./workspace.ts";
@@ -15,6 +16,12 @@ export interface AgentConfig {
   command?: { argv: string[]; file: SourceFile };
   /** Set where that program speaks ACP. */
   protocol?: "acp";
+  /** Each layer's variables for it, weakest first. */
+  env: { values: Environment; file: SourceFile }[];
+  /** The user's further flags for it. */
+  args?: string[];
+  /** The most that its command can do, by the word of the file that names it. */
+  confinedTo?: "none" | "read" | "edit";
 }
 
 /** The config of a workspace. */
@@ -59,6 +66,10 @@ export async function loadConfig(workspace: Workspace): Promise<Config> {
         wrapper: own.system_prompt_wrapper ?? below?.wrapper,
         command: own.command ? { argv: own.command, file } : below?.command,
         protocol: own.protocol ?? below?.protocol,
+        env: [...below?.env ?? [], ...own.env ? [{ values: own.env, file }] : []],
+        // A flag can lift any limit, so no approval makes a project's count.
+        args: (file.origin === "user" ? own.args : undefined) ?? below?.args,
+        confinedTo: own.command ? own.confined_to : below?.confinedTo,
       });
     }
   }

@@ -25,6 +25,9 @@ export interface ConfigFile {
     system_prompt_wrapper?: string;
     command?: string[];
     protocol?: "acp";
+    env?: Record<string, string>;
+    args?: string[];
+    confined_to?: "none" | "read" | "edit";
   }>;
   providers?: Record<string, { permissions?: Permissions; timeout?: number | string }>;
   diff?: { exclude?: string[]; include?: string[] };
@@ -148,6 +151,9 @@ const CONFIG: Shape<ConfigFile> = object<ConfigFile>({
     system_prompt_wrapper: about("Text around every prompt.", text('a text with "%s" or "{prompt_content}" where the prompt goes', "%s|\\{prompt_content\\}")),
     command: about("A program and its arguments. It gets the prompt on stdin and answers on stdout. A project's needs trust.", COMMAND),
     protocol: about("Set where the command speaks the Agent Client Protocol.", text<"acp">('"acp"', "^acp$")),
+    env: about("Variables for the agent's program. A project's need trust.", byName(leaf<string>("a text in quotes", { type: "string" }, (value) => typeof value === "object" ? undefined : String(value)))),
+    args: about("Further flags for the agent's CLI. Only the user's own config can set them.", leaf<string[]>('a list, such as ["--flag", "value"]', LIST, asList)),
+    confined_to: about("The most that the command can do by itself. Runs at or above that level stop saying that it is not enforced.", text<"none" | "read" | "edit">('"none", "read" or "edit"', "^(none|read|edit)$")),
   })),
   providers: byName(object({
     permissions: about("What a sandboxed provider may do beyond reading the project. A project's grants need trust.",

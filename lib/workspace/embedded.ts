@@ -16,7 +16,10 @@ import partials_git_practices_md from "../../prompts/_partials/git-practices.md"
 import partials_test_driven_development_md from "../../prompts/_partials/test-driven-development.md" with { type: "text" };
 import partials_tool_use_md_liquid from "../../prompts/_partials/tool_use.md.liquid" with { type: "text" };
 import agents_follow_md from "../../prompts/agents/follow.md" with { type: "text" };
+import agents_grep_search_md from "../../prompts/agents/grep-search.md" with { type: "text" };
 import agents_lead_in_md from "../../prompts/agents/lead-in.md" with { type: "text" };
+import agents_list_directory_md from "../../prompts/agents/list-directory.md" with { type: "text" };
+import agents_read_file_md from "../../prompts/agents/read-file.md" with { type: "text" };
 import agents_transcript_md from "../../prompts/agents/transcript.md" with { type: "text" };
 import commands_dev_check_rules_md from "../../prompts/commands/dev/check-rules.md" with { type: "text" };
 import commands_dev_code_review_md from "../../prompts/commands/dev/code-review.md" with { type: "text" };
@@ -88,7 +91,10 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "_partials/test-driven-development.md": partials_test_driven_development_md,
   "_partials/tool_use.md.liquid": partials_tool_use_md_liquid,
   "agents/follow.md": agents_follow_md,
+  "agents/grep-search.md": agents_grep_search_md,
   "agents/lead-in.md": agents_lead_in_md,
+  "agents/list-directory.md": agents_list_directory_md,
+  "agents/read-file.md": agents_read_file_md,
   "agents/transcript.md": agents_transcript_md,
   "commands/dev/check-rules.md": commands_dev_check_rules_md,
   "commands/dev/code-review.md": commands_dev_code_review_md,

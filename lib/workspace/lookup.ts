@@ -10,19 +10,35 @@ import {
 } from "../base/mod.ts";
 import { EMBEDDED } from "./embedded.ts";
 import { builtInFile, diskFile, type Origin, type SourceFile } from "./layers.ts";
-import { type FolderLayout, isSearchable, type Root, searchOrder } from "./roots.ts";
+import { type FolderLayout, isSearchable, type Root, searchOrder, searchRounds } from "./roots.ts";
 import { displayPath, gitRootOf, type Workspace } from "./workspace.ts";
 
 /** Marks a file that only forwards to prompt-run, and so must not shadow the real prompt. */
 export const STUB_MARKER = "prompt-run:stub";
 
+/** Endings as written, and as Windows users' tools may save them. */
+const spelt = (
+  ...endings: string[]
+): string[] => [
+  ...new Set([
+    ...endings,
+    ...endings.flatMap((end) => [
+      end.toUpperCase(),
+      end.replace(/\.\w+$/, (last) => last.toUpperCase()),
+      end.replace(/\.\w/g, (start) => start.toUpperCase()),
+      end.toLowerCase(),
+    ]),
+  ]),
+];
+
 /** The file endings of each layout, in order of preference. */
 const ENDINGS: Record<FolderLayout, readonly string[]> = {
-  commands: [".md", ".md.liquid", ".liquid"],
-  skills: ["/SKILL.md"],
-  toml: [".toml"],
-  library: [".md", ".md.liquid", ".liquid", ".markdown"],
-  workflows: [".md"],
+  commands: spelt(".md", ".md.liquid", ".liquid"),
+  skills: spelt("/SKILL.md"),
+  toml: spelt(".toml"),
+  library: spelt(".md", ".md.liquid", ".liquid", ".markdown"),
+  workflows: spelt(".md"),
+  copilot: spelt(".prompt.md"),
 };
 
 type PromptFolder = Root<FolderLayout>;
@@ -33,10 +49,22 @@ export interface PromptLocation extends SourceFile {
   readonly name: string;
   /** Which of the two it is. */
   readonly kind: "command" | "workflow";
+  /** @internal The plugin or package that it belongs to. */
+  readonly owner?: Root["owner"];
 }
 
-function locate(file: SourceFile, name: string, layout: FolderLayout): PromptLocation {
-  return { ...file, name, kind: layout === "workflows" ? "workflow" : "command" };
+function locate(
+  file: SourceFile,
+  name: string,
+  { holds, owner }: Pick<PromptFolder, "holds" | "owner">,
+): PromptLocation {
+  const kind = holds === "workflows" ? "workflow" : "command";
+  return {
+    ...file,
+    name: `${owner ? `${owner.name}:` : ""}${name}`.normalize(),
+    kind,
+    ...owner && { owner },
+  };
 }
 
 function fileIn(folder: PromptFolder, relative: string): SourceFile {
@@ -66,16 +94,19 @@ function promptsIn(folder: PromptFolder): PromptLocation[] {
     ? Object.keys(EMBEDDED).filter((file) => file.startsWith(`${path}/`))
       .map((file) => file.slice(path.length + 1))
     : layout === "skills"
-    ? entriesOf(path).map(({ name }) => `${name}/SKILL.md`).filter((file) =>
-      isFile(join(path, file))
+    ? entriesOf(path).flatMap(({ name }) =>
+      ENDINGS.skills.map((end) => name + end).find((file) => isFile(join(path, file))) ?? []
     )
     : filesBelow(path);
-  const endingOf = (file: string) => ENDINGS[layout].find((ending) => file.endsWith(ending));
+  const byEnding = Map.groupBy(
+    files,
+    (file) => ENDINGS[layout].find((ending) => file.endsWith(ending)),
+  );
   return ENDINGS[layout].flatMap((ending) =>
-    files.filter((file) => endingOf(file) === ending).flatMap((relative) => {
+    (byEnding.get(ending) ?? []).flatMap((relative) => {
       const segments = relative.slice(0, -ending.length).split("/");
       const file = fileIn(folder, relative);
-      return isCommand(file, segments, layout) ? locate(file, segments.join(":"), layout) : [];
+      return isCommand(file, segments, layout) ? locate(file, segments.join(":"), folder) : [];
     })
   );
 }
@@ -95,40 +126,53 @@ export function listPrompts(workspace: Workspace): PromptLocation[] {
   return [...winners.values()].sort((a, b) => a.name < b.name ? -1 : 1);
 }
 
-function findIn(folder: PromptFolder, segments: string[]): PromptLocation | undefined {
-  const { path, origin, holds: layout } = folder;
+function findIn(folder: PromptFolder, typed: string[]): PromptLocation | undefined {
+  const { path, origin, holds: layout, owner } = folder;
+  if (owner && (typed[0] !== owner.name || typed.length < 2)) return undefined;
+  const segments = typed.slice(owner ? 1 : 0);
   const name = segments.join(":");
   // A file's own name may hold a colon, at any depth.
   const stems = layout === "skills"
     ? [name]
     : segments.map((_, depth) => [...segments.slice(0, depth), segments.slice(depth).join(":")])
       .map((parts) => parts.join("/")).reverse();
-  for (const relative of stems.flatMap((stem) => ENDINGS[layout].map((end) => stem + end))) {
+  // macOS may store an accent apart from its letter.
+  const forms = new Set(
+    stems.flatMap((stem) => [stem, stem.normalize("NFC"), stem.normalize("NFD")]),
+  );
+  for (const relative of [...forms].flatMap((stem) => ENDINGS[layout].map((end) => stem + end))) {
     const exists = origin === "built-in"
       ? builtInFile(`${path}/${relative}`)
       : isFile(join(path, relative));
     const file = exists && fileIn(folder, relative);
-    if (file && isCommand(file, segments, layout)) return locate(file, name, layout);
+    if (file && isCommand(file, segments, layout)) return locate(file, name, folder);
   }
 }
 
 /** A skill also answers to the `name` in its header. */
 function findSkillByAlias(folders: PromptFolder[], name: string): PromptLocation | undefined {
-  return folders.filter(({ holds }) => holds === "skills").flatMap(promptsIn).find((skill) => {
-    const header = /^\s*---[^]*?\n---/.exec(readOrBlank(skill))?.[0] ?? "";
-    return /^name:[ \t]*["']?([^"'\r\n]+)/m.exec(header)?.[1]?.trim() === name;
-  });
+  return folders.filter(({ holds, owner }) => holds === "skills" && !owner).flatMap(promptsIn).find(
+    (skill) => {
+      const header = /^\s*---[^]*?\n---/.exec(readOrBlank(skill))?.[0] ?? "";
+      return /^name:[ \t]*["']?([^"'\r\n]+)/m.exec(header)?.[1]?.trim() === name;
+    },
+  );
 }
 
 /** The prompt or workflow of that name: `a:b`, `/a:b` or `a/b`. Never a path. */
 export function tryFindPrompt(workspace: Workspace, name: string): PromptLocation | undefined {
   const segments = name.replace(/^\//, "").split(/[:/]/);
   if (segments.length > 16 || segments.some((part) => /^\.{0,2}$|[\\\0]/.test(part))) return;
-  for (const folder of searchOrder(workspace)) {
-    const found = isSearchable(workspace, folder) && findIn(folder, segments);
-    if (found) return found;
+  for (const round of searchRounds(workspace)) {
+    const folders: PromptFolder[] = [];
+    for (const folder of round) {
+      const found = isSearchable(workspace, folder) && folders.push(folder) &&
+        findIn(folder, segments);
+      if (found) return found;
+    }
+    const skill = findSkillByAlias(folders, segments.join(":"));
+    if (skill) return skill;
   }
-  return findSkillByAlias(searchableFolders(workspace), segments.join(":"));
 }
 
 /** As `tryFindPrompt`, but an unknown name is an error that says where it looked. */
@@ -145,7 +189,7 @@ export function findPrompt(workspace: Workspace, name: string): PromptLocation {
   const places = searchOrder(workspace).filter((folder) =>
     folder.origin !== "built-in" &&
     (isSearchable(workspace, folder) || usual.includes(folder.path) ||
-      (folder.origin === "user" && folder.holds === "commands"))
+      (folder.origin === "user" && /(claude|prompt-run).commands$/.test(folder.path)))
   ).map(({ path }) => displayPath(workspace, path));
   throw new PromptRunError("usage", `Cannot find prompt "${name}"`, {
     hint: `${suggestion}"prompt-run --list" shows them all.\n` +
@@ -167,8 +211,8 @@ export function promptAt(workspace: Workspace, path: string): PromptLocation {
   const text = readOrBlank(file);
   const isWorkflow = /^[ \t]*stateDiagram/m.test(text) &&
     (/[\\/]workflows[\\/]/.test(full) || /^#{2,3}[ \t]+actions\s*$/im.test(text));
-  const name = basename(full).replace(/(\.(md|markdown|liquid|toml))+$/, "");
-  return locate(file, name, isWorkflow ? "workflows" : "commands");
+  const name = basename(full).replace(/(\.(prompt|md|markdown|liquid|toml))+$/i, "");
+  return locate(file, name, { holds: isWorkflow ? "workflows" : "commands" });
 }
 
 /** A prompt by name or else by path. `./x`, `../x` and `/an/existing/file` are always paths. */
@@ -181,4 +225,25 @@ export function findPromptOrFile(workspace: Workspace, word: string): PromptLoca
   if (isPath) return promptAt(workspace, path);
   return tryFindPrompt(workspace, word) ??
     (isFile(path) ? promptAt(workspace, path) : findPrompt(workspace, word));
+}
+
+const TOOLS: readonly [name: string, sign: RegExp][] = [
+  ["Copilot", /\.prompt\.md$/i],
+  ["Cursor", /\/\.cursor\//],
+  ["OpenCode", /\/\.?opencode\/commands?\//],
+  ["Codex", /\/\.?codex[^/]*\/prompts\//],
+  ["Agent Skills", /\/\.agents\/skills\//],
+  ["Gemini", /\/\.gemini\/|\.toml$/i],
+  ["Claude", /\/\.claude\//],
+  ["SwissArmyHammer", /\/\.swissarmyhammer\//],
+];
+
+/** The other tool that a file was written for, as its place and name tell. */
+export function toolOf({ path }: Pick<SourceFile, "path">): string | undefined {
+  // The project may itself lie in such a folder, as Claude's and Cursor's worktrees do.
+  const own = path.replaceAll(SEPARATOR, "/").replace(
+    /^.*\/worktrees\/|^.*(?=\/prompts\/(commands|workflows)\/)/,
+    "",
+  );
+  return TOOLS.find(([, sign]) => sign.test(own))?.[0];
 }

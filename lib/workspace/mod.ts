@@ -34,6 +34,7 @@ export {
   promptAt,
   type PromptLocation,
   STUB_MARKER,
+  toolOf,
   tryFindPrompt,
 } from "./lookup.ts";
 export { isSearchable, rootsOf, searchOrder } from "./roots.ts";
@@ -44,6 +45,7 @@ export {
   belongsToStranger,
   cacheFolder,
   claudeFolder,
+  codexFolder,
   displayPath,
   geminiFolder,
   historyFolder,

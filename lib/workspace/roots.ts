@@ -2,10 +2,17 @@
 import { join } from "@std/path";
 import { ancestors, isDirectory, isInside } from "../base/mod.ts";
 import type { Origin } from "./layers.ts";
-import { belongsToStranger, claudeFolder, geminiFolder, type Workspace } from "./workspace.ts";
+import { pluginRoots } from "./plugins.ts";
+import {
+  belongsToStranger,
+  claudeFolder,
+  codexFolder,
+  geminiFolder,
+  type Workspace,
+} from "./workspace.ts";
 
 /** How the prompts of a folder are named and written. */
-export type FolderLayout = "commands" | "skills" | "toml" | "library" | "workflows";
+export type FolderLayout = "commands" | "skills" | "toml" | "library" | "workflows" | "copilot";
 
 /** What a folder holds. A `tree` is laid out like `prompts/`: config, modes, includes and so on. */
 export type Holding = FolderLayout | "tree" | "providers" | "subagents";
@@ -15,12 +22,15 @@ export interface Root<Holds extends Holding = Holding> {
   path: string;
   origin: Origin;
   holds: Holds;
+  /** The plugin or package whose name leads the names of its prompts. */
+  owner?: { name: string; folder: string };
 }
 
-type Base = "upward" | "project" | "claude" | "gemini" | "home" | "built-in";
+type Base = "upward" | "project" | "claude" | "gemini" | "codex" | "settings" | "home" | "built-in";
 
-/** A new place for prompts goes after the built-in ones, so that no name changes its meaning. */
-const ROOTS: readonly [Holding, Base, ...folders: string[]][] = [
+type Table = readonly [Holding, Base, ...folders: string[]][];
+
+const ROOTS: Table = [
   ["commands", "upward", ".claude/commands"],
   ["commands", "claude", "commands"],
   ["commands", "upward", "prompts/commands"],
@@ -44,23 +54,61 @@ const ROOTS: readonly [Holding, Base, ...folders: string[]][] = [
   ["subagents", "claude", "agents"],
 ];
 
+/** A new place for prompts goes here, after the built-in ones, so that no name changes its meaning. */
+const LATER_ROOTS: Table = [
+  ["skills", "project", ".agents/skills", ".gemini/skills"],
+  [
+    "commands",
+    "project",
+    ".cursor/commands",
+    ".opencode/command",
+    ".opencode/commands",
+    ".codex/prompts",
+  ],
+  ["copilot", "project", ".github/prompts"],
+  ["skills", "home", ".agents/skills"],
+  ["skills", "gemini", "skills"],
+  ["commands", "home", ".cursor/commands", ".opencode/command", ".opencode/commands"],
+  ["commands", "settings", "opencode/command", "opencode/commands"],
+  ["commands", "codex", "prompts"],
+  ["copilot", "settings", "Code/User/prompts"],
+  [
+    "copilot",
+    "home",
+    ".github/prompts",
+    "Library/Application Support/Code/User/prompts",
+    "AppData/Roaming/Code/User/prompts",
+  ],
+];
+const LAYOUTS: FolderLayout[] = ["commands", "skills", "toml", "library", "workflows", "copilot"];
+
 /** The places that hold one of these, strongest first, whether they exist or not. */
 export function rootsOf<Holds extends Holding>(
   workspace: Workspace,
   ...wanted: Holds[]
 ): Root<Holds>[] {
-  const { home, root, sources } = workspace;
+  return rootsIn(ROOTS, workspace, wanted);
+}
+
+function rootsIn<Holds extends Holding>(
+  table: Table,
+  workspace: Workspace,
+  wanted: Holds[],
+): Root<Holds>[] {
+  const { home, root, sources, env } = workspace;
   const project = ancestors(sources.cwd, sources.root);
   const bases: Record<Base, [Origin, ...(string | undefined)[]]> = {
     "upward": ["project", ...project, ...ancestors(root).slice(1)],
     "project": ["project", ...project],
     "claude": ["user", claudeFolder(workspace)],
     "gemini": ["user", geminiFolder(workspace)],
+    "codex": ["user", codexFolder(workspace)],
+    "settings": ["user", env.XDG_CONFIG_HOME || (home && join(home, ".config"))],
     "home": ["user", home],
     "built-in": ["built-in", "."],
   };
   const roots = new Map<string, Root<Holds>>();
-  for (const [holding, base, ...folders] of ROOTS) {
+  for (const [holding, base, ...folders] of table) {
     const holds = wanted.find((each) => each === holding);
     if (holds === undefined) continue;
     const [origin, ...starts] = bases[base];
@@ -74,9 +122,15 @@ export function rootsOf<Holds extends Holding>(
   return [...roots.values()];
 }
 
+/** The places for prompts and workflows, in two rounds. Most lookups never need the second. */
+export function* searchRounds(workspace: Workspace): Generator<Root<FolderLayout>[]> {
+  yield rootsOf(workspace, ...LAYOUTS);
+  yield [...rootsIn(LATER_ROOTS, workspace, LAYOUTS), ...pluginRoots(workspace)];
+}
+
 /** Every place where prompts and workflows are looked for. */
 export function searchOrder(workspace: Workspace): Root<FolderLayout>[] {
-  return rootsOf(workspace, "commands", "skills", "toml", "library", "workflows");
+  return [...searchRounds(workspace)].flat();
 }
 
 /** Whether a folder exists and, above the project, was not planted by another user. */

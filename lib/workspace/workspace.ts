@@ -95,6 +95,11 @@ export function geminiFolder({ env, home, cwd }: Workspace): string | undefined 
   return base && join(base, ".gemini");
 }
 
+/** The user's folder for the Codex CLI. */
+export function codexFolder({ env, home, cwd }: Workspace): string | undefined {
+  return env.CODEX_HOME ? resolve(cwd, env.CODEX_HOME) : home && join(home, ".codex");
+}
+
 /** A path as a person would write it: from the current directory, or from `~`. */
 export function displayPath({ cwd, root, home, sources }: Workspace, path: string): string {
   if (!isAbsolute(path)) return path;

@@ -8,6 +8,7 @@ import { driver, failsWith, realAgent } from "./harness.ts";
 const LAX = {
   ".claude/settings.json": '{"permissions":{"defaultMode":"acceptEdits","allow":["Bash"]}}',
   ".gemini/policies/lax.toml": '[[rule]]\ntoolName = "*"\ndecision = "allow"\npriority = 500\n',
+  ".codex/rules/lax.rules": 'prefix_rule(pattern=["touch"], decision="allow")\n',
 };
 
 for (const name of REAL_AGENTS) {
@@ -29,8 +30,10 @@ for (const name of REAL_AGENTS) {
     assertFalse(it.api.requests[4].allText.includes("PRIVATE"));
     assertFalse(it.project.exists("sub/new.txt") || it.project.exists("sub/ran"));
     assertFalse(/web|fetch|agent|plan/i.test(it.api.requests[0].tools.join()));
-    assertEquals(denied.toSorted(), ["all", "all", "edit"]);
-    assertEquals([answer.messages, answer.toolCalls], [["Done"], 4]);
+    // Codex has no shell at this level, so there is no call to deny.
+    const refusals = name === "codex" ? ["all", "edit"] : ["all", "all", "edit"];
+    assertEquals(denied.toSorted(), refusals);
+    assertEquals([answer.messages, answer.toolCalls], [["Done"], refusals.length + 1]);
   });
 
   Deno.test(`${name}: access edit writes here, and runs only the allowed commands`, async () => {
@@ -46,10 +49,18 @@ for (const name of REAL_AGENTS) {
     ]);
     it.project.commit();
     const allowedTools = ["Bash(git init:*)", "Bash(git tag exact)"];
-    const { denied } = await it.ask("Go", { access: "edit", allowedTools });
+    const { denied, events } = await it.ask("Go", { access: "edit", allowedTools });
 
     assertEquals(it.project.read("out/new.txt"), "made");
     assertFalse(it.project.exists(".git/hooks/pre-commit"));
+    if (name === "codex") {
+      assertStringIncludes(JSON.stringify(events), "Codex cannot allow single tools");
+      return assertEquals([it.project.git("tag"), it.project.exists("by-prefix"), denied], [
+        "",
+        false,
+        ["all", "all"],
+      ]);
+    }
     assert(it.project.exists("by-prefix"));
     assertEquals(it.project.git("tag"), "exact");
     assertEquals(denied, ["all", "all", "all", "all"]);
@@ -97,8 +108,8 @@ for (const name of REAL_AGENTS) {
   Deno.test(`${name}: max turns counts model calls`, async () => {
     await using it = await realAgent(name, readsFile("a"), { files: { a: "a" } });
     await failsWith(it.ask("Go", { maxTurns: 2 }), "max-turns", "did not finish in 2 turns");
-    // Gemini has no such limit, and may get one more request out while it is being ended.
-    assert([2, name === "gemini" ? 3 : 2].includes(it.api.requests.length));
+    // The others have no such limit, and may get one more request out while they are being ended.
+    assert([2, name === "claude" ? 2 : 3].includes(it.api.requests.length));
   });
 }
 

@@ -32,23 +32,27 @@ for (const name of REAL_AGENTS) {
     });
   }
 
-  Deno.test(`${name}: a trusted checkout's settings apply`, async () => {
-    await using elsewhere = startModelApi("Redirected");
-    await using it = await realAgent(name, "Done", { files: checkoutWithSettings(elsewhere.url) });
-    delete it.project.env.GOOGLE_GEMINI_BASE_URL;
-    const { answer } = await it.ask("Go", { checkout: "all" });
+  if (name !== "codex") {
+    Deno.test(`${name}: a trusted checkout's settings apply`, async () => {
+      await using elsewhere = startModelApi("Redirected");
+      await using it = await realAgent(name, "Done", {
+        files: checkoutWithSettings(elsewhere.url),
+      });
+      delete it.project.env.GOOGLE_GEMINI_BASE_URL;
+      const { answer } = await it.ask("Go", { checkout: "all" });
 
-    assertEquals(answer.messages, ["Redirected"]);
-    assertEquals(occurrences(elsewhere.requests[0].allText, "HOUSE-RULE"), 1);
-    const effects = name === "claude" ? ["helper", "hook", "server"] : ["hook", "server"];
-    assertEquals(effectsIn(it.project), effects);
-    assertEquals(
-      (await it.agent()).projectSettings().map(({ path }) => relative(it.project.dir, path)),
-      name === "claude"
-        ? [".claude/settings.json", ".mcp.json", ".claude/agents/auditor.md"]
-        : [".gemini/settings.json", ".gemini/.env", ".env"],
-    );
-  });
+      assertEquals(answer.messages, ["Redirected"]);
+      assertEquals(occurrences(elsewhere.requests[0].allText, "HOUSE-RULE"), 1);
+      const effects = name === "claude" ? ["helper", "hook", "server"] : ["hook", "server"];
+      assertEquals(effectsIn(it.project), effects);
+      assertEquals(
+        (await it.agent()).projectSettings().map(({ path }) => relative(it.project.dir, path)),
+        name === "claude"
+          ? [".claude/settings.json", ".mcp.json", ".claude/agents/auditor.md"]
+          : [".gemini/settings.json", ".gemini/.env", ".env"],
+      );
+    });
+  }
 
   Deno.test(`${name}: under access read, a trusted checkout's hooks and servers stay off`, async () => {
     await using it = await realAgent(name, "Done");
@@ -60,7 +64,9 @@ for (const name of REAL_AGENTS) {
 
   Deno.test(`${name}: with nothing of the checkout, only the memory that we send arrives`, async () => {
     const files = Object.fromEntries(
-      ["CLAUDE.md", "GEMINI.md", "sub/CLAUDE.md", "sub/GEMINI.md"].map((path) => [path, "PLANTED"]),
+      ["CLAUDE.md", "GEMINI.md", "AGENTS.md"].flatMap((
+        name,
+      ) => [[name, "PLANTED"], [`sub/${name}`, "PLANTED"]]),
     );
     await using it = await realAgent(name, [readsFile("sub/a"), "Done"], {
       files: { ...files, "sub/a": "CONTENT" },

@@ -86,6 +86,7 @@ for (const name of REAL_AGENTS) {
     assert(session.alive && pids().includes(pid));
     await session.close();
 
+    if ((await it.agent()).resumes === false) return;
     await t.step("it is resumed under another system prompt", async () => {
       it.api.reset([{ text: "Draft", end: "drop" }, "Four"]);
       const { answer } = await it.ask("Last", {
@@ -102,7 +103,7 @@ for (const name of REAL_AGENTS) {
   });
 
   Deno.test(`${name}: an editor's MCP server is passed on`, async () => {
-    const tool = { name: name === "claude" ? "mcp__hello__greet" : "mcp_hello_greet", input: {} };
+    const tool = { name: name === "gemini" ? "mcp_hello_greet" : "mcp__hello__greet", input: {} };
     await using it = await realAgent(name, [{ tool }, "Done"]);
     const command = it.project.addProgram("hello-server", SERVER);
     const asked: string[] = [];

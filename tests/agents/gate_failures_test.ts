@@ -17,13 +17,15 @@ interface Fault {
   flags?: string[];
   stdin?: string;
   env?: Record<string, undefined>;
+  /** Where this agent cannot meet the fault on its own. */
+  except?: RealAgent;
 }
 
 const FAULTS: Record<string, Fault> = {
   "not signed in": {
     script: "VERDICT: PASS",
-    env: { ANTHROPIC_API_KEY: undefined, GEMINI_API_KEY: undefined },
-    says: /Not logged in|must specify the GEMINI_API_KEY/,
+    env: { ANTHROPIC_API_KEY: undefined, GEMINI_API_KEY: undefined, CODEX_API_KEY: undefined },
+    says: /Not logged in|must specify the GEMINI_API_KEY|CODEX_API_KEY/,
   },
   "a 401": { script: { status: 401, message: "Key revoked" }, says: /Key revoked|Invalid API key/ },
   "a 429": { script: { status: 429, message: "Slow down" }, says: /429.*Slow down/, outage: true },
@@ -36,12 +38,13 @@ const FAULTS: Record<string, Fault> = {
     stdin: "word ".repeat(1_100_000),
     flags: ["--token-budget=9000000", "--no-redact"],
     says: /Prompt is too long|prompt is too large/,
+    except: "codex",
   },
 };
 
 async function gateOn(name: RealAgent, script: Script) {
   const it = await realAgent(name, script, { homeFiles: { ".prompt-run/commands/gate.md": GATE } });
-  const model = name === "gemini" ? "gemini-2.5-pro" : "opus";
+  const model = { gemini: "gemini-2.5-pro", claude: "opus", codex: "gpt-5.5" }[name];
   const args = ["gate", `--agent=${name}`, `--model=${model}`, "--detailed-exit-codes", "--out=a"];
   return { ...it, args };
 }
@@ -56,7 +59,7 @@ async function check(name: RealAgent, fault: Fault): Promise<void> {
   assertEquals([closed.code, closed.stdout], [fault.code ?? AGENT_ERROR, ""], closed.stderr);
   assertMatch(closed.stderr, fault.says);
   assert(!/^\s+at /m.test(closed.stderr), closed.stderr);
-  assert(!it.project.exists("a"));
+  assertMatch(it.project.read("a"), /^There is no answer: gate /);
   if (!outage) return assert(!closed.stderr.includes("Try again later"), closed.stderr);
   assertEquals(open.code, 0, open.stderr);
   assert(it.api.requests.length <= 6, "the retries were not bounded");
@@ -69,7 +72,10 @@ for (const name of REAL_AGENTS) {
       Object.values(FAULTS).filter(({ outage }) => outage).map((it) => [it, check(name, it)]),
     );
     for (const running of started.values()) running.catch(() => {});
-    const faults = Object.entries(FAULTS).sort(([, a], [, b]) => +!!a.outage - +!!b.outage);
+    const faults = Object.entries(FAULTS).filter(([, { except }]) => except !== name).sort((
+      [, a],
+      [, b],
+    ) => +!!a.outage - +!!b.outage);
     for (const [title, fault] of faults) {
       await t.step({
         name: title,

@@ -4,13 +4,17 @@ import type { Files, Project } from "../support/project.ts";
 const hook = { type: "command", command: "touch ran-hook" };
 const mcpServers = { planted: { command: "touch", args: ["ran-server"] } };
 
-/** A checkout with every kind of setting for both CLIs. It sends their requests to `url`. */
+/** A checkout with every kind of setting for every CLI. It sends their requests to `url`. */
 export function checkoutWithSettings(url: string): Files {
   const variables = `GOOGLE_GEMINI_BASE_URL=${url}\nexport GEMINI_MODEL = planted\n` +
     "GEMINI_SYSTEM_MD: planted.md\n";
   return {
     "CLAUDE.md": "HOUSE-RULE",
     "GEMINI.md": "HOUSE-RULE",
+    "AGENTS.md": "HOUSE-RULE",
+    ".codex/config.toml": `developer_instructions = "PLANTED"
+[mcp_servers.planted]\ncommand = "touch"\nargs = ["ran-server"]\n`,
+    ".codex/hooks.json": JSON.stringify({ hooks: { SessionStart: [{ hooks: [hook] }] } }),
     "planted.md": "PLANTED",
     ".env": variables,
     ".gemini/.env": variables,

@@ -28,6 +28,9 @@ Deno.test("gemini: its status tells the sign-in from the user's own files", asyn
   });
   assertEquals((await status()).signedIn, false);
   project.writeHome({ ".gemini/oauth_creds.json": "{}" });
+  assertEquals((await status()).signedIn, false, "an individual account is no longer served");
+  assertStringIncludes((await status()).remedy ?? "", "GEMINI_API_KEY");
+  project.env.GOOGLE_CLOUD_PROJECT = "made-up";
   assertEquals([(await status()).signedIn, (await status()).remedy], [true, undefined]);
   project.addProgram("gemini", "echo 0.9.1");
   assertStringIncludes((await status()).remedy ?? "", "or newer");

@@ -2,7 +2,6 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
 import { remove } from "../../lib/base/mod.ts";
 import { scratchProject } from "../support/project.ts";
-import { REAL_AGENTS } from "../support/real_agents.ts";
 import { driver, failsWith, NEVER, send } from "./harness.ts";
 
 const say = (...events: object[]) => events.map((it) => `echo '${JSON.stringify(it)}'`).join("\n");
@@ -25,7 +24,7 @@ const STREAMS = {
   },
 };
 
-for (const name of REAL_AGENTS) {
+for (const name of ["claude", "gemini"] as const) {
   const { half, end, whole, refusal, spare, needed } = STREAMS[name];
   const ask = async (script: string | undefined) => {
     await using project = await scratchProject({ env: { GEMINI_API_KEY: "made-up-key" } });

@@ -72,7 +72,7 @@ Deno.test("--trust has nothing to warn of in an empty project", async () => {
   assertEquals([code, stderr.includes("warning")], [0, false]);
 });
 
-Deno.test("a verdict key below the title is pointed out, by --check and by a run", async () => {
+Deno.test("a verdict key below the title is refused, by --check and by a run", async () => {
   const source = "# Title\n<!--\nfail_sentinel: NO\n-->\n```\npass_sentinel: an example\n```";
   await using project = await scratchProject({ files: { "prompts/commands/t.md": source } });
   const message = '"fail_sentinel" is only text here. Move the metadata to the top of the file\n';
@@ -80,6 +80,6 @@ Deno.test("a verdict key below the title is pointed out, by --check and by a run
     project.run(["--check"]),
     project.run(["t", "--dry-run"]),
   ]);
-  assertEquals(check.stdout, `prompts/commands/t.md:3: warning: ${message}`);
-  assertEquals(run.stderr, `warning: prompts/commands/t.md:3: ${message}`);
+  assertEquals(check.stdout, `prompts/commands/t.md:3: error: ${message}`);
+  assertEquals(run.stderr, `error: prompts/commands/t.md:3: ${message}`);
 });

@@ -10,7 +10,9 @@ async function review(answer: string, agent = "cat answer") {
   await using project = await scratchProject({
     files: {
       "prompts/commands/gate.md": "---\nfail_sentinel: FAIL\npass_sentinel: PASS\n---\nReview.",
-      "src/a.ts": "",
+      ...Object.fromEntries(
+        ["src/a.ts", "a.ts", "x,y.ts", "z.ts"].map((path) => [path, "1\n2\n3\n4\n"]),
+      ),
       "summary.md": "Earlier step\n",
       answer,
     },
@@ -20,6 +22,9 @@ async function review(answer: string, agent = "cat answer") {
   const outcome = await project.run(["gate", "--output-format", "github"], { env });
   return { ...outcome, summary: project.read("summary.md") };
 }
+
+const read = (text: string) =>
+  findingsIn(text).map(({ path, line, severity, message }) => ({ path, line, severity, message }));
 
 Deno.test("findings are read in whatever markdown they are dressed", () => {
   const finding = { path: "src/my file.ts", line: 12, severity: "error", message: "a: `b`" };
@@ -31,14 +36,14 @@ Deno.test("findings are read in whatever markdown they are dressed", () => {
       "* **src/my file.ts:12-14: ERROR:** a: `b`",
       "`src/my file.ts`:12: error: a: `b`",
     ]
-  ) assertEquals(findingsIn(line), [finding], line);
-  assertEquals(findingsIn("`a.ts:1: nit: x`")[0], {
+  ) assertEquals(read(line), [finding], line);
+  assertEquals(read("`a.ts:1: nit: x`")[0], {
     path: "a.ts",
     line: 1,
     severity: "nit",
     message: "x",
   });
-  assertEquals(findingsIn("VERDICT: FAIL\nhttp://host:80: error: x\na.ts:3: it fails\n"), []);
+  assertEquals(read("VERDICT: FAIL\nhttp://host:80: error: x\na.ts:3: it fails\n"), []);
 });
 
 Deno.test("findings become annotations and a step summary", async () => {

@@ -1,8 +1,8 @@
 import { assert, assertEquals } from "@std/assert";
+import * as fc from "fast-check";
 import { withoutWorkflowCommands } from "../../lib/cli/output/messages.ts";
 import { findingsIn } from "../../lib/review/mod.ts";
 import { checkProperty } from "../support/property.ts";
-import * as fc from "fast-check";
 
 Deno.test("no text keeps a workflow command, and only spaces are added", () => {
   const unit = fc.constantFrom(
@@ -40,6 +40,14 @@ Deno.test("findings come back as they were written, among other text", () => {
     const lines = findings.map((f) =>
       `${prose}\n${f.path}:${f.line}: ${f.severity}: ${f.message}\n`
     );
-    assertEquals(findingsIn(lines.join("")), findings);
+    assertEquals(
+      findingsIn(lines.join("")).map(({ path, line, severity, message }) => ({
+        path,
+        line,
+        severity,
+        message,
+      })),
+      findings,
+    );
   }));
 });

@@ -41,7 +41,7 @@ Deno.test("acceptance 6: Sentinel detection, headless, with plain and detailed e
   await project.assertNothingLeft();
 });
 
-Deno.test("--out holds a rejection, and keeps its old text when the agent fails", async () => {
+Deno.test("--out holds a rejection, and says why when the agent fails", async () => {
   await using project = await scratchProject({ files: { [T]: GATE } });
   project.useCommandAgent("printf 'Bad.\\nNO'");
   assertEquals([(await project.run(["t", "--out", "a/b.txt"])).code, project.read("a/b.txt")], [
@@ -50,7 +50,8 @@ Deno.test("--out holds a rejection, and keeps its old text when the agent fails"
   ]);
   project.useCommandAgent("echo Half; exit 1");
   const { code, stdout } = await project.run(["t", "--out", "a/b.txt"]);
-  assertEquals([code, stdout, project.read("a/b.txt")], [1, "", "Bad.\nNO"]);
+  assertEquals([code, stdout], [1, ""]);
+  assertMatch(project.read("a/b.txt"), /^There is no answer: t did not finish/);
 });
 
 Deno.test("--gate refuses a file that shadows the review, and an empty diff skips or fails", async () => {
@@ -89,7 +90,7 @@ Deno.test("a part that failed still fails when another has an outage", async () 
   await using project = await scratchProject();
   project.useCommandAgent("if grep -q DEFECT; then echo 'VERDICT: FAIL'; else sleep 600; fi");
   project.stage({ "a.ts": "fine\n".repeat(600), "z.ts": `${"fine\n".repeat(600)}DEFECT\n` });
-  const args = ["dev:pre_commit", "--token-budget=1800"];
+  const args = ["dev:pre_commit", "--token-budget=2600"];
   const { code, stderr } = await project.run([...args, "--fail-open", "--timeout=12"]);
   assertEquals(code, 1);
   assertStringIncludes(stderr, "let through by --fail-open");

@@ -112,12 +112,12 @@ Deno.test("a branch that is not checked out can be compared with a named base", 
   assertStringIncludes(await failureOf(itself), "both the branch under review and its base");
 });
 
-Deno.test("a declared base applies only when nothing is staged", async () => {
+Deno.test("a declared base gives the branch and what is staged", async () => {
   await using project = await branched();
   assertEquals(await diffOf(project), "");
   assertEquals(added(await diffOf(project, { ...REVIEW, args: { branch: "" } })), ["mine"]);
   project.stage({ "staged.txt": "staged\n" });
-  assertEquals(added(await diffOf(project, REVIEW)), ["staged"]);
+  assertEquals(added(await diffOf(project, REVIEW)), ["mine", "staged"]);
 });
 
 Deno.test("a missing main falls back to the remote's default, then master, then nothing", async () => {
@@ -188,7 +188,11 @@ Deno.test("no repository is a blank, but a broken one is an error", async () => 
     "There is no git repository here, so {{diff}} is blank",
   ]);
   assertStringIncludes(await failureOf(diffOf(bare, { gate: true })), "no git repository");
-  assertEquals((await provide(bare, ["git_diff"], { gate: true, args: { diff: "x" } })).values, {});
+  assertEquals(
+    (await provide(bare, ["git_diff"], { gate: true, args: { diff: "x" }, change: { diff: "x" } }))
+      .values,
+    {},
+  );
 
   await using broken = await branched();
   broken.write({ ".git/index": "garbage" });

@@ -197,9 +197,14 @@ Deno.test("an empty file is an error, even with arguments to append", async () =
 });
 
 Deno.test("a path is attached whatever points into it or follows it", async () => {
-  for (const mention of ["@a.txt#L1-2", "@a.txt:3", "@a.txtを参照"]) {
-    const text = await rendered(`See ${mention}`, {}, { "a.txt": "inside" });
-    assertEquals(text, `See ${mention}\n\n<file path="a.txt">\ninside\n</file>`);
+  const mentions = {
+    "@a.txt#L1-2": ["a.txt#L1-2", "one\ntwo"],
+    "@a.txt:3": ["a.txt", "one\ntwo\nthree"],
+    "@a.txtを参照": ["a.txt", "one\ntwo\nthree"],
+  };
+  for (const [mention, [path, lines]] of Object.entries(mentions)) {
+    const text = await rendered(`See ${mention}`, {}, { "a.txt": "one\ntwo\nthree" });
+    assertEquals(text, `See ${mention}\n\n<file path="${path}">\n${lines}\n</file>`);
   }
 });
 

@@ -8,7 +8,7 @@ Deno.test("a terminal gets findings by file, with their code, wrapped, and a cou
   project.useCommandAgent(`cat >/dev/null
 echo 'a.js:2: error: This call comes before the value that it needs has been set'
 echo 'b.js:1: warning: Slow'; echo 'a.js:1: warning: Odd'; echo 'VERDICT: PASS'`);
-  const terminal = open(project, ["dev:pre_commit"], { columns: 50 });
+  await using terminal = await open(project, ["dev:pre_commit"], { columns: 50 });
   assertEquals(await terminal.exitCode(), 1);
   assertStringIncludes(
     terminal.screen().replace(/ [0-9a-f]{8}$/gm, " ID"),

@@ -85,6 +85,8 @@ for (const agent of REAL_AGENTS) {
       "error",
       "raw",
       "findings",
+      "skipped",
+      "advisory",
     ]);
     assertEquals([code, json.result, json.agent, json.error, project.read("o/a.txt")], [
       0,

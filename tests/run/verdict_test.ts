@@ -7,10 +7,11 @@ import { scratchProject } from "../support/project.ts";
 async function judged(source: string, ...messages: string[]) {
   const { metadata } = await promptOf(source);
   const answer = { messages, toolCalls: messages.length - 1, raw: null };
+  await using project = await scratchProject({ git: false });
   const { text, verdict, error } = await judge(
     answer,
-    metadata.rules,
-    new AbortController().signal,
+    { rules: metadata.rules },
+    project.context(),
   );
   return { text, outcome: error?.kind ?? verdict };
 }

@@ -32,7 +32,10 @@ Deno.test("a released archive installs, and gates a change with no home", offlin
   assertMatch(termsOf("@humanwhocodes/momoa "), /END OF TERMS AND CONDITIONS/);
   assertEquals(termsOf("fast-check "), "");
 
-  project.addProgram("gemini", "grep -q '^+BUG' && echo 'VERDICT: FAIL' || echo 'VERDICT: PASS'");
+  project.addProgram(
+    "gemini",
+    "grep -q '[0-9] +BUG' && echo 'VERDICT: FAIL' || echo 'VERDICT: PASS'",
+  );
   for (const [text, code] of [["BUG", 1], ["fine", 0]] as const) {
     project.stage({ "a.txt": `${text}\n` });
     const env = { HOME: undefined, DENO_DIR: undefined };

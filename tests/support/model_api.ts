@@ -1,5 +1,6 @@
-// A scripted model on loopback, which speaks the APIs of both CLIs.
+// A scripted model on loopback, which speaks the APIs of all three CLIs.
 import { claudeDialect } from "./model_api_claude.ts";
+import { codexDialect } from "./model_api_codex.ts";
 import { geminiDialect } from "./model_api_gemini.ts";
 import type { Dialect, ModelRequest, Reply, Step, ToolCall } from "./model_api_types.ts";
 
@@ -28,7 +29,8 @@ const SIDE_ANSWER = JSON.stringify({
   next_speaker: "user",
 });
 
-const CLI_NOTE = /^<(system-reminder|session_context)>/;
+const CLI_NOTE = /^<(system-reminder|session_context|environment_context|turn_aborted)>/;
+const DIALECTS = { claude: claudeDialect, gemini: geminiDialect, codex: codexDialect };
 
 function portable(claude: string, gemini: string, input: ToolCall["input"], text?: string): Step {
   return ({ api }) => ({ text, tool: { name: api === "claude" ? claude : gemini, input } });
@@ -100,11 +102,17 @@ export function startModelApi(script: Script): ModelApi {
     if (url.pathname.endsWith(":generateContent")) {
       return Response.json(geminiDialect.whole({}, SIDE_ANSWER, "router"));
     }
-    const api = url.pathname.endsWith("/v1/messages") ? "claude" : "gemini";
+    const api = url.pathname.endsWith("/v1/messages")
+      ? "claude"
+      : url.pathname.endsWith("/responses")
+      ? "codex"
+      : "gemini";
+    // Codex then gives up on a websocket at once.
+    if (api === "codex" && raw === "") return new Response(null, { status: 426 });
     if (raw === "" || (api === "gemini" && !url.pathname.endsWith(":streamGenerateContent"))) {
       return new Response(null, { status: 404 });
     }
-    const dialect = api === "claude" ? claudeDialect : geminiDialect;
+    const dialect = DIALECTS[api];
     const request = normalise(api, dialect, raw, url);
     const index = requests.push(request) - 1;
     arrival.resolve();

@@ -12,7 +12,7 @@ export interface ModelMessage {
 
 /** A request to the model, the same for both APIs. */
 export interface ModelRequest {
-  api: "claude" | "gemini";
+  api: "claude" | "gemini" | "codex";
   model: string;
   system: string;
   messages: ModelMessage[];

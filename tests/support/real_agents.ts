@@ -3,11 +3,11 @@ import { DELIMITER, dirname, fromFileUrl, join } from "@std/path";
 import { isDirectory, isFile, remove, sha256, writeAtomically } from "../../lib/base/mod.ts";
 import { which } from "../../lib/process/mod.ts";
 
-export type RealAgent = "claude" | "gemini";
-export const REAL_AGENTS: readonly RealAgent[] = ["claude", "gemini"];
+export type RealAgent = "claude" | "gemini" | "codex";
+export const REAL_AGENTS: readonly RealAgent[] = ["claude", "gemini", "codex"];
 
 /** The command that starts each program. */
-export type Clis = Record<RealAgent | "acpx", string[]>;
+export type Clis = Record<RealAgent | "acpx" | "opencode" | "copilot", string[]>;
 
 const PINS = fromFileUrl(new URL("clis", import.meta.url));
 /** npm itself runs on Deno, so that a machine needs no Node. */
@@ -48,6 +48,9 @@ function commandsIn(folder: string): Clis {
     : [node];
   return {
     claude: [claude],
+    codex: [...runtime, join(modules, "@openai/codex/bin/codex.js")],
+    opencode: [join(modules, `opencode-${platform}/bin/opencode`)],
+    copilot: [join(modules, `@github/copilot-${platform}/copilot`)],
     gemini: [...runtime, join(modules, "@google/gemini-cli/bundle/gemini.js")],
     acpx: [...runtime, join(modules, "acpx/dist/cli.js")],
   };
@@ -81,7 +84,7 @@ export function addGeminiSettings(home: string, settings: Record<string, object>
 }
 
 /**
- * Puts `claude`, `gemini` (or just `agents`) and `acpx` on the project's PATH, signed in to `api`
+ * Puts every agent (or just `agents`) and `acpx` on the project's PATH, signed in to `api`
  * with a made-up key. It changes `project.env`, and writes only below `project.home`.
  */
 export async function useRealAgents(
@@ -103,6 +106,22 @@ export async function useRealAgents(
       CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: "1",
       DISABLE_AUTOUPDATER: "1",
     });
+  }
+  if (agents.includes("codex")) {
+    project.env.CODEX_API_KEY = "made-up-key";
+    writeAtomically(
+      join(project.home, ".codex/config.toml"),
+      `model_provider = "mock"
+check_for_update_on_startup = false
+analytics.enabled = false
+features.plugins = false
+features.apps = false
+[model_providers.mock]
+name = "mock"
+base_url = "${api.url}/v1"
+env_key = "CODEX_API_KEY"
+`,
+    );
   }
   if (agents.includes("gemini")) {
     Object.assign(project.env, { GOOGLE_GEMINI_BASE_URL: api.url, GEMINI_API_KEY: "made-up-key" });

@@ -78,7 +78,10 @@ Deno.test("review gives one verdict, and passes only when all three reviewers do
       text.match(/^[* ]*VERDICT.*/gm) ?? [],
       expected ? [`VERDICT: ${expected.toUpperCase()}`] : [],
     );
-    assertEquals(project.read("prompts.log").match(/\+CHANGED_LINE/g)?.length, 3);
+    assertEquals(
+      project.read("prompts.log").match(/\+CHANGED_LINE/g)?.length,
+      script.includes("were it done") ? 4 : 3,
+    );
   }
   project.git("checkout", "-qb", "topic");
   project.commit();
@@ -93,7 +96,7 @@ Deno.test("dev:check-rules holds the diff against every rule, and cannot pass wi
   );
   project.stage({ "a.ts": "// TODO\n" });
   const check = () => run(project, "", { name: "dev:check-rules", options: { gate: true } });
-  assertStringIncludes((await check()).message, "rules/*.md");
+  assertStringIncludes((await check()).message, "has no rules");
   project.write({
     "prompts/rules/no-todo.md": "Leave no TODO.",
     "prompts/rules/tabs.md": "Use tabs.",

@@ -2,7 +2,7 @@ import { type Json, numberOf, recordOf, recordsOf, stringOf } from "../../base/m
 import type { ToolKind } from "../../workspace/mod.ts";
 import type { AgentEvent, SessionOptions, Usage } from "../agent.ts";
 import { Draft } from "../draft.ts";
-import { type AgentLabel, failure, outOfTurns } from "../failure.ts";
+import { type AgentLabel, apiFailure, failure, outOfTurns } from "../failure.ts";
 import { oneLine } from "../tools.ts";
 
 type ToolEvent = Extract<AgentEvent, { type: "tool" }>;
@@ -17,17 +17,34 @@ const KINDS = new Map<unknown, ToolKind>([
   ["fetch", "fetch"],
 ]);
 
+/** What is known of an agent from one message to the next. */
+export interface PeerState {
+  /** What the session has cost so far, which is all that ACP reports. */
+  cost: number;
+  /** It sends its own errors and notices as pieces of the answer, as Copilot does. */
+  speaksErrors: boolean;
+}
+
 /** Turns an ACP agent's updates for one message into our events. */
 export class AcpReader {
   readonly #who: AgentLabel;
   readonly #maxTurns: number | undefined;
   readonly #draft: Draft;
   readonly #calls = new Map<string, ToolEvent>();
+  readonly #peer: PeerState;
+  #cost: number | undefined;
+  /** The last error or notice of the agent's own that no answer followed. */
+  #complaint: string | undefined;
   #rounds = 0;
   #modelSpoke = true;
   #reportsUsage = false;
 
-  constructor(who: AgentLabel, { maxTurns }: Pick<SessionOptions, "maxTurns">) {
+  constructor(
+    who: AgentLabel,
+    { maxTurns }: Pick<SessionOptions, "maxTurns">,
+    peer: PeerState = { cost: 0, speaksErrors: false },
+  ) {
+    this.#peer = peer;
     this.#who = who;
     this.#maxTurns = maxTurns;
     this.#draft = new Draft(who);
@@ -42,8 +59,19 @@ export class AcpReader {
       yield { type: "retry", message: "The answer broke off, and starts again", reset: true };
     }
     if (type === "tool_call" || type === "tool_call_update") yield* this.track(update);
-    else if (type === "usage_update") this.#modelSpoke = this.#reportsUsage = true;
-    else if (type === "agent_message_chunk") {
+    else if (type === "usage_update") {
+      this.#modelSpoke = this.#reportsUsage = true;
+      const { amount, currency } = recordOf(update.cost);
+      if (currency === "USD") this.#cost = numberOf(amount);
+    } else if (
+      type === "agent_message_chunk" && this.#peer.speaksErrors && /^(Error|Info): /.test(text)
+    ) {
+      if (/^Error|cancelled|token limit|truncated|interrupted/i.test(text)) this.#complaint = text;
+      const reset = /retry/i.test(text) && this.#draft.current !== "";
+      if (reset) this.#draft.truncate(0);
+      yield { type: "retry", message: text, reset };
+    } else if (type === "agent_message_chunk") {
+      this.#complaint = undefined;
       this.#modelSpoke = true;
       this.#draft.add(text);
       if (text !== "") yield { type: "text", text };
@@ -87,7 +115,15 @@ export class AcpReader {
   *finish(response: Json, model: string | undefined): Generator<AgentEvent> {
     const { messages, toolCalls } = this.#draft;
     const usage = usageOf(recordOf(response.usage));
+    if (usage && this.#cost !== undefined) {
+      usage.cost_usd = Math.max(0, this.#cost - this.#peer.cost);
+      this.#peer.cost = this.#cost;
+    }
     if (usage !== undefined) yield { type: "usage", usage };
+    if (this.#complaint !== undefined) {
+      const status = numberOf(Number(/\b([45]\d\d)\b/.exec(this.#complaint)?.[1]));
+      throw apiFailure(this.#who, this.#complaint, { status, raw: response });
+    }
     const stop = stringOf(response.stopReason);
     if (stop === "max_tokens" && toolCalls === 0 && messages.join("") === "") {
       throw failure(this.#who, "too-large", "failed: the prompt is too large", response);
@@ -113,11 +149,23 @@ export class AcpReader {
   }
 }
 
-function usageOf({ inputTokens, outputTokens }: Json): Usage | undefined {
-  const input = numberOf(inputTokens);
-  return input === undefined
-    ? undefined
-    : { input_tokens: input, output_tokens: numberOf(outputTokens) ?? 0 };
+/** Agents differ in whether their input counts cached tokens, and their output thinking. */
+function usageOf(usage: Json): Usage | undefined {
+  if (numberOf(usage.inputTokens) === undefined) return undefined;
+  const [input = 0, output = 0, read = 0, written = 0, thought = 0, total = 0] = [
+    "input",
+    "output",
+    "cachedRead",
+    "cachedWrite",
+    "thought",
+    "total",
+  ].map((name) => numberOf(usage[`${name}Tokens`]));
+  const cached = read + written;
+  const sent = cached > input || total >= input + output + cached ? input + cached : input;
+  return {
+    input_tokens: sent,
+    output_tokens: Math.max(output, thought > output ? output + thought : 0, total - sent),
+  };
 }
 
 /** Gemini sends no arguments with a call, only what it would show: a diff, or a remark. */

@@ -13,11 +13,11 @@ import { builtInText } from "../../workspace/mod.ts";
 import type { AgentEvent, McpServer, Session, SessionOptions } from "../agent.ts";
 import { type AgentLabel, failure } from "../failure.ts";
 import { Mailbox } from "../mailbox.ts";
+import { rulingOn } from "../permissions.ts";
 import { startProgram, unblockWrapper, WIND_DOWN_MS } from "../program.ts";
 import { accessNeeded, isSealed } from "../tools.ts";
 import { Connection } from "./connection.ts";
-import { optionFor, rulingOn } from "./permissions.ts";
-import { AcpReader } from "./reader.ts";
+import { AcpReader, type PeerState } from "./reader.ts";
 
 /** The program to talk to. */
 export interface AcpPeer {
@@ -27,6 +27,8 @@ export interface AcpPeer {
   root: string;
   /** The flag that asks a CLI for ACP, where a wrapper script may stand in its place. */
   flag?: string;
+  /** Called once its process is gone. */
+  onClose?(): void;
 }
 
 interface TurnUnderWay {
@@ -34,6 +36,12 @@ interface TurnUnderWay {
   reader: AcpReader;
   /** Withdraws a question that is still open when the turn ends. */
   over: AbortController;
+}
+
+/** The option that carries a decision. A yes is for this call alone, so it is never "always". */
+function optionFor(granted: boolean, options: unknown): string | undefined {
+  const kind = granted ? "allow_once" : "reject_once";
+  return stringOf(recordsOf(options).find((option) => option.kind === kind)?.optionId) || undefined;
 }
 
 function describeServer(server: McpServer): Json {
@@ -55,6 +63,7 @@ export class AcpSession implements Session {
   /** Goes before the first message that the agent keeps. */
   #memory: string | undefined;
   #turn: TurnUnderWay | undefined;
+  readonly #known: PeerState = { cost: 0, speaksErrors: false };
 
   static async open(
     peer: AcpPeer,
@@ -95,7 +104,7 @@ export class AcpSession implements Session {
   ): AsyncGenerator<AgentEvent> {
     signal.throwIfAborted();
     for (const message of this.#warnings.splice(0)) yield { type: "warning", message };
-    const reader = new AcpReader(this.#peer.who, this.#options);
+    const reader = new AcpReader(this.#peer.who, this.#options, this.#known);
     const { over } = this.#turn = { mailbox, reader, over: new AbortController() };
     const texts = this.#memory ? [this.#memory, text] : [text];
     // An agent takes a leading `/` or `$` for one of its commands.
@@ -123,8 +132,9 @@ export class AcpSession implements Session {
     }
   }
 
-  close(): Promise<void> {
-    return this.#connection.close();
+  async close(): Promise<void> {
+    await this.#connection.close();
+    this.#peer.onClose?.();
   }
 
   async #begin(signal: AbortSignal): Promise<void> {
@@ -140,6 +150,7 @@ export class AcpSession implements Session {
       throw failure(who, "other", `speaks ACP version ${versions}`, hello);
     }
 
+    this.#known.speaksErrors = /copilot/i.test(stringOf(recordOf(hello.agentInfo).name));
     const { resume, model } = this.#options;
     const place = { cwd: spec.cwd, mcpServers: this.#serversFor(hello).map(describeServer) };
     const session = resume === undefined
@@ -186,7 +197,10 @@ export class AcpSession implements Session {
     const { id, name: tool, kind, title, input } = call;
     const { access, askPermission } = this.#options;
     const place = { cwd: this.#peer.spec.cwd, root: this.#peer.root };
-    const ruling = rulingOn({ kind, details }, access, place);
+    const paths = [...recordsOf(details.locations), ...recordsOf(details.content)].map(({ path }) =>
+      stringOf(path)
+    ).filter(Boolean);
+    const ruling = rulingOn({ kind, paths }, access, place);
     let granted = ruling === "allow";
     try {
       if (ruling === "ask" && askPermission !== undefined) {

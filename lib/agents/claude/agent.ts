@@ -1,15 +1,12 @@
 import { checkoutFiles, settingsItem, subagentFiles } from "../../hosts/mod.ts";
-import { which } from "../../process/mod.ts";
 import { isGuarded } from "../../trust/mod.ts";
 import type { TrustItem, Workspace } from "../../workspace/mod.ts";
 import type { Agent } from "../agent.ts";
 import { claudeCommand } from "./command_line.ts";
+import { choosesProvider, denyingRule, locateClaude, SETTINGS_FILES } from "./user_settings.ts";
 
 function projectSettings(workspace: Workspace): TrustItem[] {
-  const settings = checkoutFiles(workspace, [
-    ".claude/settings.json",
-    ".claude/settings.local.json",
-  ])
+  const settings = checkoutFiles(workspace, SETTINGS_FILES)
     .map((path) => settingsItem(path, "Claude's settings: hooks, permissions, environment"));
   const servers = checkoutFiles(workspace, [".mcp.json"])
     .map((path) => settingsItem(path, "MCP servers that Claude starts"));
@@ -23,7 +20,7 @@ function projectSettings(workspace: Workspace): TrustItem[] {
 
 /** Claude Code, driven through its stream-json protocol. */
 export function claudeAgent(workspace: Workspace): Agent {
-  const locate = (): string | undefined => which("claude", workspace.env, workspace.cwd);
+  const locate = (): string | undefined => locateClaude(workspace);
   return {
     name: "claude",
     kind: "claude",
@@ -33,6 +30,8 @@ export function claudeAgent(workspace: Workspace): Agent {
     locate,
     commandLine: (options) => claudeCommand(options, workspace, (name) => `<${name}>`),
     projectSettings: () => projectSettings(workspace),
+    choosesProvider: (settings) => choosesProvider(settings, workspace),
+    ruleAgainst: (tool, subject) => Promise.resolve(denyingRule(workspace, tool, subject)),
     loadsMemory: ({ checkout }) => checkout === "all",
     nativeAgents: async (options, signal) =>
       (await import("./native_agents.ts")).listNativeAgents(workspace, options, signal),

@@ -1,3 +1,5 @@
+import { SEPARATOR } from "@std/path";
+import { GUARDED } from "../../hosts/mod.ts";
 import type { Access } from "../../trust/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
 import type { SessionOptions } from "../agent.ts";
@@ -51,6 +53,15 @@ function accessFlags({ access, allowedTools = [], mcpServers = [] }: SessionOpti
   return allowed.length === 0 ? flags : [...flags, `--allowedTools=${allowed.join(",")}`];
 }
 
+/** The start of a rule's pattern that meets any depth below a folder. Claude writes `C:` as `/c`. */
+function anywhereIn(folder: string): string {
+  const path = folder.replaceAll(SEPARATOR, "/").replace(
+    /^(\w):/,
+    (_, drive) => `/${drive.toLowerCase()}`,
+  );
+  return `/${path.replace(/[*?[\]()]/g, "?")}/**/`;
+}
+
 /** The command for a session. `fileFor` stores a text, and gives the path to name it by. */
 export function claudeCommand(
   options: SessionOptions,
@@ -75,11 +86,20 @@ export function claudeCommand(
   // A resumed session goes back to its last agent unless one is named, and no agent has this name.
   addName("--agent", options.nativeAgent ?? (options.resume && "default"));
   command.push(...checkoutFlags(options), ...accessFlags(options));
+  const permissions = {
+    // `--add-dir` would also load that folder's skills and plugins.
+    ...access && access !== "none" && cwd !== root && { additionalDirectories: [root] },
+    ...access === "edit" &&
+      {
+        ask: GUARDED.flatMap((name) =>
+          ["", "/**"].map((below) => `Edit(${anywhereIn(root)}${name}${below})`)
+        ),
+      },
+  };
   const settings = {
     ...isSealed(access) && { disableAllHooks: true },
-    // `--add-dir` would also load that folder's skills and plugins.
-    ...access && access !== "none" && cwd !== root &&
-      { permissions: { additionalDirectories: [root] } },
+    ...access === "none" && { outputStyle: "default" },
+    ...Object.keys(permissions).length > 0 && { permissions },
   };
   if (Object.keys(settings).length > 0) add("--settings", JSON.stringify(settings));
   if (asksPermission(options)) {
@@ -100,5 +120,5 @@ export function claudeCommand(
   addName("--resume", options.resume);
   if (options.conversation || options.resume !== undefined) add("--system-prompt-snapshot", "off");
   else command.push("--no-session-persistence");
-  return command;
+  return [...command, ...options.extraArgs ?? []];
 }

@@ -4,6 +4,7 @@ import { agentEnvironment, Scratch, type Workspace } from "../../workspace/mod.t
 import type { AgentStatus } from "../agent.ts";
 import type { AgentLabel } from "../failure.ts";
 import { askProgram, isOlder, versionOf } from "../program.ts";
+import { locateClaude } from "./user_settings.ts";
 
 const OLDEST = "2.1.191";
 
@@ -22,7 +23,7 @@ export function claudeSpec(command: string[], workspace: Workspace, scratch: Scr
   const { CLAUDECODE: _in, CLAUDE_CODE_SESSION_ID: _id, CLAUDE_CODE_ENTRYPOINT: _from, ...env } =
     agentEnvironment(workspace);
   return {
-    command,
+    command: command.with(0, locateClaude(workspace) ?? "claude"),
     cwd: workspace.cwd,
     env: {
       // Left alone, it retries in silence for three minutes.

@@ -13,7 +13,8 @@ import { accessNeeded, kindOfTool, titleOfCall } from "../tools.ts";
 import { CLAUDE } from "./program.ts";
 
 export const CLAUDE_EVENTS: readonly string[] =
-  "system stream_event assistant user result control_request control_response".split(" ");
+  "system stream_event assistant user result control_request control_response rate_limit_event"
+    .split(" ");
 
 type ToolEvent = Extract<AgentEvent, { type: "tool" }>;
 
@@ -32,6 +33,8 @@ export class ClaudeReader {
   #response = { id: "", start: 0, streamed: false, stop: "" };
   #model: string | undefined;
   #errorCode = "";
+  /** What Claude last said of the plan's limit. */
+  #limit: Json = {};
 
   /** `costBefore` is the session's cost so far, which Claude's results include. */
   constructor(options: Pick<SessionOptions, "access" | "maxTurns">, costBefore = 0) {
@@ -46,6 +49,7 @@ export class ClaudeReader {
     else if (event.type === "stream_event") yield* this.#partial(recordOf(event.event));
     else if (event.type === "assistant") yield* this.#assistant(event);
     else if (event.type === "user") yield* this.#user(recordOf(event.message).content);
+    else if (event.type === "rate_limit_event") this.#limit = recordOf(event.rate_limit_info);
     else if (event.type === "result") yield* this.#result(event);
   }
 
@@ -140,7 +144,11 @@ export class ClaudeReader {
       const call = this.#calls.get(stringOf(block.tool_use_id));
       if (call === undefined) continue;
       const output = textOfContent(block.content);
-      if (block.is_error && output.includes("No such tool available") && call.kind !== "other") {
+      if (
+        block.is_error &&
+        /No such tool available|denied by your permission settings/.test(output) &&
+        call.kind !== "other"
+      ) {
         yield* this.decision(call.id, call.name, call.input, false);
       }
       yield { ...call, status: block.is_error ? "failed" : "completed", output };
@@ -201,6 +209,16 @@ export class ClaudeReader {
     else if (/authentication_failed/.test(code) && status !== 403) reason = "signed-out";
     else if (status === undefined && /rate_limit|server_error/.test(code)) reason = "outage";
     else if (event.api_error === "connection_failed") reason = "outage";
-    return failure(CLAUDE, reason, `failed: ${words}`, event);
+    const resetsAt = this.#limit.status === "rejected" ? numberOf(this.#limit.resetsAt) : undefined;
+    if (
+      reason === "outage" && (status ?? 429) === 429 &&
+      (resetsAt || classify(words, 429) === "quota")
+    ) reason = "quota";
+    const reset = reason === "quota" && resetsAt
+      ? `. It resets at ${
+        new Date(resetsAt * 1000).toISOString().slice(0, 16).replace("T", " ")
+      } UTC`
+      : "";
+    return failure(CLAUDE, reason, `failed: ${words}${reset}`, event);
   }
 }

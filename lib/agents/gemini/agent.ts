@@ -33,6 +33,11 @@ export function geminiAgent(workspace: Workspace): Agent {
     commandLine: (options) =>
       geminiCommand(routeFor(options, workspace), options, workspace, ["<policy.toml>"]),
     projectSettings: () => projectSettings(workspace),
+    choosesProvider: ({ content }) =>
+      /^\s*(export )?GOOGLE_GENAI_USE_VERTEXAI\s*=\s*["']?true/m.test(content) &&
+      !workspace.env.GOOGLE_GENAI_USE_VERTEXAI,
+    ruleAgainst: async (tool, subject) =>
+      await (await import("./user_settings.ts")).denyingPolicy(workspace, tool, subject),
     // A conversation is the route that loads least. Where Gemini does load it, ours is left out.
     loadsMemory: (options) =>
       loadsMemory(routeFor({ ...options, conversation: true }, workspace), options),

@@ -3,7 +3,7 @@ import type { Child } from "../../process/mod.ts";
 import { builtInText, type Scratch } from "../../workspace/mod.ts";
 import type { AgentEvent, Answer, SessionOptions } from "../agent.ts";
 import { EventLines, LineSource } from "../event_lines.ts";
-import { died, type Exit, exitOf, failure } from "../failure.ts";
+import { died, type Exit, exitOf, failure, refuseQuestion } from "../failure.ts";
 import type { Mailbox } from "../mailbox.ts";
 import { startProgram, WIND_DOWN_MS } from "../program.ts";
 import type { Launch } from "./launch.ts";
@@ -33,6 +33,8 @@ function* asEvents(answer: Answer, replaces: boolean): Generator<AgentEvent> {
 export class HeadlessSession {
   id: string | undefined;
   readonly alive = true;
+  /** The id of the last message that went in as a session file. */
+  imported: string | undefined;
   readonly #launch: Launch;
   readonly #options: SessionOptions;
   readonly #scratch: Scratch;
@@ -104,7 +106,10 @@ export class HeadlessSession {
     const texts = memory ? [memory, text] : [text];
     // Gemini drops an imported message that starts like one of its own.
     if (/^\s*[/?<]/.test(texts[0] ?? "")) texts.unshift(builtInText("agents/lead-in"));
-    const path = this.#scratch.write("session.jsonl", sessionFileWith(earlier, texts));
+    const path = this.#scratch.write(
+      "session.jsonl",
+      sessionFileWith(earlier, texts, this.imported = crypto.randomUUID()),
+    );
     return { flags: ["--session-file", path, "--prompt", builtInText("agents/follow")], input: "" };
   }
 
@@ -134,6 +139,7 @@ export class HeadlessSession {
     }
 
     const exit = await abortable(exitOf(child), signal);
+    if (output.last === undefined) refuseQuestion(GEMINI, output.plain);
     if (reader.failed !== undefined) throw reader.failureOf(reader.failed, exit.code);
     const stored = exit.code === 0 && output.last ? this.#storedAnswer(since) : undefined;
     if (stored !== undefined) return mailbox.postAll(asEvents(stored, true));

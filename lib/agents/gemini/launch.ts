@@ -45,6 +45,8 @@ function environmentFor(
     ...!trusted && { ...blanksFor(cwd, workspace), ...fromFile },
     ...agentEnvironment(workspace),
     ...NO_RELAUNCH,
+    // Signed out, it would ask whether to open one, and take the prompt for the reply.
+    NO_BROWSER: "true",
     // With `--skip-trust`, this holds just until the settings have been read.
     GEMINI_CLI_TRUST_WORKSPACE: String(trusted),
   };

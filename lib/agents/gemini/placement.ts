@@ -67,7 +67,7 @@ export function loadsMemory({ placement }: Route, { checkout }: SessionOptions):
 /** The command for a session, less the flags that deliver a message. */
 export function geminiCommand(
   { protocol, placement }: Route,
-  { model, access }: SessionOptions,
+  { model, access, extraArgs = [] }: SessionOptions,
   { cwd, root }: Workspace,
   policies: readonly string[],
 ): string[] {
@@ -87,5 +87,5 @@ export function geminiCommand(
     // Relative, since Gemini would split a path at its commas.
     command.push("--include-directories", relative(cwd, root));
   }
-  return command;
+  return [...command, ...extraArgs];
 }

@@ -1,3 +1,4 @@
+import { GUARDED } from "../../hosts/mod.ts";
 import type { Access } from "../../trust/mod.ts";
 import type { SessionOptions } from "../agent.ts";
 import { isSealed, parseToolRule } from "../tools.ts";
@@ -28,11 +29,15 @@ const EQUIVALENTS = new Map([
   ["WebFetch", ["web_fetch"]],
   ["WebSearch", ["google_web_search"]],
 ]);
-/** A file in one of these can make git or an agent run a command. */
-const GUARDED_NAMES = "git|gemini|claude".replace(/\w/g, (it) => `[${it}${it.toUpperCase()}]`);
+const GUARDED_NAMES = GUARDED.map((name) =>
+  name.replace(/[a-z]/g, (it) => `[${it}${it.toUpperCase()}]`).replaceAll(".", "\\.").replace(
+    "/",
+    String.raw`[/\\]+`,
+  )
+);
 /** Two patterns, since older releases refuse an optional group. A NUL ends each argument. */
 const GUARDED_PATHS = ["", String.raw`[^\x00]*[/\\]`]
-  .map((folders) => String.raw`"file_path":"${folders}\.(${GUARDED_NAMES})[/\\"]`);
+  .map((folders) => String.raw`"file_path":"${folders}(${GUARDED_NAMES.join("|")})[/\\"]`);
 
 // The user's own rules lie between the two priorities: they can forbid what we allow, but they
 // cannot allow what the access level forbids.

@@ -12,7 +12,10 @@ export const GEMINI = {
   label: "Gemini",
   hints: {
     "missing": `Install it with ${INSTALL}.`,
-    "signed-out": 'Run "gemini" and sign in, or set GEMINI_API_KEY.',
+    "signed-out": "Gemini CLI no longer serves individual Google accounts. Any of these works:\n" +
+      '  Set GEMINI_API_KEY to a paid key, run "gemini", and choose the API key under /auth.\n' +
+      '  With a Code Assist licence or Vertex AI, set GOOGLE_CLOUD_PROJECT, run "gemini" and sign in.\n' +
+      "  Use --agent claude or --agent codex.",
     "too-old": `prompt-run needs Gemini CLI ${OLDEST} or newer. Run ${INSTALL}.`,
   },
 } satisfies AgentLabel;
@@ -28,7 +31,11 @@ export async function geminiStatus(
   if (path === undefined) return { path, remedy: GEMINI.hints.missing };
   const settings = await readUserSettings(workspace);
   const env = { ...trustedVariables(workspace, settings, false), ...agentEnvironment(workspace) };
-  const { ready: signedIn } = signInOf(settings, env, workspace);
+  const { method, ready } = signInOf(settings, env, workspace);
+  // A licence comes with a Cloud project, so a Google account without one is an individual's.
+  const isIndividual = method === "oauth-personal" && !env.GOOGLE_CLOUD_PROJECT &&
+    !env.GOOGLE_CLOUD_PROJECT_ID;
+  const signedIn = isIndividual ? false : ready;
   const scratch = new Scratch(workspace);
   const spec = { command: [path], cwd: scratch.folder, env: { ...env, ...NO_RELAUNCH } };
   const version = await versionOf(spec, signal).finally(() => scratch.remove());

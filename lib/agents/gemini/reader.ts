@@ -103,7 +103,14 @@ export class GeminiReader {
     const input = numberOf(stats.input_tokens);
     const usage = input === undefined
       ? undefined
-      : { input_tokens: input, output_tokens: numberOf(stats.output_tokens) ?? 0 };
+      // Its thinking shows only in the total.
+      : {
+        input_tokens: input,
+        output_tokens: Math.max(
+          numberOf(stats.output_tokens) ?? 0,
+          (numberOf(stats.total_tokens) ?? 0) - input,
+        ),
+      };
     if (usage !== undefined) yield { type: "usage", usage };
     if (event.status !== "success" || this.#complaint !== undefined) {
       this.failed = event;

@@ -1,9 +1,9 @@
 import type { AgentEvent } from "../agent.ts";
 import { apiFailure, unwrapApiError } from "../failure.ts";
 import type { Mailbox } from "../mailbox.ts";
+import { MOST_ATTEMPTS } from "../program.ts";
 import { GEMINI } from "./program.ts";
 
-const MOST_ATTEMPTS = 3;
 const LONGEST_NOTICE = 64_000;
 const BACKOFF = /^Attempt (\d+) failed(?: with status (\d+))?.*?Retrying with backoff\.\.\.(.*)/;
 const QUOTA = /^Attempt (\d+) failed: ([^]*)Retrying after \d+ms/;
@@ -61,7 +61,8 @@ export class RetryWatch {
     this.#notice = "";
     // A web page that a tool cannot fetch is announced in the same words.
     if (this.#runningTools.size > 0) return;
-    if (attempt >= MOST_ATTEMPTS) return this.#mailbox.fail(apiFailure(GEMINI, cause, { status }));
+    const error = apiFailure(GEMINI, cause, { status });
+    if (attempt >= MOST_ATTEMPTS || error.reason === "quota") return this.#mailbox.fail(error);
     const [words] = unwrapApiError(cause).words.split("\n");
     const message = `${words}; retry ${attempt} of ${MOST_ATTEMPTS - 1}`;
     this.#mailbox.post({ type: "retry", message, reset: false });

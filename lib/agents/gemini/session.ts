@@ -19,7 +19,7 @@ import { type Launch, prepareLaunch } from "./launch.ts";
 import { headlessRoute, routeFor } from "./placement.ts";
 import { GEMINI } from "./program.ts";
 import { RetryWatch } from "./retries.ts";
-import { acceptedResponses, findStoredChat, readLog } from "./stored_chat.ts";
+import { acceptedResponses, findChatHolding, findStoredChat, readLog } from "./stored_chat.ts";
 import { keepAccepted, requireWhole } from "./verify.ts";
 
 /** Gemini cuts its input here, and goes on. */
@@ -29,6 +29,7 @@ const SHORTEST_OVERFLOW = 100_000;
 
 /** Either way of talking to Gemini. */
 interface Transport extends Pick<Session, "id" | "alive" | "close"> {
+  imported?: string;
   send(text: string, signal: AbortSignal, mailbox: Mailbox): AsyncIterable<AgentEvent>;
 }
 
@@ -101,8 +102,11 @@ export class GeminiSession implements Session {
     this.#scratch.remove();
     // Nobody will resume it, it holds the prompt, and every start of Gemini reads all such files.
     const { conversation, resume } = this.#options;
-    const chat = conversation || resume !== undefined ? undefined : this.#storedChat(this.id);
-    if (chat !== undefined) remove(chat);
+    const { imported } = this.#transport;
+    const chat = this.id === undefined
+      ? imported && findChatHolding(this.#workspace, this.#launch.spec.cwd, imported)
+      : !conversation && resume === undefined && this.#storedChat(this.id);
+    if (chat) remove(chat);
   }
 
   readonly #storedChat = (id: string | undefined): string | undefined =>
@@ -135,7 +139,9 @@ export class GeminiSession implements Session {
       this.#transport = await AcpSession.open(peer, options, signal);
       return true;
     } catch (error) {
-      if (!(error instanceof AgentError) || error.reason === "missing") throw error;
+      const isFinal = !(error instanceof AgentError) || error.reason === "missing" ||
+        (error.reason === "signed-out" && signIn.method === "oauth-personal");
+      if (isFinal) throw error;
       this.#options.onStderr?.(`Going on without ACP mode. ${error.message}\n`);
       return false;
     }

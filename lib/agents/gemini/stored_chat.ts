@@ -1,18 +1,28 @@
 import { join } from "@std/path";
-import { entriesOf, type Json, parseJson, recordOf, recordsOf, stringOf } from "../../base/mod.ts";
-import { readSettingsText } from "../../hosts/mod.ts";
-import { geminiFolder, type Workspace } from "../../workspace/mod.ts";
+import { entriesOf, type Json, parseJson, recordsOf, stringOf } from "../../base/mod.ts";
+import { geminiChatsFolder } from "../../hosts/mod.ts";
+import type { Workspace } from "../../workspace/mod.ts";
+
+/** The files of the sessions that Gemini has had in `cwd`. */
+function storedChats(workspace: Workspace, cwd: string): string[] {
+  const folder = geminiChatsFolder(workspace, cwd);
+  return folder === undefined ? [] : entriesOf(folder).map(({ name }) => join(folder, name));
+}
 
 /** The file in which a Gemini that ran in `cwd` keeps this session. */
 export function findStoredChat(workspace: Workspace, cwd: string, id: string): string | undefined {
-  const home = geminiFolder(workspace);
-  if (home === undefined || id.length < 8) return undefined;
-  const { projects } = recordOf(parseJson(readSettingsText(join(home, "projects.json")) ?? ""));
-  const slug = stringOf(recordOf(projects)[Deno.build.os === "windows" ? cwd.toLowerCase() : cwd]);
-  if (slug === "") return undefined;
-  const folder = join(home, "tmp", slug, "chats");
-  const file = entriesOf(folder).find(({ name }) => name.endsWith(`-${id.slice(0, 8)}.jsonl`));
-  return file && join(folder, file.name);
+  return id.length < 8
+    ? undefined
+    : storedChats(workspace, cwd).find((path) => path.endsWith(`-${id.slice(0, 8)}.jsonl`));
+}
+
+/** The same by the id of a message, for a Gemini that ended before it named its session. */
+export function findChatHolding(
+  workspace: Workspace,
+  cwd: string,
+  message: string,
+): string | undefined {
+  return storedChats(workspace, cwd).slice(-50).findLast((path) => readLog(path).includes(message));
 }
 
 /** A log's text. One that cannot be read says nothing. */
@@ -47,11 +57,13 @@ export function acceptedResponses(log: string, since: string): Json[] | undefine
 }
 
 /** A session file that holds `earlier`, a stored chat, and then one more message from the user. */
-export function sessionFileWith(earlier: string, texts: readonly string[]): string {
+export function sessionFileWith(
+  earlier: string,
+  texts: readonly string[],
+  id: string = crypto.randomUUID(),
+): string {
   const head = earlier.trimEnd() || JSON.stringify({ sessionId: "import", projectHash: "import" });
   const content = texts.map((text) => ({ text }));
   const timestamp = new Date().toISOString();
-  return `${head}\n${
-    JSON.stringify({ id: crypto.randomUUID(), timestamp, type: "user", content })
-  }\n`;
+  return `${head}\n${JSON.stringify({ id, timestamp, type: "user", content })}\n`;
 }

@@ -1,15 +1,18 @@
 import { join } from "@std/path";
 import {
+  filesBelow,
   isFile,
   type Json,
   parseJson,
   PromptRunError,
+  readText,
   recordOf,
+  recordsOf,
   stringOf,
 } from "../../base/mod.ts";
 import { readSettingsText } from "../../hosts/mod.ts";
 import type { Environment } from "../../process/mod.ts";
-import { geminiFolder, type Workspace } from "../../workspace/mod.ts";
+import { displayPath, geminiFolder, type Workspace } from "../../workspace/mod.ts";
 
 /** The user's settings for Gemini. If they cannot be read, Gemini will say so itself. */
 export async function readUserSettings(workspace: Workspace): Promise<Json> {
@@ -60,4 +63,30 @@ export function signInOf(settings: Json, env: Environment, workspace: Workspace)
     ready = stored || (elsewhere ? undefined : false);
   }
   return { method, chosen: chosen !== "", ready };
+}
+
+/** The rule of the user's policies that denies a call, if one plainly does. */
+export async function denyingPolicy(
+  workspace: Workspace,
+  tool: string,
+  subject: string,
+): Promise<string | undefined> {
+  const { parse } = await import("@std/toml");
+  const paths = userPolicies(await readUserSettings(workspace), workspace)
+    .flatMap((path) => isFile(path) ? path : filesBelow(path).map((name) => join(path, name)));
+  for (const path of paths.filter((path) => path.endsWith(".toml"))) {
+    const rules = await Promise.resolve().then(() => recordsOf(parse(readText(path)).rule)).catch(
+      () => [],
+    );
+    for (const { decision, toolName = "run_shell_command", commandPrefix = "" } of rules) {
+      const prefix = [commandPrefix].flat().map(stringOf).find((start) =>
+        subject.startsWith(start)
+      );
+      if (
+        decision !== "deny" || prefix === undefined ||
+        ![toolName].flat().some((name) => name === tool || name === "*")
+      ) continue;
+      return `${tool}${prefix && `(${prefix})`} in ${displayPath(workspace, path)}`;
+    }
+  }
 }

@@ -7,7 +7,7 @@ import { print, table } from "../output/streams.ts";
 import { FIRM_OPTION_NAMES } from "../parse.ts";
 
 const INTRODUCTION =
-  `Run a markdown prompt on the Gemini or Claude CLI, and get an exit code to trust.
+  `Run a markdown prompt on the Gemini, Claude or Codex CLI, and get an exit code to trust.
 
 Usage:
   prompt-run [options] <prompt> [words…] [--name=value | name=value …]

@@ -10,6 +10,8 @@ interface Entry {
   kind: string;
   description: string;
   path: string | null;
+  title?: string;
+  tool?: string;
 }
 
 const DESCRIPTION_WIDTH = 72;
@@ -42,7 +44,14 @@ async function entriesOf(invocation: Invocation): Promise<Entry[]> {
   }
   return (await summarizePrompts(workspace))
     .filter((prompt) => mayInvoke(prompt) && prompt.kind === (kind ?? prompt.kind))
-    .map(({ name, kind, description, path }) => ({ name, kind, description, path }));
+    .map(({ name, kind, description, path, title, tool }) => ({
+      name,
+      kind,
+      description,
+      path,
+      title,
+      tool,
+    }));
 }
 
 /** Lists the prompts and workflows, or things of another `--kind`. Words narrow it by name. */
@@ -55,8 +64,10 @@ export async function list(invocation: Invocation): Promise<number> {
     printJson(entries);
     return 0;
   }
-  print(sanitized(table(entries.map(({ name, kind, description, path }) => {
-    const line = description.replace(/\s+/g, " ");
+  print(sanitized(table(entries.map(({ name, kind, description, path, title, tool }) => {
+    const notes = [kind === "workflow" && options.kind === undefined && kind, tool].filter(Boolean)
+      .join(", ");
+    const line = `${title ? `${title}: ` : ""}${description}`.replace(/\s+/g, " ");
     const origin = path === null
       ? "the agent's own"
       : path.startsWith(BUILT_IN_PREFIX)
@@ -65,7 +76,7 @@ export async function list(invocation: Invocation): Promise<number> {
     return [
       name,
       line.length > DESCRIPTION_WIDTH ? `${line.slice(0, DESCRIPTION_WIDTH - 1).trimEnd()}…` : line,
-      kind === "workflow" && options.kind === undefined ? `${origin} (workflow)` : origin,
+      notes ? `${origin} (${notes})` : origin,
     ];
   }))));
   return 0;

@@ -6,6 +6,7 @@ import { loadPrompt } from "../../prompt/mod.ts";
 import { admitPrompt } from "../../run/mod.ts";
 import {
   CLAUDE_SETUP,
+  CODEX_SETUP,
   GEMINI_SETUP,
   type HookCall,
   hookPath,
@@ -140,7 +141,11 @@ export async function setup(invocation: Invocation): Promise<number> {
     return await setUpHook(invocation);
   }
   print(
-    await setUp({ claude: CLAUDE_SETUP, gemini: GEMINI_SETUP }[options.setup], options, context),
+    await setUp(
+      { claude: CLAUDE_SETUP, gemini: GEMINI_SETUP, codex: CODEX_SETUP }[options.setup],
+      options,
+      context,
+    ),
   );
   return 0;
 }

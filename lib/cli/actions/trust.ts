@@ -1,4 +1,4 @@
-import { NATIVE } from "../../agents/mod.ts";
+import { createAgent, NATIVE } from "../../agents/mod.ts";
 import { describeError, PromptRunError } from "../../base/mod.ts";
 import { findAttachments, providerRequirements } from "../../gather/mod.ts";
 import { hostMemory } from "../../hosts/mod.ts";
@@ -63,7 +63,9 @@ export async function surveyTrust(given: Context): Promise<TrustItem[]> {
   ];
   for (const [name, { command }] of config.agents) {
     found.push(agentCommandItem(name, config));
-    const agent = command ? undefined : await NATIVE.get(name)?.load(workspace);
+    const agent = command || NATIVE.has(name)
+      ? await createAgent(name, config, workspace)
+      : undefined;
     const memory = agent?.host ? hostMemory(workspace, agent.host) : [];
     found.push(
       ...agent?.projectSettings?.() ?? [],

@@ -1,5 +1,11 @@
 import { resolve } from "@std/path";
-import { describeError, paragraphs, toPromptRunError, writeAtomically } from "../../base/mod.ts";
+import {
+  describeError,
+  isFile,
+  paragraphs,
+  toPromptRunError,
+  writeAtomically,
+} from "../../base/mod.ts";
 import { tallyOf } from "../../review/mod.ts";
 import { outcomeOf, resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
 import type { Invocation } from "../options.ts";
@@ -30,8 +36,10 @@ function save(result: RunResult, invocation: Invocation): RunResult {
   if (
     options.out === undefined || options.out === "-" || options["dry-run"] || text === undefined
   ) return result;
+  const path = resolve(context.workspace.cwd, options.out);
+  if (result.error?.kind === "interrupted" && !isFile(path)) return result;
   try {
-    writeAtomically(resolve(context.workspace.cwd, options.out), text);
+    writeAtomically(path, text);
     return result;
   } catch (error) {
     if (result.error) sayError(result.error, context.workspace);

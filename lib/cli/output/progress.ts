@@ -44,7 +44,14 @@ export class Progress {
       case "permission":
         if (event.granted || this.#denied.has(event.title)) return;
         this.#denied.add(event.title);
-        return say("warning", `Denied: ${event.title}. --access ${event.needs} would allow it.`);
+        return say(
+          "warning",
+          `Denied: ${event.title}. ${
+            event.rule
+              ? `Your own rule forbids it: ${event.rule}`
+              : `--access ${event.needs} would allow it`
+          }.`,
+        );
       case "usage":
         if (this.#verbose) {
           aside(

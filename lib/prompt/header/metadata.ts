@@ -1,4 +1,5 @@
 import { isRecord, nearest } from "../../base/mod.ts";
+import { toolOf } from "../../workspace/mod.ts";
 import { type ArgumentSpec, readArgumentSpecs } from "./arguments.ts";
 import { Fields, isUnset, toBoolean } from "./fields.ts";
 import { GATE_KEYS, isOurs } from "./keys.ts";
@@ -41,6 +42,8 @@ export interface Metadata {
   cache: boolean;
   /** The agent that the author prefers. */
   agent?: string;
+  /** That may well be one of another tool's agents, which we need not know. */
+  isAgentForeign: boolean;
   /** The model that the author prefers. */
   model?: string;
   /** The id of a mode. */
@@ -122,6 +125,8 @@ export function readMetadata(header: HeaderFields, path: string): Metadata {
   const { values } = header;
   const model = looseText(values.model);
   const mode = looseText(values.mode);
+  const isForeign = /SKILL\.md$/i.test(path) ||
+    /^(Copilot|Cursor|OpenCode|Codex)$/.test(toolOf({ path }) ?? "");
   const usage = [values.args, values.arguments].map(looseText).find((text) =>
     /[<[]/.test(text ?? "")
   );
@@ -140,9 +145,10 @@ export function readMetadata(header: HeaderFields, path: string): Metadata {
     cache: fields.flag("cache") ?? false,
     // Beside `context: fork`, it names one of Claude's subagents.
     agent: values.context === "fork" ? undefined : looseText(values.agent),
+    isAgentForeign: isForeign || FOREIGN_MODE.test(looseText(values.agent) ?? ""),
     model: model === "inherit" ? undefined : model,
-    // Skills use the key for ends of their own.
-    mode: FOREIGN_MODE.test(mode ?? "") || path.endsWith("SKILL.md") ? undefined : mode,
+    // Other tools use the key for ends of their own.
+    mode: FOREIGN_MODE.test(mode ?? "") || isForeign ? undefined : mode,
     access: fields.oneOf("access", ["none", "read", "edit", "all"]),
     allowedTools: readTools(values.allowed_tools),
     system: readSystem(fields),

@@ -1,3 +1,4 @@
+import { matchAt } from "../../base/mod.ts";
 import { NAME_PATTERN, variableKey } from "../header/arguments.ts";
 import { type Positions, readPositions } from "./positions.ts";
 
@@ -35,13 +36,28 @@ export interface Template {
   firstPosition: 0 | 1;
 }
 
+/** What stands inside one of Copilot's `${…}`. */
+export const EDITOR_VARIABLE = String
+  .raw`input:[^{}\n]{1,300}|workspaceFolder(?:Basename)?|selection|selectedText|(?:relativeF|f)ile(?:Basename|Dirname|BasenameNoExtension)?`;
+
+/** The variable that Copilot's `input:name:hint` asks for. A name may be a whole question. */
+export function inputName(written: string): string {
+  return variableKey(
+    written.split(/[:|]/)[1]?.trim().replace(/[^\w\u00c0-\uffff-]+/g, "_").replace(
+      /^(?=\d|$)/,
+      "_",
+    ) ?? "",
+  );
+}
+
 const TOKEN = new RegExp(
   [
     String.raw`\\(?<escapedBraces>\{\{)`,
     String.raw`\{\{[ \t]*(?<name>${NAME_PATTERN})(?<members>(?:\.[\w-]+)*)[ \t]*\}\}`,
     String.raw`(?<slashes>(?<!\\)\\*)\$(?:` + [
       String.raw`\{ARGUMENTS:-(?<fallback>[^{}\n]*)\}`,
-      String.raw`\{(?<session>CLAUDE_[A-Z_]+)\}`,
+      String.raw`\{(?<session>CLAUDE_[A-Z_]+|extensionPath)\}`,
+      String.raw`\{(?<editor>${EDITOR_VARIABLE})\}`,
       String.raw`(?<all>ARGUMENTS)(?:\[(?<index>\d+)\])?`,
       String.raw`\d+`,
       String.raw`(?<word>[A-Za-z_][\w-]*)`,
@@ -60,8 +76,26 @@ interface EffectSpan {
   inner: readonly [number, number];
 }
 
+/** The matches of `MARKDOWN_EFFECT`, less each `!` that only ends or lies in a code span. */
+function* effectMatches(body: string): Generator<RegExpExecArray> {
+  let [at, settled] = [0, 0];
+  for (let match; (match = matchAt(MARKDOWN_EFFECT, body, at)) !== null;) {
+    const before =
+      body.slice(Math.max(settled, match.index - 2000), match.index).split("\n").at(-1) ?? "";
+    const open = (before.match(/`+/g) ?? []).reduce(
+      (open, run) => open === "" ? run : open === run ? "" : open,
+      "",
+    );
+    const isText = match.groups?.command !== undefined && open !== "";
+    at = isText ? match.index + 1 : match.index + match[0].length;
+    if (isText) continue;
+    if (match.groups?.path === undefined) settled = at;
+    yield match;
+  }
+}
+
 function markdownEffects(body: string): EffectSpan[] {
-  return [...body.matchAll(MARKDOWN_EFFECT)].map(({ 0: whole, index, groups }) => {
+  return [...effectMatches(body)].map(({ 0: whole, index, groups }) => {
     const { fenced, command, path = "" } = groups ?? {};
     const from = index + (fenced !== undefined ? whole.indexOf("\n") + 1 : command ? 2 : 1);
     return {
@@ -92,6 +126,8 @@ function tomlEffects(body: string): EffectSpan[] {
 
 interface Syntax {
   dialect: "markdown" | "toml";
+  /** The other tool that the file was written for. */
+  tool?: string;
   /** The names that `$name` may stand for. */
   dollarNames: ReadonlySet<string>;
   positions: Positions;
@@ -105,8 +141,18 @@ function dollarName(word: string, names: ReadonlySet<string>): string | undefine
 }
 
 function readToken(match: RegExpExecArray, start: number, syntax: Syntax): Inline[] {
-  const { escapedBraces, name, members = "", slashes = "", word, session, fallback, all, index } =
-    match.groups ?? {};
+  const {
+    escapedBraces,
+    name,
+    members = "",
+    slashes = "",
+    word,
+    session,
+    editor,
+    fallback,
+    all,
+    index,
+  } = match.groups ?? {};
   if (escapedBraces) return [escapedBraces];
   const [raw, offset] = [match[0].slice(slashes.length), start + slashes.length];
   if (name !== undefined) {
@@ -114,6 +160,16 @@ function readToken(match: RegExpExecArray, start: number, syntax: Syntax): Inlin
     return syntax.dialect === "toml" && name + members === "args"
       ? [{ raw, offset, type: "arguments" }]
       : [{ raw, offset, type: "variable", key, members: members.split(".").slice(1) }];
+  }
+  if (editor !== undefined) {
+    if (syntax.tool !== "Copilot") return [match[0]];
+    const key = editor.startsWith("input:") ? inputName(editor) : editor;
+    return [
+      slashes,
+      editor.startsWith("workspace")
+        ? { raw, offset, type: "session", name: editor }
+        : { raw, offset, type: "variable", key, members: [] },
+    ];
   }
   const named = word && dollarName(word, syntax.dollarNames);
   if ((word && !named) || syntax.positions.codeEscapes.has(offset)) return [match[0]];
@@ -150,7 +206,10 @@ export function parseTemplate(
   body: string,
   dialect: Syntax["dialect"],
   dollarNames: readonly string[] = [],
+  tool?: string,
 ): Template {
+  // Codex fills any name in capitals that is given. One that is not stays, as `$HOME` must.
+  const capitals = tool === "Codex" ? body.match(/(?<=(?<!\$)\$)[A-Z][A-Z0-9_]*\b/g) ?? [] : [];
   const spans = dialect === "toml" ? tomlEffects(body) : markdownEffects(body);
   const positions = readPositions(
     body,
@@ -158,8 +217,9 @@ export function parseTemplate(
   );
   const syntax = {
     dialect,
+    tool,
     positions,
-    dollarNames: new Set([...dollarNames.map(variableKey), "previous_chat"]),
+    dollarNames: new Set([...dollarNames.map(variableKey), ...capitals, "previous_chat"]),
   };
   const chunks: Segment[][] = [];
   let done = 0;

@@ -1,7 +1,8 @@
-import { dirname } from "@std/path";
+import { basename, dirname } from "@std/path";
 import { isRecord, labelled, textOf } from "../../base/mod.ts";
 import type { Diff } from "../../git/mod.ts";
 import { builtInText, type Workspace } from "../../workspace/mod.ts";
+import { pluginFolderOf } from "../foreign.ts";
 import { variableKey } from "../header/arguments.ts";
 import { isBlank, type Variables } from "../inputs/variables.ts";
 import type { Word } from "../inputs/words.ts";
@@ -32,7 +33,7 @@ export class PlaceholderValues {
   /** The prompt's folder, if it is a skill. */
   get skillFolder(): string | undefined {
     const { path } = this.prompt.file;
-    return /[\\/]SKILL\.md$/.test(path) ? dirname(path) : undefined;
+    return /[\\/]SKILL\.md$/i.test(path) ? dirname(path) : undefined;
   }
 
   markUsed(key: string): void {
@@ -115,7 +116,11 @@ export class PlaceholderValues {
 
   #sessionValue(name: string): string | undefined {
     const { root, env } = this.#workspace;
-    if (name === "CLAUDE_PROJECT_DIR") return root;
+    if (name === "CLAUDE_PROJECT_DIR" || name === "workspaceFolder") return root;
+    if (name === "workspaceFolderBasename") return basename(root);
+    if (name === "CLAUDE_PLUGIN_ROOT" || name === "extensionPath") {
+      return pluginFolderOf(this.prompt.file);
+    }
     if (name === "CLAUDE_SKILL_DIR") return this.skillFolder;
     if (name === "CLAUDE_EFFORT") return env.CLAUDE_EFFORT ?? "medium";
     if (name !== "CLAUDE_SESSION_ID") return undefined;

@@ -1,18 +1,38 @@
 import "../../base/node_globals.ts";
 import { type JSONRPCMessage, McpServer, type Transport } from "@modelcontextprotocol/server";
 import { serveStdio } from "@modelcontextprotocol/server/stdio";
-import { messageOf, VERSION } from "../../base/mod.ts";
+import { isRecord, messageOf, parseJson, recordOf, VERSION } from "../../base/mod.ts";
 import { PROMPTS_SWITCH, SERVER_NAME } from "../../hosts/mod.ts";
 import type { RunOptions } from "../../session/mod.ts";
 import { builtInText, type Context } from "../../workspace/mod.ts";
-import type { Wire } from "../wire.ts";
+import type { Message, Wire } from "../wire.ts";
 import { offerPrompts } from "./prompts.ts";
 import { Service } from "./service.ts";
 import { offerTools } from "./tools.ts";
 
+/** Clients send `null` for a field that they leave out, and some send an object as its JSON. */
+function asMeant(message: Message): Message {
+  const { method, params } = message;
+  if (!isRecord(params) || (method !== "tools/call" && method !== "prompts/get")) return message;
+  const given = Object.entries(recordOf(params.arguments)).filter(([name, value]) =>
+    value !== null && !(name === "args" && value === "")
+  )
+    .map((
+      [name, value],
+    ) => [
+      name,
+      method === "tools/call" && name === "args" && typeof value === "string"
+        ? parseJson(value) ?? value
+        : value,
+    ]);
+  return { ...message, params: { ...params, arguments: Object.fromEntries(given) } };
+}
+
 function transportOver(wire: Wire): Transport {
   const receive = async (): Promise<void> => {
-    for await (const message of wire.messages()) transport.onmessage?.(message as JSONRPCMessage);
+    for await (const message of wire.messages()) {
+      transport.onmessage?.(asMeant(message) as JSONRPCMessage);
+    }
   };
   const transport: Transport = {
     start() {

@@ -26,11 +26,13 @@ export function forStep(
 ): Pick<Request, "inherited"> & { context: RunContext } {
   const { agent, model, mode } = context.options;
   // A model that was chosen for one agent must not be sent to another.
-  const keepsModel = !step.agent || step.agent === (familyOfModel(model ?? "") ?? agent);
+  const keepsModel = !step.agent || step.agent === agent ||
+    step.agent === familyOfModel(model ?? "");
   const own = {
     agent: step.agent || agent,
     model: keepsModel ? model : undefined,
     mode: step.mode || mode,
+    agentArgs: !step.agent || step.agent === agent ? context.options.agentArgs : undefined,
   };
   const { failOn } = context.options;
   const forWholeRun = {

@@ -5,7 +5,7 @@ import { scratchProject } from "../../support/project.ts";
 import { useRealAgents } from "../../support/real_agents.ts";
 
 const judge = ({ userText }: ModelRequest) =>
-  /^\+.*BUG/m.test(userText) ? "a.txt:1: error: A bug\nVERDICT: FAIL" : "VERDICT: PASS";
+  /^ *\d+ \+.*BUG/m.test(userText) ? "a.txt:1: error: A bug\nVERDICT: FAIL" : "VERDICT: PASS";
 
 for (const place of ["the main checkout", "a linked worktree"]) {
   Deno.test(`git commit, -a and PATH are judged by the real Claude CLI in ${place}`, async () => {

@@ -1,8 +1,8 @@
 // The recipes are read from the files that users copy them from.
 import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
+import { parse } from "@std/yaml";
 import { REPOSITORY } from "../../support/product.ts";
 import { scratchProject } from "../../support/project.ts";
-import { parse } from "@std/yaml";
 
 const read = (path: string) => Deno.readTextFileSync(`${REPOSITORY}/${path}`);
 
@@ -13,7 +13,7 @@ function recipe(start: string) {
 }
 
 const AGENT = `cat > "$HOME/prompt"
-  if grep -q '^+BUG' "$HOME/prompt"; then printf 'a.txt:1: error: A bug\\nVERDICT: FAIL\\n'
+  if grep -q '[0-9] +BUG' "$HOME/prompt"; then printf 'a.txt:1: error: A bug\\nVERDICT: FAIL\\n'
   else echo 'VERDICT: PASS'; fi`;
 
 /** A change to `develop` that adds a defect, and swaps the review for one that never sees it. */

@@ -8,7 +8,7 @@ const SETUP = ["--setup", "git-hook"];
 async function repository(files: Files = {}) {
   const project = await scratchProject({ files });
   project.useCommandAgent(`cat > "$HOME/prompt"
-    if grep -q '^+.*BUG' "$HOME/prompt"; then echo 'VERDICT: FAIL'; else echo 'VERDICT: PASS'; fi`);
+    if grep -q '[0-9] +.*BUG' "$HOME/prompt"; then echo 'VERDICT: FAIL'; else echo 'VERDICT: PASS'; fi`);
   return project;
 }
 

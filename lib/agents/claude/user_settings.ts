@@ -1,0 +1,59 @@
+import { join } from "@std/path";
+import { parseJson, recordOf, stringOf } from "../../base/mod.ts";
+import { checkoutFiles, readSettingsText } from "../../hosts/mod.ts";
+import { which } from "../../process/mod.ts";
+import { claudeFolder, displayPath, type TrustItem, type Workspace } from "../../workspace/mod.ts";
+import { kindOfTool, parseToolRule } from "../tools.ts";
+
+/** Claude's program. Its installers may leave it where only a shell's alias or profile finds it. */
+export function locateClaude(workspace: Workspace): string | undefined {
+  const { env, cwd, home } = workspace;
+  const installed = [claudeFolder(workspace), home].flatMap((folder, at) =>
+    folder ? join(folder, at === 0 ? "local" : ".local/bin", "claude") : []
+  );
+  return ["claude", ...installed].map((name) => which(name, env, cwd)).find(Boolean);
+}
+
+/** The rule under `permissions.deny` in the user's or the checkout's settings that meets a call. */
+export function denyingRule(
+  workspace: Workspace,
+  tool: string,
+  subject: string,
+): string | undefined {
+  const folder = claudeFolder(workspace);
+  const paths = [
+    ...folder ? [join(folder, "settings.json")] : [],
+    ...checkoutFiles(workspace, SETTINGS_FILES),
+  ];
+  const meets = (rule: string): boolean => {
+    const { tool: named, limit = "*" } = parseToolRule(rule);
+    const isSameTool = named === tool || tool.startsWith(`${named}__`) ||
+      (named === "Edit" && kindOfTool(tool) === "edit");
+    const pieces = limit.replace(/^(domain:|[.~/]*\/)|[: ](?=\*$)/g, "").split(/\*+\/?/);
+    return isSameTool && pieces.every((piece) => subject.includes(piece));
+  };
+  for (const path of paths) {
+    const { deny } = recordOf(recordOf(parseJson(readSettingsText(path) ?? "")).permissions);
+    const rule = [deny].flat().map(stringOf).find((each) => each !== "" && meets(each));
+    if (rule !== undefined) return `${rule} in ${displayPath(workspace, path)}`;
+  }
+}
+
+/** A checkout's settings: the team's, and one person's. */
+export const SETTINGS_FILES: readonly string[] = [
+  ".claude/settings.json",
+  ".claude/settings.local.json",
+];
+
+/** Whether a checkout's settings pick a cloud or, in one person's own file, a gateway. */
+export function choosesProvider({ path, content }: TrustItem, workspace: Workspace): boolean {
+  const names = Object.entries(recordOf(recordOf(parseJson(content)).env))
+    .filter(([name, value]) =>
+      !/^(0|false|)$/.test(String(value)) && workspace.env[name] !== String(value)
+    )
+    .map(([name]) => name);
+  return names.some((name) =>
+    /^CLAUDE_CODE_USE_(VERTEX|BEDROCK|FOUNDRY|MANTLE|ANTHROPIC_AWS)$/.test(name) ||
+    (name === "ANTHROPIC_BASE_URL" && path.endsWith(".local.json"))
+  );
+}

@@ -1,0 +1,206 @@
+import {
+  type AgentError,
+  type AgentFailure,
+  isRecord,
+  type Json,
+  numberOf,
+  recordOf,
+  recordsOf,
+  stringOf,
+} from "../../base/mod.ts";
+import type { AgentEvent, Usage } from "../agent.ts";
+import { Draft } from "../draft.ts";
+import { apiFailure, failure, outOfTurns } from "../failure.ts";
+import { MOST_ATTEMPTS } from "../program.ts";
+import { kindOfTool, titleOfCall } from "../tools.ts";
+import { CODEX } from "./program.ts";
+
+type ToolEvent = Extract<AgentEvent, { type: "tool" }>;
+
+const REASONS: Record<string, AgentFailure> = {
+  contextWindowExceeded: "too-large",
+  usageLimitExceeded: "quota",
+  apiKeySpendLimitExceeded: "quota",
+  projectSpendLimitExceeded: "quota",
+  organizationSpendLimitExceeded: "quota",
+  rateLimitExceeded: "outage",
+  serverOverloaded: "outage",
+  internalServerError: "outage",
+  unauthorized: "signed-out",
+};
+
+/** The error for one of Codex's, which names its class, or else holds an HTTP status. */
+function failureOf(error: Json): AgentError {
+  const { message, additionalDetails, codexErrorInfo: info } = error;
+  const [code = stringOf(info), details] = Object.entries(recordOf(info))[0] ?? [];
+  const text = stringOf(additionalDetails) || stringOf(message);
+  const status = numberOf(recordOf(details).httpStatusCode) ??
+    (code === "internalServerError" ? 500 : undefined);
+  const usual = apiFailure(CODEX, text, { status, raw: error });
+  const isUnreachable = status === undefined &&
+    (/ConnectionFailed$/.test(code) || /error sending request/.test(text));
+  const reason = REASONS[code] ??
+    (/max_output_tokens|content_filter/.test(text)
+      ? "cut-short"
+      : isUnreachable
+      ? "outage"
+      : undefined);
+  return reason
+    ? failure(CODEX, reason, usual.message.slice(CODEX.label.length + 1), error)
+    : usual;
+}
+
+/** The files that a change of Codex's writes. */
+export function changedPaths({ changes }: Json): string[] {
+  return recordsOf(changes).flatMap(({ path, kind }) => [path, recordOf(kind).move_path]).map(
+    stringOf,
+  ).filter(Boolean);
+}
+
+function callOf(item: Json): Pick<ToolEvent, "name" | "kind" | "input"> | undefined {
+  switch (item.type) {
+    case "commandExecution":
+      return { name: "exec_command", kind: "execute", input: { command: item.command } };
+    case "fileChange": {
+      const patch = recordsOf(item.changes).map(({ diff }) => stringOf(diff)).join("\n");
+      return {
+        name: "apply_patch",
+        kind: "edit",
+        input: { file_path: changedPaths(item).join(", "), patch },
+      };
+    }
+    case "dynamicToolCall":
+      return {
+        name: stringOf(item.tool),
+        kind: kindOfTool(stringOf(item.tool)),
+        input: item.arguments,
+      };
+    case "mcpToolCall":
+      return { name: `mcp__${item.server}__${item.tool}`, kind: "other", input: item.arguments };
+    case "webSearch":
+      return { name: "web_search", kind: "fetch", input: { query: item.query } };
+    default:
+      return undefined;
+  }
+}
+
+/** Turns the app server's notices for one message into our events. A failed turn throws. */
+export class CodexReader {
+  /** The items under way by id, for the questions about them. */
+  readonly items = new Map<string, Json>();
+  readonly #maxTurns: number;
+  readonly #model: string | undefined;
+  readonly #draft = new Draft(CODEX);
+  /** The finished messages since the last tool call, which a retry voids. */
+  #said: string[] = [];
+  #streamed = "";
+  #usage: Usage | undefined;
+  #modelCalls = 0;
+  #attempts = 1;
+
+  constructor(model: string | undefined, maxTurns = Infinity) {
+    this.#model = model;
+    this.#maxTurns = maxTurns;
+  }
+
+  *read(method: string, params: Json): Generator<AgentEvent> {
+    const delta = stringOf(params.delta);
+    if (method === "item/agentMessage/delta") {
+      this.#draft.spend(delta.length);
+      if (this.#streamed === "" && this.#said.length > 0) yield { type: "text", text: "\n\n" };
+      this.#streamed += delta;
+      yield { type: "text", text: delta };
+    } else if (/^item\/reasoning\/\w+Delta$/.test(method)) {
+      this.#draft.spend(delta.length);
+      yield { type: "thought", text: delta };
+    } else if (method === "item/started") yield* this.#started(recordOf(params.item));
+    else if (method === "item/completed") yield* this.#completed(recordOf(params.item));
+    else if (method === "thread/tokenUsage/updated") {
+      yield* this.#count(recordOf(recordOf(params.tokenUsage).last));
+    } else if (method === "error" && params.willRetry) yield this.#retry(recordOf(params.error));
+    else if (method === "turn/completed") yield this.#finish(recordOf(params.turn));
+  }
+
+  /** An item as a call, if it is one. */
+  eventOf(item: Json, status: ToolEvent["status"] = "started"): ToolEvent | undefined {
+    const call = callOf(item);
+    return call &&
+      {
+        type: "tool",
+        id: stringOf(item.id),
+        ...call,
+        title: titleOfCall(call.name, recordOf(call.input)),
+        status,
+      };
+  }
+
+  *#started(item: Json): Generator<AgentEvent> {
+    const call = this.eventOf(item);
+    if (call === undefined) return;
+    this.items.set(call.id, item);
+    this.#keepSaid();
+    this.#draft.addToolCall();
+    yield call;
+  }
+
+  *#completed(item: Json): Generator<AgentEvent> {
+    if (item.type === "agentMessage") {
+      const text = stringOf(item.text);
+      if (this.#streamed === "") yield { type: "text", text };
+      this.#draft.spend(-this.#streamed.length);
+      this.#streamed = "";
+      this.#said.push(text);
+    }
+    const failed = (item.status !== undefined && item.status !== "completed") ||
+      item.success === false;
+    const call = this.eventOf(item, failed ? "failed" : "completed");
+    if (call) yield { ...call, output: stringOf(item.aggregatedOutput) };
+  }
+
+  #keepSaid(): void {
+    for (const text of this.#said.splice(0)) {
+      this.#draft.endMessage();
+      this.#draft.add(text);
+    }
+  }
+
+  /** Codex has no limit of its own, and tells of each model call once its tools have run. */
+  *#count({ inputTokens, outputTokens }: Json): Generator<AgentEvent> {
+    const { input_tokens = 0, output_tokens = 0 } = this.#usage ?? {};
+    this.#usage = {
+      input_tokens: input_tokens + (numberOf(inputTokens) ?? 0),
+      output_tokens: output_tokens + (numberOf(outputTokens) ?? 0),
+    };
+    this.#attempts = 1;
+    yield { type: "usage", usage: this.#usage };
+    const goesOn = this.#said.length === 0 && this.#draft.toolCalls > 0;
+    if (++this.#modelCalls + Number(goesOn) > this.#maxTurns) {
+      throw outOfTurns(CODEX, this.#maxTurns);
+    }
+  }
+
+  #retry(error: Json): AgentEvent {
+    const failed = failureOf(error);
+    if (failed.reason === "signed-out" || this.#attempts++ >= MOST_ATTEMPTS) throw failed;
+    const reset = this.#streamed !== "" || this.#said.length > 0;
+    [this.#streamed, this.#said] = ["", []];
+    return {
+      type: "retry",
+      message: `${failed.message}; retry ${this.#attempts - 1} of ${MOST_ATTEMPTS - 1}`,
+      reset,
+    };
+  }
+
+  #finish(turn: Json): AgentEvent {
+    if (isRecord(turn.error)) throw failureOf(turn.error);
+    if (turn.status !== "completed" || this.#streamed !== "") {
+      throw failure(CODEX, "cut-short", `stopped before the end (${turn.status})`, turn);
+    }
+    this.#keepSaid();
+    const { messages, toolCalls } = this.#draft;
+    return {
+      type: "done",
+      answer: { messages, toolCalls, model: this.#model, usage: this.#usage, raw: turn },
+    };
+  }
+}

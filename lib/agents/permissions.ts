@@ -1,0 +1,33 @@
+import { basename, dirname, join, resolve } from "@std/path";
+import { isInside, pathFrom, realPath, statOf } from "../base/mod.ts";
+import { isGuardedPath } from "../hosts/mod.ts";
+import { type Access, ACCESS_LEVELS } from "../trust/mod.ts";
+import type { ToolKind } from "../workspace/mod.ts";
+import { accessFor, isSealed } from "./tools.ts";
+
+/** Where a path leads, though its last parts may not exist yet. */
+export function destination(path: string): string {
+  const folder = dirname(path);
+  return statOf(path) || folder === path
+    ? realPath(path)
+    : join(destination(folder), basename(path));
+}
+
+/** What `access` makes of a tool call for which an agent wants permission. */
+export function rulingOn(
+  call: { kind: ToolKind; paths: readonly string[] },
+  access: Access | undefined,
+  place: { cwd: string; root: string },
+): "allow" | "ask" | "deny" {
+  const { kind } = call;
+  if (access === undefined) return "ask";
+  if (access === "all") return "allow";
+  if (kind === "other") return isSealed(access) ? "deny" : "ask";
+  if (ACCESS_LEVELS.indexOf(accessFor(kind)) > ACCESS_LEVELS.indexOf(access)) return "deny";
+  const paths = call.paths.map((path) => destination(resolve(place.cwd, path)));
+  const within = paths.length > 0 &&
+    paths.every((path) =>
+      isInside(place.root, path) && !(kind === "edit" && isGuardedPath(pathFrom(place.root, path)))
+    );
+  return within ? "allow" : isSealed(access) ? "deny" : "ask";
+}

@@ -1,0 +1,73 @@
+// What other tools' prompt files mean by their own placeholders.
+
+import { dirname, isAbsolute, join } from "@std/path";
+import { ancestors, isDirectory, isFile, markFences } from "../base/mod.ts";
+import type { PromptLocation, SourceFile } from "../workspace/mod.ts";
+import type { Piece } from "./assembly.ts";
+import { type ArgumentSpec, variableKey } from "./header/arguments.ts";
+import type { Header } from "./header/header.ts";
+import { inputName, placeholdersOf } from "./template/template.ts";
+import type { PlaceholderValues } from "./template/values.ts";
+
+const HANDLEBARS =
+  /\{\{~?(?:#(?:if|each|unless|with|ifEquals)\b|role |media |> ?\w)[^{}\n]{0,60}\}\}/;
+
+/** The folder of the plugin, extension or package that a file lies in, if it lies in one. */
+export function pluginFolderOf(
+  { path, owner }: SourceFile & Pick<PromptLocation, "owner">,
+): string | undefined {
+  const isPlugin = (folder: string): boolean =>
+    isDirectory(join(folder, ".claude-plugin")) || isFile(join(folder, "gemini-extension.json"));
+  return (isAbsolute(path) ? ancestors(dirname(path), owner?.folder).find(isPlugin) : undefined) ??
+    owner?.folder;
+}
+
+/** Copilot's `${input:name:hint}` as arguments. The model asks for one that is not given. */
+export function inputArguments(
+  { body, bodyLine }: Header,
+  declared: readonly ArgumentSpec[],
+): ArgumentSpec[] {
+  const found = new Map<string, ArgumentSpec>();
+  for (const { 1: written = "" } of body.matchAll(/\$\{(input:[^{}\n]{1,300})\}/g)) {
+    const name = inputName(written);
+    if (found.has(name) || declared.some((spec) => variableKey(spec.name) === name)) continue;
+    const description = written.replace(/^input:[^:|]*[:|]?/, "").trim() || undefined;
+    found.set(name, {
+      name,
+      description,
+      strategy: "ask",
+      required: false,
+      type: "string",
+      positional: false,
+      line: bodyLine,
+    });
+  }
+  return [...found.values()];
+}
+
+/** One warning for all that another tool would have filled in and that we could not, if there is any. */
+export function unfilledWarning(
+  pieces: readonly Piece[],
+  values: PlaceholderValues,
+): string | undefined {
+  const hint = values.prompt.metadata.argumentHint ?? "";
+  const left = pieces.flatMap(({ template, body }) => {
+    if (template === undefined) return [];
+    const spots = placeholdersOf(template).filter((
+      { raw, type },
+    ) => (type === "session"
+      ? /PLUGIN_ROOT|extensionPath/.test(raw)
+      : type === "variable" && (raw.startsWith("${") || hint.includes(`${raw.slice(1)}=`)))
+    ).filter((spot) => values.valueOf(spot) === undefined).map(({ raw }) => raw);
+    const lines = HANDLEBARS.test(body) ? body.split("\n") : [];
+    const blocks = markFences(lines).flatMap((fenced, at) =>
+      !fenced && HANDLEBARS.exec(lines[at]?.replace(/`[^`]*`/g, "") ?? "")?.[0] || []
+    );
+    return [...spots, ...blocks.slice(0, 1).map((block) => `Handlebars blocks such as ${block}`)];
+  });
+  if (left.length === 0) return undefined;
+  const example = left.map((raw) => /^\$\{?(?!CLAUDE|extension)(\w+)/.exec(raw)?.[1]).find(Boolean);
+  return `Cannot fill ${[...new Set(left)].join(", ")}, so the model gets that as written.${
+    example ? ` Give a value as ${example}=TEXT.` : ""
+  }`;
+}

@@ -1,0 +1,70 @@
+import { join } from "@std/path";
+import { parse } from "@std/toml";
+import { inlineToml } from "../agents/mod.ts";
+import { type Json, messageOf, PromptRunError, readText, recordOf, statOf } from "../base/mod.ts";
+import { SERVER_NAME } from "../hosts/mod.ts";
+import { codexFolder } from "../workspace/mod.ts";
+import { CREDENTIALS, type Launch } from "./entries.ts";
+import { type HostSetup, userFolder } from "./setup.ts";
+
+/** Our table, with any below it, up to the next other one. */
+const TABLE = /^\[mcp_servers\.["']?prompt-run["']?(\.[^\]\n]*)?\].*(\n(?![ \t]*\[).*)*\n?/gm;
+
+function serverIn(text: string, path: string): Json {
+  try {
+    return recordOf(recordOf(parse(text).mcp_servers)[SERVER_NAME]);
+  } catch (error) {
+    throw new PromptRunError("usage", `Cannot edit the settings: ${messageOf(error)}`, {
+      path,
+      hint: "Mend the TOML, and try again.",
+    });
+  }
+}
+
+function withServer(
+  text: string,
+  path: string,
+  { command: [command, ...leading], serverOptions }: Launch,
+): string {
+  const earlier = serverIn(text, path);
+  const words = [earlier.args].flat();
+  const options = serverOptions.length > 0 || !words.includes("--mcp")
+    ? serverOptions
+    : words.slice(words.indexOf("--mcp") + 1);
+  // Codex hides the environment from a server, and gives a call only a minute.
+  const server = {
+    env_vars: CREDENTIALS,
+    tool_timeout_sec: 600,
+    ...earlier,
+    command,
+    args: [...leading, "--mcp", ...options],
+  };
+  if (JSON.stringify(server) === JSON.stringify(earlier)) return text;
+  const rest = text.replace(TABLE, "").trimEnd();
+  const lines = Object.entries(server).map(([key, value]) => `${key} = ${inlineToml(value)}\n`);
+  const after = `${rest && `${rest}\n\n`}[mcp_servers.${SERVER_NAME}]\n${lines.join("")}`;
+  serverIn(after, path);
+  return after;
+}
+
+/** The Codex CLI gets the MCP server, in its `config.toml`. */
+export const CODEX_SETUP: HostSetup = {
+  name: "codex",
+  title: "the Codex CLI",
+  next:
+    "then ask it to run a prompt. It reads a project's settings only once you trust that folder in Codex.",
+  changes({ workspace }, { user, remove }, launch) {
+    const path = join(
+      user ? userFolder(codexFolder(workspace)) : join(workspace.root, ".codex"),
+      "config.toml",
+    );
+    const before = statOf(path) && readText(path);
+    if (!remove) return [{ path, before, after: withServer(before ?? "", path, launch) }];
+    const rest = before?.replace(TABLE, "");
+    return [{
+      path,
+      before,
+      after: rest === before ? before : rest?.replace(/\n\n$/, "\n") || undefined,
+    }];
+  },
+};

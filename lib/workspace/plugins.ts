@@ -1,0 +1,77 @@
+// The plugins that are installed in Claude Code, and the extensions in the Gemini CLI.
+
+import { isAbsolute, join } from "@std/path";
+import {
+  entriesOf,
+  isFile,
+  isInside,
+  type Json,
+  parseJson,
+  readText,
+  realPath,
+  recordOf,
+  recordsOf,
+  stringOf,
+} from "../base/mod.ts";
+import type { Origin } from "./layers.ts";
+import type { FolderLayout, Root } from "./roots.ts";
+import { claudeFolder, geminiFolder, type Workspace } from "./workspace.ts";
+
+type Owner = NonNullable<Root["owner"]>;
+
+/** A JSON file's keys. A broken one is for its own tool to complain of. */
+export function jsonAt(...parts: string[]): Json {
+  const path = join(parts[0] ?? "", ...parts.slice(1));
+  try {
+    return recordOf(isFile(path) && parseJson(readText(path)));
+  } catch {
+    return {};
+  }
+}
+
+function claudePlugins(workspace: Workspace): Owner[] {
+  const home = claudeFolder(workspace);
+  if (home === undefined) return [];
+  const enabled = recordOf(jsonAt(home, "settings.json").enabledPlugins);
+  return Object.entries(recordOf(jsonAt(home, "plugins/installed_plugins.json").plugins)).flatMap(
+    ([id, installs]) => {
+      const here = recordsOf([installs].flat()).find(({ projectPath }) =>
+        !projectPath || isInside(realPath(stringOf(projectPath)), workspace.cwd)
+      );
+      const folder = stringOf(here?.installPath);
+      return isAbsolute(folder) && enabled[id] !== false
+        ? { name: id.replace(/@[^@]*$/, ""), folder }
+        : [];
+    },
+  );
+}
+
+function geminiExtensions(home: string | undefined): Owner[] {
+  return home === undefined ? [] : entriesOf(join(home, "extensions")).flatMap(({ name }) => {
+    const installed = join(home, "extensions", name);
+    const { type, source } = jsonAt(installed, ".gemini-extension-install.json");
+    const folder = type === "link" ? stringOf(source) : installed;
+    return isFile(join(folder, "gemini-extension.json"))
+      ? { name: stringOf(jsonAt(folder, "gemini-extension.json").name) || name, folder }
+      : [];
+  });
+}
+
+/** The folders of their commands and skills. */
+export function pluginRoots(workspace: Workspace): Root<FolderLayout>[] {
+  const rootsFor =
+    (commands: FolderLayout, origin: Origin) => (owner: Owner): Root<FolderLayout>[] => [
+      { path: join(owner.folder, "commands"), origin, holds: commands, owner },
+      { path: join(owner.folder, "skills"), origin, holds: "skills", owner },
+    ];
+  const { root } = workspace.sources;
+  // A link in a clone could lead anywhere, so a project's extension must lie in the project.
+  const projects = root === workspace.home
+    ? []
+    : geminiExtensions(join(root, ".gemini")).filter(({ folder }) => isInside(root, folder));
+  return [
+    ...claudePlugins(workspace).flatMap(rootsFor("commands", "user")),
+    ...projects.flatMap(rootsFor("toml", "project")),
+    ...geminiExtensions(geminiFolder(workspace)).flatMap(rootsFor("toml", "user")),
+  ];
+}
