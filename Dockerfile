@@ -1,4 +1,4 @@
-# An image for CI jobs: prompt-run, git and both agents' CLIs. Keys come from the environment.
+# An image for CI jobs: prompt-run, git and the three agents' CLIs. Keys come from the environment.
 FROM denoland/deno:2.9.6 AS build
 WORKDIR /source
 COPY . .
@@ -9,7 +9,7 @@ RUN apt-get update \
   && apt-get install --yes --no-install-recommends ca-certificates git \
   && rm -rf /var/lib/apt/lists/* \
   && git config --system --add safe.directory '*'
-ARG CLIS="@anthropic-ai/claude-code@2.1.358 @google/gemini-cli@0.72.0"
+ARG CLIS="@anthropic-ai/claude-code@2.1.358 @google/gemini-cli@0.72.0 @openai/codex@0.177.3"
 RUN npm install --global $CLIS && npm cache clean --force
 COPY --from=build /source/dist/prompt-run /usr/local/bin/prompt-run
 USER node

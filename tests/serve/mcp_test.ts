@@ -1,5 +1,3 @@
-import { Client } from "@modelcontextprotocol/client";
-import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import {
   assert,
   assertEquals,
@@ -7,6 +5,8 @@ import {
   assertRejects,
   assertStringIncludes,
 } from "@std/assert";
+import { Client } from "@modelcontextprotocol/client";
+import { StdioClientTransport } from "@modelcontextprotocol/client/stdio";
 import { settlesWithin } from "../../lib/base/mod.ts";
 import { type Project, scratchProject } from "../support/project.ts";
 import { eventually, PATIENCE_MS } from "../support/wait.ts";
@@ -217,3 +217,21 @@ for (
     await project.assertNothingLeft();
   });
 }
+
+Deno.test("null for a field that is left out, and an object sent as JSON, are taken as meant", async () => {
+  await using project = await served();
+  await using client = await connect(project);
+  const texts = [];
+  for (
+    const input of [{ name: "free", args: null, stdin: null }, {
+      name: "greet",
+      args: '{"who":"Ada"}',
+    }]
+  ) {
+    texts.push(
+      (await client.callTool({ name: "run_prompt", arguments: input })).structuredContent.result
+        .trim(),
+    );
+  }
+  assertEquals(texts, ["Say", "Hello, Ada."]);
+});
