@@ -112,10 +112,11 @@ export function filesBelow(folder: string): string[] {
  */
 export function writeAtomically(
   path: string,
-  text: string,
+  content: string | Uint8Array,
   options: { private?: boolean; mode?: number } = {},
 ): void {
   const target = realPath(path);
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : content;
   const draft = join(
     dirname(target),
     `.${basename(target).slice(0, 64)}.${crypto.randomUUID()}.tmp`,
@@ -123,10 +124,10 @@ export function writeAtomically(
   try {
     const existing = statOf(target);
     // A device or a pipe, such as /dev/null, must not be replaced.
-    if (existing && !existing.isFile) return Deno.writeTextFileSync(target, text);
+    if (existing && !existing.isFile) return Deno.writeFileSync(target, bytes);
     Deno.mkdirSync(dirname(target), { recursive: true, mode: options.private ? 0o700 : 0o777 });
     const kept = existing?.mode ? existing.mode & 0o777 : undefined;
-    Deno.writeTextFileSync(draft, text, { mode: options.mode ?? (options.private ? 0o600 : kept) });
+    Deno.writeFileSync(draft, bytes, { mode: options.mode ?? (options.private ? 0o600 : kept) });
     Deno.renameSync(draft, target);
   } catch (error) {
     remove(draft);

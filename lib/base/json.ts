@@ -20,3 +20,10 @@ export const stringOf = (value: unknown): string => typeof value === "string" ? 
 
 export const numberOf = (value: unknown): number | undefined =>
   typeof value === "number" && Number.isFinite(value) ? value : undefined;
+
+/** The keys that have a value, so that spreading them overrides nothing else. */
+export function definedIn<Fields extends object>(fields: Fields): Fields {
+  return Object.fromEntries(
+    Object.entries(fields).filter(([, value]) => value !== undefined),
+  ) as Fields;
+}

@@ -28,12 +28,28 @@ export {
   writeAtomically,
 } from "./files.ts";
 export { anyGlob, fileGlob, foldersAbove, type PathTest, splitGlobs } from "./globs.ts";
-export { type Json, numberOf, parseJson, recordOf, recordsOf, stringOf } from "./json.ts";
+export {
+  definedIn,
+  type Json,
+  numberOf,
+  parseJson,
+  recordOf,
+  recordsOf,
+  stringOf,
+} from "./json.ts";
 export { formatBytes, LIMITS, MIB } from "./limits.ts";
 export { labelled, markFences, paragraphs } from "./markdown.ts";
 export { placed, type Problem, ProblemList, toProblem } from "./problems.ts";
 export { IS_COMPILED, IS_DENO_1, selfCommand, VERSION } from "./runtime.ts";
-export { newestFirst, readStored, type StoreFormat, writeStored } from "./store.ts";
+export {
+  exclusively,
+  newestFirst,
+  readCommitted,
+  readStored,
+  type StoreFormat,
+  writeCommitted,
+  writeStored,
+} from "./store.ts";
 export {
   count,
   decodeText,

@@ -1,7 +1,8 @@
 // What outlives a run is one JSON file for each record, so that no two writers ever meet.
-import { join } from "@std/path";
-import { entriesOf, readText, statOf, writeAtomically } from "./files.ts";
-import { type Json, numberOf, recordOf } from "./json.ts";
+import { dirname, join } from "@std/path";
+import { PromptRunError } from "./errors.ts";
+import { entriesOf, isFile, readText, statOf, writeAtomically } from "./files.ts";
+import { type Json, numberOf, parseJson, recordOf } from "./json.ts";
 
 /** The format of one sort of record. */
 export interface StoreFormat<Value> {
@@ -19,12 +20,15 @@ export interface Stored<Value> {
 
 /** Reads a record. One that is missing counts as damaged. */
 export function readStored<Value>(path: string, format: StoreFormat<Value>): Stored<Value> {
-  let record: Json;
   try {
-    record = recordOf(JSON.parse(readText(path, format.maxBytes)));
+    return storedIn(readText(path, format.maxBytes), format);
   } catch {
     return { unreadable: "damaged" };
   }
+}
+
+function storedIn<Value>(text: string, format: StoreFormat<Value>): Stored<Value> {
+  const record = recordOf(parseJson(text));
   if ((numberOf(record.version) ?? 0) > format.version) {
     return { unreadable: "from a newer release" };
   }
@@ -45,4 +49,56 @@ export function newestFirst(folder: string): { path: string; ageMs: number }[] {
     const changed = statOf(path)?.mtime;
     return changed ? { path, ageMs: now - changed.getTime() } : [];
   }).sort((a, b) => a.ageMs - b.ageMs);
+}
+
+/** A record that a team commits: laid out for diffs. None is `undefined`, and a damaged one throws. */
+export function readCommitted<Value>(
+  path: string,
+  format: StoreFormat<Value>,
+  text?: string,
+): Value | undefined {
+  if (text === undefined && !isFile(path)) return undefined;
+  const source = text ?? readText(path, format.maxBytes);
+  const { value, unreadable } = storedIn(source, format);
+  if (value !== undefined) return value;
+  const isConflict = /^<{7} /m.test(source);
+  throw new PromptRunError(
+    "prompt",
+    `Cannot read the file: it ${isConflict ? "holds a merge conflict" : `is ${unreadable}`}`,
+    {
+      path,
+      hint: unreadable === "damaged"
+        ? "Mend it by hand, or restore it from git."
+        : "Upgrade prompt-run.",
+    },
+  );
+}
+
+/** Writes such a record, whole or not at all. */
+export function writeCommitted(
+  path: string,
+  { version }: StoreFormat<unknown>,
+  fields: Json,
+): void {
+  writeAtomically(path, `${JSON.stringify({ version, ...fields }, null, 2)}\n`);
+}
+
+/** Runs `work` while no other process does so for this key. The system frees the lock of one that is killed. */
+export async function exclusively<Result>(
+  lockPath: string,
+  work: () => Result | Promise<Result>,
+): Promise<Result> {
+  let file: Deno.FsFile | undefined;
+  try {
+    Deno.mkdirSync(dirname(lockPath), { recursive: true, mode: 0o700 });
+    file = Deno.openSync(lockPath, { create: true, write: true, mode: 0o600 });
+    await file.lock(true);
+  } catch {
+    // Without a lock, the work is still whole or not at all.
+  }
+  try {
+    return await work();
+  } finally {
+    file?.close();
+  }
 }

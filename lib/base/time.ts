@@ -1,10 +1,17 @@
 import { PromptRunError } from "./errors.ts";
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const UNIT_MS: Record<string, number> = {
+  ms: 1,
+  s: 1000,
+  m: 60_000,
+  h: 3_600_000,
+  d: 86_400_000,
+  w: 604_800_000,
+};
 
-/** Reads `90`, `90s`, `2m`, `1h` or `500ms` as milliseconds. A bare number is seconds. */
+/** Reads `90`, `90s`, `2m`, `1h`, `7d` or `500ms` as milliseconds. A bare number is seconds. */
 export function parseDuration(text: string): number | undefined {
-  const match = /^(\d+(?:\.\d+)?)\s*(ms|s|m|h)?$/.exec(text.trim());
+  const match = /^(\d+(?:\.\d+)?)\s*(ms|s|m|h|d|w)?$/.exec(text.trim());
   const ms = match ? Number(match[1]) * (UNIT_MS[match[2] ?? "s"] ?? 0) : 0;
   return ms > 0 ? ms : undefined;
 }

@@ -1,4 +1,5 @@
 // What `--doctor` looks at. Nothing here calls a model or runs anything of the project's.
+import { join } from "@std/path";
 import { createAgent, STAND_INS } from "../agents/mod.ts";
 import {
   ancestors,
@@ -10,9 +11,10 @@ import {
   toPromptRunError,
 } from "../base/mod.ts";
 import { git } from "../git/mod.ts";
+import { configuredHooks, HOOK_STAGES } from "../hooks/mod.ts";
 import { summarizePrompts } from "../prompt/mod.ts";
 import { openRun, resolveSettings, type RunOptions } from "../session/mod.ts";
-import { hasBlock, hookPath, hookText, isActive } from "../setup/mod.ts";
+import { hasBlock, hooksFolder, hookText, isActive, managerOf } from "../setup/mod.ts";
 import { unapproved } from "../trust/mod.ts";
 import {
   CONFIG_NAME,
@@ -175,14 +177,31 @@ const repository: Examination = async (context) => {
     return [{ ...failure("git", error, context), status: "warning" }];
   }
   if (workspace.gitRoot === undefined) return [fine("git", `${version}, outside a repository`)];
-  const path = await hookPath(context);
-  const shown = displayPath(workspace, path);
-  const hook = !hasBlock(hookText(path) ?? "")
-    ? fine("hook", 'none of ours; "prompt-run --setup git-hook" adds one')
-    : isActive(path)
-    ? fine("hook", shown)
-    : warning("hook", `${shown} is not executable, so git skips it`, `Run "chmod +x" on it.`);
-  return [fine("git", version), hook];
+  const folder = await hooksFolder(context);
+  const configured = await configuredHooks(workspace);
+  const hooks = HOOK_STAGES.flatMap((stage) => {
+    const path = join(folder, stage);
+    const [shown, text] = [displayPath(workspace, path), hookText(path) ?? ""];
+    if (
+      configured?.has(stage) && !text.includes(`--hook ${stage}`) && managerOf(path) === undefined
+    ) {
+      return warning(
+        "hook",
+        `The config names prompts for ${stage}, and ${shown} does not run them`,
+        'Run "prompt-run --setup git-hook".',
+      );
+    }
+    if (!hasBlock(text)) return [];
+    return isActive(path)
+      ? fine("hook", shown)
+      : warning("hook", `${shown} is not executable, so git skips it`, `Run "chmod +x" on it.`);
+  });
+  return [
+    fine("git", version),
+    ...hooks.length > 0
+      ? hooks
+      : [fine("hook", 'none of ours; "prompt-run --setup git-hook" adds one')],
+  ];
 };
 
 /** Each section's findings. One that cannot be examined says why, and spoils no other. */

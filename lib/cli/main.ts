@@ -25,7 +25,10 @@ const ACTIONS: Record<ActionName | "help" | "chat" | "trust", () => Promise<Acti
   "provider": async () => (await import("./actions/provider.ts")).provider,
   "mcp": async () => (await import("./actions/serve.ts")).mcp,
   "acp": async () => (await import("./actions/serve.ts")).acp,
-  "hook": async () => (await import("./actions/serve.ts")).hook,
+  "hook": () => Promise.resolve(hook),
+  "dismiss": async () => (await import("./actions/dismiss.ts")).dismiss,
+  "log": async () => (await import("./actions/log.ts")).log,
+  "clear-log": async () => (await import("./actions/log.ts")).deleteLog,
   "completions": async () => (await import("./actions/completions.ts")).completions,
   "untrust": async () => (await import("./actions/trust.ts")).untrust,
   "clear-history": async () => (await import("./actions/chat.ts")).clearChats,
@@ -34,6 +37,13 @@ const ACTIONS: Record<ActionName | "help" | "chat" | "trust", () => Promise<Acti
   "chat": async () => (await import("./actions/chat.ts")).chat,
   "trust": async () => (await import("./actions/trust.ts")).trust,
 };
+
+async function hook(invocation: Invocation): Promise<number> {
+  const { hook: caller = "gemini" } = invocation.options;
+  return caller === "gemini" || caller === "claude"
+    ? await (await import("./actions/serve.ts")).hostHook(caller, invocation)
+    : await (await import("./actions/git_hook.ts")).gitHook(caller, invocation);
+}
 
 function actionFor({ action, options, words }: CommandLine): Promise<Action> | Action {
   if (options.help) return ACTIONS.help();
@@ -59,7 +69,6 @@ async function invoke(
   line: CommandLine,
   context: Context,
 ): Promise<number> {
-  const { action } = line;
   const invocation: Invocation = {
     options: {},
     words: [],
@@ -70,7 +79,8 @@ async function invoke(
   let copy: { workspace: Workspace; dispose(): void } | undefined;
   try {
     readInto(invocation, line);
-    const ref = action === "setup" ? undefined : line.options["prompts-from"];
+    const isSetup = line.action === "setup";
+    const ref = isSetup ? undefined : line.options["prompts-from"];
     if (ref !== undefined) {
       copy = await (await import("../git/mod.ts")).checkOutRef(ref, context);
     }
@@ -82,8 +92,9 @@ async function invoke(
         line = parseCommandLine(args, await keeperOf(line, invocation.context.workspace)),
       );
     }
-    const { options, words } = line;
-    const diffFile = action === "setup" ? undefined : options["diff-file"];
+    const { action, options, words } = line;
+    if (options.report && !isSetup) (await import("./output/reports.ts")).clearReports(invocation);
+    const diffFile = isSetup ? undefined : options["diff-file"];
     if (diffFile !== undefined) {
       const diff = await (await import("./stdin.ts")).readDiff(diffFile, context);
       invocation.runOptions.change = { ...invocation.runOptions.change, diff };
@@ -98,8 +109,8 @@ async function invoke(
       error: toPromptRunError(context.signal.aborted ? context.signal.reason : thrown),
     });
     // A program that reads a run's JSON, or its files, gets them even when the run never started.
-    if (action === undefined && result.error?.kind !== "interrupted") {
-      (await import("./output/presenter.ts")).deliver(result, invocation);
+    if (line.action === undefined && result.error?.kind !== "interrupted") {
+      (await import("./output/presenter.ts")).deliverRefusal(result, line, args, invocation);
     } else sayError(result.error, invocation.context.workspace);
     return exitCodeOf(result, invocation);
   } finally {

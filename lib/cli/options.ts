@@ -38,7 +38,10 @@ export const OPTIONS = {
   "provider": { group: "Actions", value: "NAME", help: "Run one context provider, and print its JSON" },
   "mcp": { group: "Actions", help: "Serve the prompts over MCP on stdio" },
   "acp": { group: "Actions", help: "Be an ACP agent for an editor, on stdio" },
-  "hook": { group: "Actions", value: "HOST", choices: ["gemini", "claude"], help: "Answer a hook call from an agent's CLI" },
+  "hook": { group: "Actions", value: "NAME", choices: ["gemini", "claude", "pre-commit", "prepare-commit-msg", "commit-msg", "pre-push"], help: "Answer a hook of git or of an agent's CLI" },
+  "dismiss": { group: "Actions", yields: true, value: "ID", help: "Record a finding as a false alarm" },
+  "log": { group: "Actions", yields: true, help: "List this project's runs, or a prompt's, or show one by id or as last" },
+  "clear-log": { group: "Actions", yields: true, help: "Delete this project's log" },
   "completions": { group: "Actions", value: "SHELL", choices: ["bash", "zsh", "fish"], help: "Print a completion script" },
   "untrust": { group: "Actions", help: "Forget all that was approved for this project" },
   "clear-history": { group: "Actions", help: "Delete this project's stored chats" },
@@ -60,7 +63,9 @@ export const OPTIONS = {
   "dry-run": { group: "Run", help: "Print the final prompt, and start no agent" },
 
   "out": { group: "Output", value: "FILE", help: "Also write the answer to a file" },
-  "output-format": { group: "Output", value: "FORMAT", choices: ["text", "json", "stream-json", "github"], help: "What stdout carries" },
+  "output-format": { group: "Output", value: "FORMAT", choices: ["text", "json", "stream-json", "github", "sarif", "gitlab", "markdown"], help: "What stdout carries" },
+  "report": { group: "Output", yields: true, value: "FORMAT=FILE", repeats: true, help: "Also write a sarif, gitlab or markdown report" },
+  "no-log": { group: "Output", yields: true, help: "Keep this run out of the log" },
   "json": { group: "Output", help: "Short for --output-format json" },
   "verbose": { group: "Output", help: "Show tool calls, usage and the agent's stderr" },
   "detailed-exit-codes": { group: "Output", help: "Exit 1 failed, 2 bad call, 3 agent, 4 no verdict, 124 time-out" },
@@ -74,6 +79,7 @@ export const OPTIONS = {
   "fail-on": { group: "Gates", yields: true, value: "LEVEL", choices: ["error", "warning", "never"], help: "The least finding that blocks" },
   "second-look": { group: "Gates", yields: true, help: "Let a review read the code to settle its warnings" },
 
+  "accept-dismissals": { group: "Gates", yields: true, help: "Count the dismissals that the change itself adds" },
   "commit": { group: "The change", yields: true, value: "REV", help: "Read one commit" },
   "range": { group: "The change", yields: true, value: "A..B", help: "Read the commits that B has and A lacks" },
   "unstaged": { group: "The change", yields: true, help: "Read the edits that are not staged" },
@@ -98,6 +104,10 @@ export const OPTIONS = {
 
   "kind": { group: "With an action", value: "KIND", choices: ["command", "workflow", "mode", "subagent", "reminder", "part"], help: "With --list, what to list" },
   "explain": { group: "With an action", help: "With --system, show each part and its cost" },
+  "reason": { group: "With an action", yields: true, value: "TEXT", help: "With --dismiss, why it is a false alarm" },
+  "failed": { group: "With an action", yields: true, help: "With --log, only the runs that failed" },
+  "since": { group: "With an action", yields: true, value: "TIME", help: "With --log, how far back: 7d, or a date" },
+  "by": { group: "With an action", yields: true, value: "KEY", choices: ["prompt", "model", "day", "version"], help: "With --log, sum up by" },
   "user": { group: "With an action", help: "With --setup, for the user and not the project" },
   "remove": { group: "With an action", help: "With --setup, undo it" },
 } as const satisfies Record<string, OptionSpec>;
@@ -126,7 +136,7 @@ export interface Invocation {
   words: string[];
   /** Stdin was named by a bare `-`. */
   piped?: boolean;
-  format: "text" | "json" | "stream-json" | "github";
+  format: NonNullable<GivenOptions["output-format"]>;
   /** Its signal aborts with an `InterruptedError` on SIGINT, SIGTERM, SIGHUP or a closed stdout. */
   context: Context;
 }

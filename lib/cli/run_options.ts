@@ -40,6 +40,8 @@ export function toRunOptions(given: GivenOptions): RunOptions {
     failOpen: given["fail-open"],
     failOn: given["fail-on"],
     secondLook: given["second-look"],
+    acceptDismissals: given["accept-dismissals"],
+    log: given["no-log"] && false,
     change: {
       commit: given.commit,
       range: given.range,

@@ -10,22 +10,24 @@ import {
 } from "../prompt/mod.ts";
 import { knownNames } from "../run/mod.ts";
 import { findPromptOrFile, type PromptLocation, type Workspace } from "../workspace/mod.ts";
-import type { CommandLine, Keeps } from "./parse.ts";
+import { type CommandLine, type Keeps, RUN_OPTION_NAMES } from "./parse.ts";
 
 /** The names that a prompt or a workflow declares or uses, and whether it takes any other word. */
-async function claimsOf(
+export async function claimsOf(
   location: PromptLocation,
   workspace: Workspace,
-): Promise<{ has(key: string): boolean; takesAll: boolean }> {
+): Promise<{ has(key: string): boolean; takesAll: boolean; takesWords: boolean }> {
   if (location.kind === "workflow") {
     const { mentions, readWorkflow } = await import("../workflows/mod.ts");
     const { workflow } = await readWorkflow(location);
+    const takesWords = !!workflow && mentions(workflow, "ARGUMENTS");
     return {
       has: (key) =>
         !!workflow &&
         (workflow.parameters.some(({ name }) => variableKey(name) === key) ||
           mentions(workflow, key)),
-      takesAll: !!workflow && mentions(workflow, "ARGUMENTS"),
+      takesAll: takesWords,
+      takesWords,
     };
   }
   const prompt = await loadPrompt(location);
@@ -33,7 +35,11 @@ async function claimsOf(
   const known = knownNames(prompt, pieces);
   const takesAll = !prompt.metadata.rules.review &&
     (takesWords(pieces) || !holdsAny(prompt.header, RUN_KEYS));
-  return { has: (key) => known.has(key), takesAll };
+  return {
+    has: (key) => known.has(key),
+    takesAll,
+    takesWords: takesWords(pieces) || prompt.metadata.args.some((arg) => arg.positional),
+  };
 }
 
 /** Which of the newer options the call's prompt or action keeps as words of its own. */
@@ -44,10 +50,13 @@ export async function keeperOf(
   if (action === "reminder" || (action === "provider" && options.provider !== "git_diff")) {
     return () => true;
   }
-  const isNamed = name !== undefined && (action === undefined || action === "setup") &&
+  const isNamed = name !== undefined &&
+    (action === undefined || action === "setup" || options.hook === "pre-commit") &&
     !/^--|=/.test(name);
   const location = isNamed ? findPromptOrFile(workspace, name) : undefined;
-  if (location === undefined || location.origin === "built-in") return () => false;
-  const { has, takesAll } = await claimsOf(location, workspace);
-  return (option, followsName) => has(variableKey(option)) || (takesAll && followsName);
+  if (location === undefined) return () => false;
+  const claims = location.origin === "built-in" ? undefined : await claimsOf(location, workspace);
+  return (option, followsName) =>
+    !RUN_OPTION_NAMES.includes(option) ||
+    !!claims && (claims.has(variableKey(option)) || (claims.takesAll && followsName));
 }

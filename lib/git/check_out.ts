@@ -1,7 +1,7 @@
 import { dirname, join, relative } from "@std/path";
 import { LIMITS, messageOf, PromptRunError } from "../base/mod.ts";
 import { type Context, Scratch, type Workspace } from "../workspace/mod.ts";
-import { type GitContext, tryGit } from "./git.ts";
+import { git, type GitContext, tryGit } from "./git.ts";
 import { listTree, MODES, readBlobs, type TreeEntry } from "./objects.ts";
 import type { Range } from "./patch.ts";
 import { Refs } from "./refs.ts";
@@ -47,6 +47,36 @@ export async function copyTree(
   for (const [path, leadsTo] of links) Deno.symlinkSync(leadsTo, path, { type: "file" });
 }
 
+/** In a partial clone, git would fetch each file of the commit by itself. */
+async function fetchMissing(commit: string, context: GitContext): Promise<void> {
+  const { stdout: settings } = await tryGit(context, [
+    "config",
+    "--get-regexp",
+    String.raw`^remote\..*\.promisor$`,
+  ]);
+  const remote = /^remote\.(.*)\.promisor true$/m.exec(settings)?.[1];
+  if (remote === undefined) return;
+  const { stdout } = await git(context, [
+    "rev-list",
+    "--objects",
+    "--missing=print",
+    `${commit}^{tree}`,
+  ]);
+  const input = stdout.match(/(?<=^\?)\w+\n/gm)?.join("");
+  const flags = [
+    "--no-tags",
+    "--no-write-fetch-head",
+    "--recurse-submodules=no",
+    "--filter=blob:none",
+    "--stdin",
+  ];
+  if (input) {
+    await git(context, ["-c", "fetch.negotiationAlgorithm=noop", "fetch", ...flags, "--", remote], {
+      input,
+    });
+  }
+}
+
 /** The workspace for `--prompts-from`: it runs in the checkout, and reads its prompts from `ref`. */
 export async function checkOutRef(ref: string, context: Context): Promise<CheckedOutRef> {
   const { workspace } = context;
@@ -66,6 +96,7 @@ export async function checkOutRef(ref: string, context: Context): Promise<Checke
       hint: "--prompts-from reads only committed files. Commit a copy of those prompts.",
     });
   }
+  await fetchMissing(revision.commit, context);
   const { root, dispose } = await temporaryCopy(tree, `"${ref}"`, context);
   const cwd = join(root, relative(workspace.root, workspace.cwd));
   return { workspace: { ...workspace, sources: { root, cwd, ref } }, dispose };

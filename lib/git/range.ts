@@ -30,6 +30,23 @@ export function noBase(branch: string): NothingToRead {
   );
 }
 
+/** The request's own head, where CI has checked out a trial merge of it. Findings must be on its lines. */
+async function mergedHead(
+  refs: Refs,
+  base: Revision,
+  context: GitContext,
+): Promise<string | undefined> {
+  const { workspace } = context;
+  const { isPullRequest, head } = ciBranches(workspace);
+  const merged = refs.find("HEAD^2")?.commit;
+  if (!isPullRequest || refs.current !== undefined || merged === undefined) return undefined;
+  const { GITHUB_SHA, GITHUB_REF = "" } = workspace.env;
+  const isTrial = (GITHUB_SHA === refs.head && /^refs\/pull\/\d+\/merge$/.test(GITHUB_REF)) ||
+    refs.find(`origin/${head}`)?.commit === merged;
+  const onto = (await git(context, ["rev-parse", "HEAD^1"])).stdout.trim();
+  return isTrial && await mergeBase(onto, base.commit, context) === onto ? merged : undefined;
+}
+
 /** Finds the change since the merge base, or nothing where the repository has no base branch. */
 export async function branchRange(
   choice: BranchChoice,
@@ -58,7 +75,7 @@ export async function branchRange(
 
   let base = await find(baseName);
   const tip = choice.base !== undefined && other !== undefined ? await find(other) : undefined;
-  const head = tip?.commit ?? refs.head;
+  const head = tip?.commit ?? await mergedHead(refs, base, context) ?? refs.head;
   let from = head === undefined ? undefined : await mergeBase(base.commit, head, context);
   if (from === undefined) {
     if (await refs.isShallow()) throw refs.tooShallow(baseName);

@@ -84,7 +84,7 @@ async function ofText(
 }
 
 /** What the pre-commit framework says is being pushed, or checked with `--from-ref`. */
-async function managersRange(context: Context): Promise<Range | undefined> {
+export async function managersRange(context: Context): Promise<Range | undefined> {
   const { PRE_COMMIT_FROM_REF: from, PRE_COMMIT_TO_REF: to, PRE_COMMIT_LOCAL_BRANCH: pushed } =
     context.workspace.env;
   if (from && to) return await spanRange(`${from}..${to}`, context);

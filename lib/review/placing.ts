@@ -21,7 +21,7 @@ function meanings(written: string, changed: readonly string[], { root, cwd }: Wo
 }
 
 /** The lines of the new version that a change shows, by number. */
-function shownLines(files: readonly FileDiff[]): Map<number | undefined, string> {
+export function shownLines(files: readonly FileDiff[]): Map<number | undefined, string> {
   const lines = files.flatMap(({ hunks }) => hunks.flatMap((hunk) => [...numberedLines(hunk)]));
   return new Map(lines.map(([line, number]) => [number, line.slice(1)]));
 }
@@ -29,6 +29,11 @@ function shownLines(files: readonly FileDiff[]): Map<number | undefined, string>
 /** A line of code as it is shown, hashed and stored. Indentation and secrets are no part of it. */
 export function codeOf(line: string): string {
   return redact(withoutEscapes(line)).text.trim();
+}
+
+/** The id of any finding on that line of code. */
+export function findingId(path: string, code: string): string {
+  return shortHash(`${path}\0${code}`);
 }
 
 /** The lines of a file. */
@@ -67,6 +72,6 @@ export async function placeFindings(
     const text = shown.get(path)?.get(finding.line) ?? files.get(path)?.[finding.line - 1];
     if (text === undefined) return { ...finding, path, line: Math.max(1, finding.line) };
     const code = codeOf(text);
-    return { ...finding, id: shortHash(`${path}\0${code}`), path, placed: true, code };
+    return { ...finding, id: findingId(path, code), path, placed: true, code };
   }));
 }

@@ -16,6 +16,9 @@ import { emptyResult, isOutage, type RunEvent, type Running, type RunResult } fr
 import { type Message, takeTurn } from "./turn.ts";
 import { judge } from "./verdict.ts";
 
+/** What the log calls a message that belongs to no prompt. */
+const FREE_CHAT = "(chat)";
+
 /** A gate is never swayed by a conversation, and other settings need another process. */
 export function joins(prepared: PreparedRun, shared: SharedSession): boolean {
   if (shared.owner === prepared) return prepared.bodies.length === 1;
@@ -40,8 +43,9 @@ function forgiveOutage(
   return { ...result, error: undefined, skipped: "outage" };
 }
 
-function messageFor(text: string, { label, change, options, prompt }: PreparedRun): Message {
-  return { text, label, change, rules: prompt.metadata.rules, failOn: options.failOn };
+function messageFor(text: string, { label, change, options, prompt, facts }: PreparedRun): Message {
+  const dismissed = facts?.dismissals?.granted;
+  return { text, label, change, rules: prompt.metadata.rules, failOn: options.failOn, dismissed };
 }
 
 /** One text in a session of its own, unless it has passed before. */
@@ -58,12 +62,12 @@ async function* runAlone(
   const key = mayCache && await cacheKey(body, rules, planned, context.workspace);
   const cached = key && options.cache !== false && readCachedPass(key, context.workspace);
   if (cached) {
-    const { findings } = await judge(
-      { messages: [cached.text], toolCalls: 0, raw: null },
-      message,
-      context,
-    );
-    return emptyResult({ ...cached, findings, verdict: "pass", ended: true, cached: true });
+    const said = { messages: [cached.text], toolCalls: 0, raw: null };
+    const { findings, verdict } = await judge(said, message, context);
+    // A dismissal that it rested on may have lapsed.
+    if (verdict !== "fail") {
+      return emptyResult({ ...cached, findings, verdict: "pass", ended: true, cached: true });
+    }
   }
   const session = SharedSession.around(prepared, { ...start, oneTurn: true });
   let result: RunResult;
@@ -156,5 +160,9 @@ export function executeMessage(
     const standard = prepared ? messageFor(text, prepared) : { rules: {} };
     return yield* takeTurn(shared, { ...standard, text, label: undefined }, context);
   }
-  return finish(exchange(), context, { options: prepared?.options });
+  const { name = FREE_CHAT, version } = prepared?.facts ?? {};
+  return finish(exchange(), context, {
+    options: prepared?.options ?? shared.settings.options,
+    facts: { name, version },
+  });
 }

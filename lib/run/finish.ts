@@ -1,6 +1,7 @@
 import { toPromptRunError } from "../base/mod.ts";
 import type { RunFacts, RunOptions } from "../session/mod.ts";
 import type { Context } from "../workspace/mod.ts";
+import { logRun } from "./log.ts";
 import { emptyResult, type RunEvent, type Running, type RunResult } from "./result.ts";
 
 /** What the end of a whole run needs to know. A part of one has neither. */
@@ -15,7 +16,7 @@ export interface Ending {
  */
 export async function* finish(
   running: Running,
-  { signal, interaction }: Context,
+  { signal, interaction, workspace }: Context,
   { facts, options }: Ending = {},
 ): AsyncGenerator<RunEvent> {
   const [run, startedAt] = [crypto.randomUUID(), performance.now()];
@@ -36,9 +37,9 @@ export async function* finish(
     interaction.warn("This fails, and is let through by --fail-on never.");
     result = { ...result, advisory: true };
   }
-  yield {
-    type: "result",
-    run,
-    result: { ...result, facts, durationMs: performance.now() - startedAt },
-  };
+  result = { ...result, facts, durationMs: performance.now() - startedAt };
+  if (facts && !facts.isStep && result.agent !== null && options?.log !== false) {
+    logRun(run, result, workspace);
+  }
+  yield { type: "result", run, result };
 }

@@ -4,13 +4,15 @@ export { finish } from "./finish.ts";
 export { readGiven } from "./given.ts";
 export { askingContext, knownNames } from "./inputs.ts";
 export { lintPrompt, type LintScope } from "./lint.ts";
-export { type Emit, eventsOf } from "./pool.ts";
+export { clearLog, type LogEntry, loggedRuns, logRun, versionOfFiles } from "./log.ts";
+export { type Emit, type Ended, eventsOf, inPool } from "./pool.ts";
 export { prepare, preparePrompt } from "./prepare.ts";
 export type { Request } from "./request.ts";
 export {
   emptyResult,
   isOutage,
   outcomeOf,
+  requestedDismissals,
   resultJson,
   resultOf,
   type RunEvent,

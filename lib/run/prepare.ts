@@ -9,7 +9,14 @@ import {
   renderPieces,
   unfilledWarning,
 } from "../prompt/mod.ts";
-import { EarlierFiles, hasRules, type Knowledge, readKnowledge } from "../review/mod.ts";
+import {
+  dismissalsFor,
+  dismissalsText,
+  EarlierFiles,
+  hasRules,
+  type Knowledge,
+  readKnowledge,
+} from "../review/mod.ts";
 import {
   openRun,
   planSession,
@@ -31,6 +38,7 @@ import { admitPrompt, locate } from "./admission.ts";
 import { renderToFit } from "./budget.ts";
 import { runEffects } from "./effects.ts";
 import { collectInputs, reasonToSkip } from "./inputs.ts";
+import { versionOfFiles } from "./log.ts";
 import type { Request } from "./request.ts";
 
 /**
@@ -68,6 +76,7 @@ export async function preparePrompt(
   });
   admitPrompt(prompt, request, context);
   const assembly = await assemble(prompt, workspace);
+  context.facts.version = versionOfFiles(assembly.pieces.map(({ file }) => file));
   for (const { glob, path, line } of assembly.emptyGlobs) {
     interaction.warn(`${displayPath(workspace, path)}:${line}: "${glob}" matches no file`);
   }
@@ -131,7 +140,17 @@ async function knowledgeFor(
     await EarlierFiles.before(change, context),
     context,
   );
-  if (header.values.rules !== "required" || knowledge(change.files).rules > 0) return knowledge;
+  const dismissals = context.facts.dismissals = await dismissalsFor(
+    change,
+    context.options.acceptDismissals ?? false,
+    context,
+  );
+  if (header.values.rules !== "required" || knowledge(change.files).rules > 0) {
+    return (files) => {
+      const { text, rules } = knowledge(files);
+      return { text: paragraphs(text, dismissalsText(dismissals, files)), rules };
+    };
+  }
   if (!await hasRules(context)) {
     throw new PromptRunError("prompt", `Cannot run ${name}: the project has no rules`, {
       hint: "Write each as a markdown file in prompts/rules/.",

@@ -23,7 +23,7 @@ export interface Request {
   caller?: "user" | "model";
   /** It is a workflow's step, which may run a prompt that neither of those may. */
   step?: boolean;
-  /** The project's workflow that makes this request, which must be trusted for wide access. */
+  /** The project's workflow or config that makes this request, which must be trusted for wide access. */
   via?: SourceFile;
   /** Only the text is wanted: the host's own agent will answer, so none of ours is set up. */
   renderOnly?: boolean;

@@ -1,6 +1,6 @@
 import type { AgentEvent, Usage } from "../agents/mod.ts";
 import { AgentError, describeError, type PromptRunError } from "../base/mod.ts";
-import { type Finding, findingsJson } from "../review/mod.ts";
+import { type Dismissal, type Finding, findingsJson } from "../review/mod.ts";
 import type { RunFacts } from "../session/mod.ts";
 
 /** How a run ended. `succeeded` says whether a hook would let it through. */
@@ -113,6 +113,8 @@ export function resultJson(result: RunResult): Record<string, unknown> {
     findings: findingsJson(result.findings),
     skipped: result.skipped ?? null,
     advisory: result.advisory ?? false,
+    ...requestedDismissals(result).length > 0 &&
+      { dismissals_requested: requestedDismissals(result) },
   };
 }
 
@@ -142,4 +144,9 @@ export function outcomeOf({ verdict, error, skipped, advisory }: RunResult): str
 export function isOutage(error: PromptRunError | undefined): error is PromptRunError {
   return error?.kind === "timeout" ||
     (error instanceof AgentError && (error.reason === "outage" || error.reason === "quota"));
+}
+
+/** The dismissals that the change under review asks for. */
+export function requestedDismissals({ facts }: RunResult): readonly Dismissal[] {
+  return facts?.dismissals?.requested ?? [];
 }

@@ -4,7 +4,7 @@ import type { AgentEvent, Answer, Usage } from "../agents/mod.ts";
 import { AgentError, paragraphs, type PromptRunError, toPromptRunError } from "../base/mod.ts";
 import { isGate, matchesCheaply, type VerdictRules } from "../prompt/mod.ts";
 import type { SharedSession } from "../session/mod.ts";
-import { builtInText, type Context } from "../workspace/mod.ts";
+import { builtInText, type Config, type Context, settingOf } from "../workspace/mod.ts";
 import {
   emptyResult,
   isOutage,
@@ -109,6 +109,21 @@ async function judgeExchange(
   return { ...partial && partial.verdict === "fail" && partial, error, raw };
 }
 
+/** The usage with its cost: the agent's own figure, or else by the config's price for one of `names`. */
+function priced(
+  usage: Usage | null,
+  names: readonly (string | null | undefined)[],
+  config: Config,
+): Usage | null {
+  const { input, output } =
+    settingOf(config, ({ prices }) => names.map((name) => prices?.[name ?? ""]).find(Boolean)) ??
+      {};
+  if (
+    usage === null || usage.cost_usd !== undefined || input === undefined || output === undefined
+  ) return usage;
+  return { ...usage, cost_usd: (usage.input_tokens * input + usage.output_tokens * output) / 1e6 };
+}
+
 /** Sends one message and judges the answer. It yields what happens, and returns the result. */
 export async function* takeTurn(
   session: SharedSession,
@@ -136,5 +151,10 @@ export async function* takeTurn(
     } else if (second.error?.kind === "interrupted") outcome.error = second.error;
   }
   const { agentName: agent, id: sessionId = null, settings: { model = null } } = session;
-  return emptyResult({ agent, model, sessionId, usage: totalUsage(exchanges), ...outcome });
+  const usage = priced(
+    totalUsage(exchanges),
+    [outcome.model, model, agent],
+    session.settings.config,
+  );
+  return emptyResult({ agent, model, sessionId, usage, ...outcome });
 }

@@ -5,12 +5,16 @@ import { isGate, matchEach, type Pattern, type VerdictRules } from "../prompt/mo
 import {
   answerLines,
   blocks,
+  type Dismissal,
   distinctFindings,
   type FailOn,
   findingsAmong,
   isFinding,
+  levelOf,
+  markDismissed,
   placeFindings,
   spokenText,
+  unwrapped,
   verdictsIn,
 } from "../review/mod.ts";
 import type { Context } from "../workspace/mod.ts";
@@ -25,6 +29,7 @@ export interface Standard {
   /** The change that its findings are about. */
   change?: Diff;
   failOn?: FailOn;
+  dismissed?: readonly Dismissal[];
 }
 
 type Said = Pick<Answer, "messages" | "toolCalls" | "raw">;
@@ -63,7 +68,7 @@ function noVerdict(cause: string): PromptRunError {
 /** A review fails on any FAIL and on any finding that blocks, and passes only on a last PASS. */
 async function judgeReview(
   messages: readonly string[],
-  { change, failOn }: Standard,
+  { change, failOn, dismissed }: Standard,
   context: Context,
 ): Promise<Judgement> {
   const read = messages.map((message) => {
@@ -72,20 +77,20 @@ async function judgeReview(
   });
   const fails = ({ verdicts }: typeof read[number]): boolean =>
     verdicts.some(({ verdict }) => verdict === "fail");
-  const findings = await placeFindings(
-    distinctFindings(read.flatMap((each) => each.findings)),
-    change,
-    context,
-  );
+  const found = distinctFindings(read.flatMap((each) => each.findings));
+  const findings = markDismissed(await placeFindings(found, change, context), dismissed);
+  const errors = findings.filter((finding) => levelOf(finding) === "error");
+  const isLifted = read.some(fails) && errors.length > 0 &&
+    errors.every((error) => error.dismissed);
   const from = read.findIndex((each) => fails(each) || each.findings.length > 0);
   const spoken = messages.slice(
     from === -1 ? messages.findLastIndex((text) => /\S/.test(text)) : from,
   );
   const text = paragraphs(...spoken.filter((message) => /\S/.test(message)));
-  if (read.some(fails) || findings.some((finding) => blocks(finding, failOn))) {
+  if ((read.some(fails) && !isLifted) || findings.some((finding) => blocks(finding, failOn))) {
     return { text, findings, verdict: "fail", ended: true };
   }
-  if (read.at(-1)?.verdicts.at(-1)?.verdict === "pass") {
+  if (isLifted || read.at(-1)?.verdicts.at(-1)?.verdict === "pass") {
     return { text, findings, verdict: "pass", ended: true };
   }
   return {
@@ -113,6 +118,7 @@ export async function judge(
   const { rules, change } = standard;
   if (rules.review) return await judgeReview(messages, standard, context);
   const judged = await judgeByPatterns(messages, rules, context.signal);
+  if (rules.unwrap && /\S/.test(unwrapped(judged.text))) judged.text = unwrapped(judged.text);
   const found = distinctFindings(findingsAmong(answerLines(judged.text), false));
   return { ...judged, findings: await placeFindings(found, change, context) };
 }

@@ -1,5 +1,6 @@
 import type { Agent } from "../agents/mod.ts";
-import type { ChangeChoice, FailOn } from "../review/mod.ts";
+import { definedIn } from "../base/mod.ts";
+import type { ChangeChoice, Dismissals, FailOn } from "../review/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
 import type { Access } from "../trust/mod.ts";
 import { type Config, type Context, loadConfig } from "../workspace/mod.ts";
@@ -44,6 +45,10 @@ export interface RunOptions {
   failOn?: FailOn;
   /** Let a review that ends in warnings read the code, to settle them. */
   secondLook?: boolean;
+  /** Count the dismissals that the change itself adds. */
+  acceptDismissals?: boolean;
+  /** False keeps the run out of the log. */
+  log?: boolean;
   /** What `git_diff` reads. */
   change?: ChangeChoice;
   /** How many turns `session_history` gives. */
@@ -72,6 +77,11 @@ export interface RunFacts {
   /** Whether it gives a verdict, and whether by findings. */
   gate?: boolean;
   review?: boolean;
+  /** A hash of its files. */
+  version?: string;
+  /** It is a workflow's step, which counts as part of that. */
+  isStep?: boolean;
+  dismissals?: Dismissals;
 }
 
 /** What every step of one run is handed. */
@@ -90,9 +100,7 @@ export async function openRun(
   facts: RunFacts = {},
 ): Promise<RunContext> {
   const { env } = context.workspace;
-  const set: RunOptions = Object.fromEntries(
-    Object.entries(given ?? {}).filter(([, value]) => value !== undefined),
-  );
+  const set = definedIn(given ?? {});
   const agent = set.agent || env.PROMPT_RUN_AGENT || undefined;
   const model = set.model || env.PROMPT_RUN_MODEL || undefined;
   const options = { ...DEFAULTS, ...set, agent, model };

@@ -9,6 +9,7 @@ import {
   NATIVE_NAMES,
   STAND_INS,
 } from "../agents/mod.ts";
+import { definedIn } from "../base/mod.ts";
 import type { Metadata } from "../prompt/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
 import type { Access } from "../trust/mod.ts";
@@ -43,9 +44,7 @@ export interface Settings extends RequestedSettings, Pick<RunContext, "options" 
 
 function systemChoice(options: RunOptions, metadata?: Metadata): SystemChoice {
   const { append, ...flags } = options.system ?? {};
-  const given = Object.fromEntries(
-    Object.entries(flags).filter(([, value]) => value !== undefined),
-  );
+  const given = definedIn(flags);
   const flagsSetBase = (flags.text ?? flags.subagent ?? flags.preset) !== undefined;
   const appended = [metadata?.system.append, append].filter(Boolean).join("\n\n");
   return { ...flagsSetBase ? {} : metadata?.system, ...given, append: appended || undefined };

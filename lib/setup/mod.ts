@@ -3,7 +3,7 @@ export { isStub } from "./claude_stubs.ts";
 export { CODEX_SETUP } from "./codex.ts";
 export { GEMINI_SETUP } from "./gemini.ts";
 export {
-  hookPath,
+  hooksFolder,
   hookText,
   installHook,
   isActive,
@@ -15,7 +15,7 @@ export {
   type HookCall,
   NEW_HOOK,
   quoteWords,
-  SET_ASIDE,
+  setAsideName,
   withBlock,
 } from "./git_hook/script.ts";
 export { setUp } from "./setup.ts";

@@ -78,7 +78,7 @@ export function shellItem({ file, template }: Piece, driver?: SourceFile): Trust
 
 /** A workflow's shell step. The workflow supplies its values, so any change to it asks again. */
 export function shellStepItem(
-  workflow: PromptLocation,
+  workflow: SourceFile,
   source: string,
   owner: PromptLocation,
 ): TrustItem {

@@ -16,6 +16,21 @@ export const PERMISSION_NAMES = ["read", "write", "net", "env", "run"] as const;
 /** Each grant is everything of its sort, or a list of paths, hosts, variables or programs. */
 export type Permissions = Partial<Record<typeof PERMISSION_NAMES[number], boolean | string[]>>;
 
+/** The git hooks that can run prompts. */
+export type HookStage = "pre-commit" | "prepare-commit-msg" | "commit-msg" | "pre-push";
+
+/** A prompt that a hook runs. Nothing here can grant access or trust, or name a file to write. */
+export interface HookEntry {
+  prompt: string;
+  variables?: Record<string, string>;
+  paths?: string[];
+  agent?: string;
+  model?: string;
+  timeout?: number | string;
+  fail_on?: "error" | "warning" | "never";
+  fail_open?: boolean;
+}
+
 /** One `prompt_config.json`, checked. */
 export interface ConfigFile {
   $schema?: string;
@@ -32,6 +47,8 @@ export interface ConfigFile {
   providers?: Record<string, { permissions?: Permissions; timeout?: number | string }>;
   diff?: { exclude?: string[]; include?: string[] };
   review?: { skip?: string[]; second_look?: boolean };
+  hooks?: Partial<Record<HookStage, HookEntry[]>>;
+  prices?: Record<string, { input?: number; output?: number }>;
 }
 
 /** The key being checked, and where to tell of it. */
@@ -79,14 +96,21 @@ function object<Value>(
   const conform = (value: unknown, spot: Spot): Value =>
     Object.fromEntries(
       Object.entries(RECORD.conform(value, spot) ?? {}).flatMap(([written, member]) => {
-        const [key, keys] = [others ? written : written.replaceAll("-", "_"), [
-          ...spot.keys,
-          written,
-        ]];
+        const isMeant = (name: string): boolean =>
+          name.replaceAll("-", "_") === written.replaceAll("-", "_");
+        const [key, keys] = [[...known.keys()].find(isMeant) ?? written, [...spot.keys, written]];
         const shape = known.get(key) ?? others;
         if (shape) return member === null ? [] : [[key, shape.conform(member, { ...spot, keys })]];
-        const hint = `${didYouMean(key, known.keys())}It is ignored.`;
-        spot.report(keys, "warning", `Unknown key "${written}" in ${nameOf(spot)}`, hint);
+        // A hook that is passed over would let every commit through.
+        const isHook = keys[0] === "hooks";
+        const hint = didYouMean(key, known.keys()) +
+          (isHook ? `The keys are ${[...known.keys()].join(", ")}.` : "It is ignored.");
+        spot.report(
+          keys,
+          isHook ? "error" : "warning",
+          `Unknown key "${written}" in ${nameOf(spot)}`,
+          hint,
+        );
         return [];
       }),
     ) as Value;
@@ -142,6 +166,51 @@ const TIME = leaf<number | string>(
   (value) => parseDuration(String(value)) && value,
 );
 
+const TEXTS = byName(
+  leaf<string>(
+    "a text in quotes",
+    { type: ["string", "number", "boolean"] },
+    (value) => typeof value === "object" ? undefined : String(value),
+  ),
+);
+const PRICE = leaf<number>(
+  "US dollars for a million tokens",
+  { type: "number", minimum: 0 },
+  (value) => typeof value === "number" && value >= 0 ? value : undefined,
+);
+
+const HOOK_ENTRY = object<HookEntry>({
+  prompt: NAME,
+  variables: TEXTS,
+  paths: about("Run it only for these files.", GLOBS),
+  agent: NAME,
+  model: NAME,
+  timeout: TIME,
+  fail_on: text('"error", "warning" or "never"', "^(error|warning|never)$"),
+  fail_open: SWITCH,
+});
+
+/** A lone entry stands for a list of one, and a name for an entry with no more to say. */
+const HOOK_ENTRIES: Shape<HookEntry[]> = {
+  schema: {
+    type: ["array", "string", "object"],
+    items: { anyOf: [NAME.schema, { ...HOOK_ENTRY.schema, required: ["prompt"] }] },
+  },
+  conform: (value, spot) =>
+    [value].flat().flatMap((written, at) => {
+      const own = { ...spot, keys: [...spot.keys, String(at)] };
+      const entry = HOOK_ENTRY.conform(isText(written) ? { prompt: written } : written, own);
+      if (entry?.prompt) return [entry];
+      spot.report(
+        own.keys,
+        "error",
+        `Cannot find the prompt of ${nameOf(own)}`,
+        'Write its name as "prompt".',
+      );
+      return [];
+    }),
+};
+
 // deno-fmt-ignore
 const CONFIG: Shape<ConfigFile> = object<ConfigFile>({
   $schema: NAME,
@@ -151,7 +220,7 @@ const CONFIG: Shape<ConfigFile> = object<ConfigFile>({
     system_prompt_wrapper: about("Text around every prompt.", text('a text with "%s" or "{prompt_content}" where the prompt goes', "%s|\\{prompt_content\\}")),
     command: about("A program and its arguments. It gets the prompt on stdin and answers on stdout. A project's needs trust.", COMMAND),
     protocol: about("Set where the command speaks the Agent Client Protocol.", text<"acp">('"acp"', "^acp$")),
-    env: about("Variables for the agent's program. A project's need trust.", byName(leaf<string>("a text in quotes", { type: "string" }, (value) => typeof value === "object" ? undefined : String(value)))),
+    env: about("Variables for the agent's program. A project's need trust.", TEXTS),
     args: about("Further flags for the agent's CLI. Only the user's own config can set them.", leaf<string[]>('a list, such as ["--flag", "value"]', LIST, asList)),
     confined_to: about("The most that the command can do by itself. Runs at or above that level stop saying that it is not enforced.", text<"none" | "read" | "edit">('"none", "read" or "edit"', "^(none|read|edit)$")),
   })),
@@ -168,6 +237,9 @@ const CONFIG: Shape<ConfigFile> = object<ConfigFile>({
     skip: about("Globs of files that need no review. A change that touches nothing else asks no model.", GLOBS),
     second_look: about("Let a review that ends in warnings read the code, to settle them.", SWITCH),
   }),
+  hooks: about("The prompts that each git hook runs, once prompt-run --setup git-hook has installed it.",
+    object<NonNullable<ConfigFile["hooks"]>>({ "pre-commit": HOOK_ENTRIES, "prepare-commit-msg": HOOK_ENTRIES, "commit-msg": HOOK_ENTRIES, "pre-push": HOOK_ENTRIES })),
+  prices: about("By model, US dollars for a million tokens. They count where the agent states no cost.", byName(object({ input: PRICE, output: PRICE }))),
 });
 
 /** The config's keys as JSON Schema, for editors. */
@@ -177,7 +249,7 @@ export const CONFIG_SCHEMA: Json = CONFIG.schema;
  * remedy is the second line of its message. */
 export async function inspectConfigFile(
   file: SourceFile,
-): Promise<{ config: ConfigFile; problems: Problem[] }> {
+): Promise<{ config: ConfigFile; problems: (Problem & { key?: string })[] }> {
   const { path } = file;
   const source = file.read().trim() === "" ? "{}" : file.read();
   const jsonc = () => import("../base/jsonc.ts");
@@ -187,15 +259,17 @@ export async function inspectConfigFile(
     {};
   const problems = await Promise.all(found.map(async ([keys, severity, cause, hint]) => {
     const line = (await jsonc()).lineOfKey(source, keys);
-    return { path, line, severity, message: `${cause}\n${hint}` };
+    return { path, line, severity, message: `${cause}\n${hint}`, key: keys[0] };
   }));
   return { config, problems };
 }
 
-/** Reads a config file, and throws at its first wrong value. */
-export async function readConfigFile(file: SourceFile): Promise<ConfigFile> {
+/** Reads a config file, and throws at its first wrong value. One under `hooks` stops only hooks. */
+export async function readConfigFile(file: SourceFile, isForHook = false): Promise<ConfigFile> {
   const { config, problems } = await inspectConfigFile(file);
-  const wrong = problems.find(({ severity }) => severity === "error");
+  const wrong = problems.find(({ severity, key }) =>
+    severity === "error" && (isForHook || key !== "hooks")
+  );
   if (wrong === undefined) return config;
   const [message = "", hint] = wrong.message.split("\n");
   throw new PromptRunError("prompt", message, { path: wrong.path, line: wrong.line, hint });

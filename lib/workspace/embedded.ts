@@ -61,6 +61,7 @@ import prompt_config_json from "../../prompts/prompt_config.json" with { type: "
 import runtime_answer_only_md from "../../prompts/runtime/answer-only.md" with { type: "text" };
 import runtime_ask_inline_md from "../../prompts/runtime/ask-inline.md" with { type: "text" };
 import runtime_ask_verdict_md from "../../prompts/runtime/ask-verdict.md" with { type: "text" };
+import runtime_dismissed_md from "../../prompts/runtime/dismissed.md" with { type: "text" };
 import runtime_earlier_turns_md from "../../prompts/runtime/earlier-turns.md" with { type: "text" };
 import runtime_left_out_md from "../../prompts/runtime/left-out.md" with { type: "text" };
 import runtime_memory_md from "../../prompts/runtime/memory.md" with { type: "text" };
@@ -136,6 +137,7 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "runtime/answer-only.md": runtime_answer_only_md,
   "runtime/ask-inline.md": runtime_ask_inline_md,
   "runtime/ask-verdict.md": runtime_ask_verdict_md,
+  "runtime/dismissed.md": runtime_dismissed_md,
   "runtime/earlier-turns.md": runtime_earlier_turns_md,
   "runtime/left-out.md": runtime_left_out_md,
   "runtime/memory.md": runtime_memory_md,

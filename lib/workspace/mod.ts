@@ -1,9 +1,12 @@
 export { type Config, CONFIG_NAME, loadConfig, settingOf, unknownDefault } from "./config.ts";
 export {
   type ConfigFile,
+  type HookEntry,
+  type HookStage,
   inspectConfigFile,
   PERMISSION_NAMES,
   type Permissions,
+  readConfigFile,
 } from "./config_schema.ts";
 export type {
   ArgumentQuestion,
@@ -50,6 +53,7 @@ export {
   geminiFolder,
   historyFolder,
   isSwitchedOn,
+  lockFor,
   nestingDepth,
   openWorkspace,
   projectIdentity,

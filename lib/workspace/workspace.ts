@@ -1,5 +1,14 @@
 import { isAbsolute, join, relative, resolve, SEPARATOR } from "@std/path";
-import { ancestors, isDirectory, isFile, isInside, realPath, sha256, statOf } from "../base/mod.ts";
+import {
+  ancestors,
+  isDirectory,
+  isFile,
+  isInside,
+  realPath,
+  sha256,
+  shortHash,
+  statOf,
+} from "../base/mod.ts";
 import type { Environment } from "../process/mod.ts";
 
 /** The place where a run happens. One process can serve several. */
@@ -147,4 +156,9 @@ export function agentEnvironment(workspace: Workspace): Environment {
 /** Whether a variable is set to anything but blank, `0` or `false`. */
 export function isSwitchedOn({ env }: Workspace, name: string): boolean {
   return !/^(|0|false|no|off)$/i.test(env[name] ?? "");
+}
+
+/** The lock under which one process at a time rewrites a file of the project's or the user's. */
+export function lockFor(workspace: Workspace, path: string): string {
+  return join(stateFolder(workspace) ?? workspace.env.TMPDIR ?? "/tmp", "locks", shortHash(path));
 }

@@ -23,6 +23,7 @@ const ORDER = [
   "run",
   "workflows",
   "entry",
+  "hooks",
   "chat",
   "setup",
   "serve",

@@ -5,15 +5,19 @@ import {
   filesBelow,
   isDirectory,
   isInside,
+  lineAt,
   type Problem,
   PromptRunError,
+  readText,
   realPath,
   statOf,
   toProblem,
 } from "../../base/mod.ts";
 import { checkProviders, providerNames } from "../../gather/mod.ts";
+import { checkHooks } from "../../hooks/mod.ts";
 import { checkModes, listModes } from "../../modes/mod.ts";
 import { shadowingProblems } from "../../prompt/mod.ts";
+import { DISMISSALS_PATH, readDismissals, stillHolding } from "../../review/mod.ts";
 import { lintPrompt, type LintScope } from "../../run/mod.ts";
 import { checkCatalogue } from "../../system/mod.ts";
 import {
@@ -45,12 +49,29 @@ const PARTS_FOLDER =
 async function checkConfig(file: SourceFile): Promise<Problem[]> {
   try {
     const { problems } = await inspectConfigFile(file);
-    return problems.map((problem) => ({
+    return problems.map(({ key: _key, ...problem }) => ({
       ...problem,
       message: problem.message.replace("\n", ". "),
     }));
   } catch (error) {
     return [toProblem(error, file.path)];
+  }
+}
+
+/** The dismissals whose line has changed. */
+async function checkDismissals(context: Context): Promise<Problem[]> {
+  const path = join(context.workspace.root, DISMISSALS_PATH);
+  try {
+    const all = readDismissals(context.workspace.root);
+    const holding = await stillHolding(all, undefined, context);
+    return all.filter((each) => !holding.includes(each)).map(({ id, path: file }) => ({
+      path,
+      line: lineAt(readText(path), readText(path).indexOf(id)),
+      severity: "warning",
+      message: `The dismissal ${id} has lapsed: its line is no longer in ${file}. Delete it`,
+    }));
+  } catch (error) {
+    return [toProblem(error, path)];
   }
 }
 
@@ -74,9 +95,10 @@ function targetOf(word: string, workspace: Workspace): string {
 }
 
 async function checkAll(
-  { workspace, signal }: Context,
+  context: Context,
   targets: string[],
 ): Promise<{ problems: Problem[]; checked: number }> {
+  const { workspace, signal } = context;
   const named = new Set(targets);
   const folders = targets.filter(isDirectory);
   const isWanted = ({ path }: { path: string }): boolean =>
@@ -125,6 +147,8 @@ async function checkAll(
     shadowingProblems(known, workspace),
     hasOwnModes(workspace) ? await checkModes(workspace) : [],
     checkCatalogue(workspace),
+    await checkDismissals(context),
+    config ? await checkHooks(config, context) : [],
     config ? await checkProviders(workspace, config, signal) : [],
   ];
   return { problems: [...problems, ...others.flat().filter(isWanted)], checked: prompts.length };

@@ -47,6 +47,12 @@ export async function runPrompt(invocation: Invocation): Promise<number> {
   const { options, context, words: [name = ""] } = invocation;
   // A mistyped name must not wait for a pipe first.
   const location = locate({ name }, context.workspace);
+  // Only a commit's hook has an index of its own, and only a hook may be skipped.
+  const { PROMPT_RUN_SKIP, GIT_INDEX_FILE } = context.workspace.env;
+  if (PROMPT_RUN_SKIP && GIT_INDEX_FILE) {
+    const { isSkipped } = await import("../../hooks/mod.ts");
+    if (isSkipped(location.name, "pre-commit", invocation.runOptions, context)) return 0;
+  }
   const request = await requestOf(invocation);
   if (options["dry-run"]) {
     const preview = await previewRequest(request, context);

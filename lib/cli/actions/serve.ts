@@ -18,8 +18,11 @@ export async function acp({ runOptions, context }: Invocation): Promise<number> 
 }
 
 /** `--hook HOST`. A bare `--hook gemini` never comes this way: `main.ts` has a faster one. */
-export async function hook({ options, runOptions, context }: Invocation): Promise<number> {
+export async function hostHook(
+  host: "gemini" | "claude",
+  { runOptions, context }: Invocation,
+): Promise<number> {
   const input = Deno.stdin.isTerminal() ? "" : await readInput("-", context);
-  print(await replyToHook(options.hook ?? "gemini", input, runOptions, context));
+  print(await replyToHook(host, input, runOptions, context));
   return 0;
 }

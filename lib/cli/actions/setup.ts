@@ -1,28 +1,27 @@
-import { basename, dirname, isAbsolute, relative } from "@std/path";
+import { basename, dirname, isAbsolute, join, relative } from "@std/path";
 import { createAgent } from "../../agents/mod.ts";
 import { isInside, PromptRunError, selfCommand } from "../../base/mod.ts";
+import { configuredHooks, DEFAULT_GATE, findHookPrompt, HOOK_STAGES } from "../../hooks/mod.ts";
 import { which } from "../../process/mod.ts";
-import { loadPrompt } from "../../prompt/mod.ts";
-import { admitPrompt } from "../../run/mod.ts";
 import {
   CLAUDE_SETUP,
   CODEX_SETUP,
   GEMINI_SETUP,
   type HookCall,
-  hookPath,
+  hooksFolder,
   installHook,
   managerOf,
   NEW_HOOK,
   quoteWords,
   removeHook,
-  SET_ASIDE,
+  setAsideName,
   setUp,
   withBlock,
 } from "../../setup/mod.ts";
 import {
   type Context,
   displayPath,
-  findPromptOrFile,
+  type HookStage,
   loadConfig,
   projectIdentity,
   tryFindPrompt,
@@ -30,20 +29,19 @@ import {
 } from "../../workspace/mod.ts";
 import type { GivenOptions, Invocation } from "../options.ts";
 import { print } from "../output/streams.ts";
-
-const DEFAULT_PROMPT = "dev:pre_commit";
+import { gatesIn } from "./git_hook.ts";
 
 const OUTCOMES = {
   new: "Installed the hook",
   updated: "Updated the hook",
   joined: "Added to the hook, whose own commands run first,",
-  moved: `Moved the old hook to ${SET_ASIDE}, from where it runs first, and installed ours`,
+  moved: "Moved the old hook to %s, from where it runs first, and installed ours",
 };
 
 /** The options that every commit gets. `--trust` is for now, not for whatever a commit holds. */
 function optionWords(options: GivenOptions): string[] {
   const { setup: _setup, trust: _trust, "dry-run": _dryRun, ...kept } = options;
-  return Object.entries({ gate: true, timeout: "90", ...kept }).flatMap(([name, value]) =>
+  return Object.entries(kept).flatMap(([name, value]) =>
     [value].flat().map((each) => each === true ? `--${name}` : `--${name}=${each}`)
   );
 }
@@ -51,20 +49,7 @@ function optionWords(options: GivenOptions): string[] {
 /** What the hook calls the gate. One that would stop every commit is refused now. */
 async function gateName(word: string, context: Context): Promise<string> {
   const { workspace } = context;
-  const location = findPromptOrFile(workspace, word);
-  const { name, kind, path } = location;
-  if (kind === "command") {
-    admitPrompt(await loadPrompt(location), {}, { ...context, options: { gate: true } });
-  } else {
-    const { canGiveVerdict, loadProgram } = await import("../../workflows/mod.ts");
-    const { program } = await loadProgram(location, workspace);
-    if (program === undefined || !canGiveVerdict(program)) {
-      throw new PromptRunError("usage", `Cannot gate commits with ${name}: it gives no verdict`, {
-        path,
-        hint: 'Have it run a prompt with a "pass_sentinel", and see "prompt-run --check".',
-      });
-    }
-  }
+  const { name, path } = await findHookPrompt(word, "pre-commit", context);
   // Git runs a hook at the top of the checkout, from where a name can mean another file.
   const { root } = workspace;
   const fromTop = tryFindPrompt({ ...workspace, cwd: root, sources: { root, cwd: root } }, name);
@@ -94,8 +79,45 @@ async function surroundings(
   };
 }
 
-/** `--setup git-hook [prompt]`: installs, shows or removes the pre-commit hook. */
-async function setUpHook({ options, words, context }: Invocation): Promise<number> {
+/** A hook's arguments for prompt-run, and what the user is told that they do. */
+interface StageLine {
+  args: string[];
+  runs: string;
+}
+
+/** The stages to install: those of the config or else `pre-commit`, with the gates that the call names. */
+async function stageLines(
+  { options, words, context }: Invocation,
+): Promise<Map<HookStage, StageLine>> {
+  const configured = words.length === 0 ? await configuredHooks(context.workspace) : undefined;
+  const lines = new Map<HookStage, StageLine>();
+  for (const [stage, hooks] of configured ?? []) {
+    for (const { prompt } of hooks) await findHookPrompt(prompt, stage, context);
+    lines.set(stage, {
+      args: ["--hook", stage, ...optionWords(options)],
+      runs: hooks.map(({ prompt }) => prompt).join(", "),
+    });
+  }
+  if (configured?.size === 0) {
+    throw new PromptRunError(
+      "usage",
+      'Cannot install a hook: "hooks" in the config names no prompt',
+      { hint: "Add one, or take that key out." },
+    );
+  }
+  if (configured) return lines;
+  const gates = await gatesIn(words.length > 0 ? words : [DEFAULT_GATE], context.workspace);
+  const args = [
+    ...gates.length > 1 ? ["--hook", "pre-commit"] : [],
+    ...optionWords({ gate: true, timeout: "90", ...options }),
+  ];
+  for (const gate of gates) args.push(await gateName(gate.prompt, context), ...gate.words);
+  return lines.set("pre-commit", { args, runs: `prompt-run ${quoteWords(args)}` });
+}
+
+/** `--setup git-hook [gate…]`: installs, shows or removes git's hooks. */
+async function setUpHook(invocation: Invocation): Promise<number> {
+  const { options, words, context } = invocation;
   const { workspace, interaction } = context;
   const unfit = (["user", "chat", "resume", "kind", "explain"] as const)
     .find((name) => options[name]) ?? (options.remove && options["dry-run"] && "dry-run");
@@ -104,31 +126,41 @@ async function setUpHook({ options, words, context }: Invocation): Promise<numbe
       hint: "The hook belongs to one repository and runs unattended. Leave that option out.",
     });
   }
-  const path = await hookPath(context);
-  const shown = displayPath(workspace, path);
-  if (options.remove) {
-    print(
-      `${removeHook(path) ? "Removed prompt-run from" : "Found no hook of ours in"} ${shown}\n`,
-    );
-    return 0;
+  const folder = await hooksFolder(context);
+  const calls = options.remove ? new Map<HookStage, StageLine>() : await stageLines(invocation);
+  const place = calls.size > 0
+    ? await surroundings(workspace, options.agent)
+    : { programs: [], folders: [] };
+  let removed = 0;
+  for (const stage of HOOK_STAGES) {
+    const path = join(folder, stage);
+    const shown = displayPath(workspace, path);
+    const { args, runs } = calls.get(stage) ?? {};
+    if (args === undefined) {
+      // Naming a gate says nothing of the other stages.
+      const isUnwanted = options.remove || (words.length === 0 && !options["dry-run"]);
+      if (isUnwanted && removeHook(path) && ++removed) print(`Removed prompt-run from ${shown}\n`);
+      continue;
+    }
+    const call = { stage, self: selfCommand(), args, ...place };
+    if (options["dry-run"]) {
+      print(withBlock(NEW_HOOK, call));
+      continue;
+    }
+    const manager = managerOf(path);
+    print(`${OUTCOMES[installHook(path, call)].replace("%s", setAsideName(stage))} in ${shown}\n`);
+    print(`Each ${stage === "pre-push" ? "push" : "commit"} now runs: ${runs}\n`);
+    if (manager !== undefined) {
+      interaction.warn(`${manager} may rewrite that file. Put the command in its config instead.`);
+    }
   }
-
-  const namesPrompt = words[0] !== undefined && !words[0].includes("=");
-  const [word = "", ...rest] = namesPrompt ? words : [DEFAULT_PROMPT, ...words];
-  const args = [...optionWords(options), await gateName(word, context), ...rest];
-  const call = { self: selfCommand(), args, ...await surroundings(workspace, options.agent) };
-  if (options["dry-run"]) {
-    print(withBlock(NEW_HOOK, call));
-    return 0;
+  if (options.remove && removed === 0) {
+    print(`Found no hook of ours in ${displayPath(workspace, join(folder, "pre-commit"))}\n`);
   }
-
-  const manager = managerOf(path);
-  print(`${OUTCOMES[installHook(path, call)]} in ${shown}\n`);
-  print(`Each commit now runs: prompt-run ${quoteWords(args)}\n`);
-  if (manager !== undefined) {
-    interaction.warn(`${manager} may rewrite that file. Put the command in its config instead.`);
-  }
-  if (![workspace.root, projectIdentity(workspace)].some((own) => isInside(own, path))) {
+  if (
+    calls.size > 0 && !options["dry-run"] &&
+    ![workspace.root, projectIdentity(workspace)].some((own) => isInside(own, folder))
+  ) {
     interaction.note("core.hooksPath lies outside this repository, so others may share the hook.");
   }
   return 0;

@@ -1,6 +1,7 @@
 import { createAgent, NATIVE } from "../../agents/mod.ts";
 import { describeError, PromptRunError } from "../../base/mod.ts";
 import { findAttachments, providerRequirements } from "../../gather/mod.ts";
+import { hookRequirements } from "../../hooks/mod.ts";
 import { hostMemory } from "../../hosts/mod.ts";
 import { modeRequirements } from "../../modes/mod.ts";
 import { assemble, isEffect, loadPrompt } from "../../prompt/mod.ts";
@@ -60,6 +61,7 @@ export async function surveyTrust(given: Context): Promise<TrustItem[]> {
     ...await providerRequirements(context),
     ...await modeRequirements(workspace),
     ...systemRequirements(workspace),
+    ...await hookRequirements(context),
   ];
   for (const [name, { command }] of config.agents) {
     found.push(agentCommandItem(name, config));

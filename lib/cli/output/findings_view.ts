@@ -1,13 +1,6 @@
 import { paragraphs, withoutEscapes } from "../../base/mod.ts";
-import {
-  type Finding,
-  isFinding,
-  type Level,
-  levelOf,
-  tallyOf,
-  withoutVerdicts,
-} from "../../review/mod.ts";
-import { outcomeOf, type RunResult } from "../../run/mod.ts";
+import { blocks, type Finding, type Level, levelOf, remarksIn, tallyOf } from "../../review/mod.ts";
+import { outcomeOf, requestedDismissals, type RunResult } from "../../run/mod.ts";
 import { wrapped } from "../terminal/characters.ts";
 import { paint, type Style, terminalWidth } from "./streams.ts";
 
@@ -48,10 +41,7 @@ export function findingsByFile(findings: readonly Finding[]): string {
 /** A review for a terminal: its findings, what else the model said, and then a count. */
 export function findingsView(result: RunResult): string {
   const { findings, text, facts } = result;
-  const prose = withoutVerdicts(text).split("\n")
-    .filter((line) => !isFinding(line) && !/^\W*no findings\W*$|^## \S+: (PASS|FAIL)$/i.test(line))
-    .join("\n")
-    .replace(/\n{3,}/g, "\n\n").trim();
+  const prose = remarksIn(text);
   const closing = `${facts?.name} ${outcomeOf(result)}: ${tallyOf(findings) || "no findings"}`;
   return `${
     paragraphs(
@@ -60,4 +50,29 @@ export function findingsView(result: RunResult): string {
       paint(result.verdict === "pass" ? "green" : "red", withoutEscapes(closing)),
     )
   }\n`;
+}
+
+/** What follows a review on stderr: the ids that its text lacks, and the way past a false alarm. */
+export function afterReview(result: RunResult, showedIds: boolean): string[] {
+  const { findings, facts, verdict } = result;
+  const ids = findings.map(({ id, path, line, severity, dismissed }) =>
+    `\n  ${id}  ${path && `${path}:${line}: `}${severity}${dismissed ? ", dismissed" : ""}`
+  );
+  const ignored = requestedDismissals(result).filter((asked) =>
+    !facts?.dismissals?.granted.includes(asked)
+  );
+  const example = verdict === "fail" &&
+    [...findings.filter((finding) => blocks(finding)), ...findings].find(({ placed, dismissed }) =>
+      placed && !dismissed
+    );
+  return [
+    // The answer's own last line may say otherwise.
+    !showedIds && ids.length > 0 &&
+    `${facts?.name} ${outcomeOf(result)}: ${tallyOf(findings)}.${ids.join("")}`,
+    ignored.length > 0 &&
+    `This change asks to dismiss ${
+      ignored.map(({ id }) => id).join(", ")
+    }. That counts once it is merged, or with --accept-dismissals.`,
+    example && `A false alarm? prompt-run --dismiss ${example.id} --reason "…"`,
+  ].filter((note) => typeof note === "string");
 }

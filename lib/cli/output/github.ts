@@ -1,5 +1,5 @@
 import { count, describeError, messageOf, withoutEscapes } from "../../base/mod.ts";
-import { type Finding, formatFinding, levelOf } from "../../review/mod.ts";
+import { fenced, type Finding, formatFinding, levelOf, tallyOf } from "../../review/mod.ts";
 import { outcomeOf, type RunResult, succeeded } from "../../run/mod.ts";
 import type { Invocation } from "../options.ts";
 import { withoutWorkflowCommands } from "./messages.ts";
@@ -7,6 +7,9 @@ import { print } from "./streams.ts";
 
 /** GitHub drops a summary past 1 MiB, and a character takes up to three bytes. */
 const SUMMARY_CHARS = 300_000;
+
+/** The runner keeps no more of one level in a step. */
+const MOST_ANNOTATIONS = 10;
 
 function escapeData(text: string): string {
   return withoutWorkflowCommands(withoutEscapes(text)).replace(/[%\r\n]/g, encodeURIComponent);
@@ -26,28 +29,30 @@ function annotation(finding: Finding, title: string): string {
     : command(level, { title }, formatFinding(finding));
 }
 
-/** In a fence that it cannot close, a model's text makes no link, image or heading. */
-function fenced(text: string): string {
+function summaryText(text: string): string {
   const shown = withoutEscapes(text).trim();
-  if (shown === "") return "";
   const cut = shown.length > SUMMARY_CHARS ? "\nThe rest is in the job's log.\n" : "";
-  return `\n\`\`\`text\n${
-    shown.slice(0, SUMMARY_CHARS).replace(/^( {0,3})(?=```)/gm, "    ")
-  }\n\`\`\`\n${cut}`;
+  return shown && `\n${fenced(shown.slice(0, SUMMARY_CHARS))}${cut}`;
 }
 
 /** Prints the answer and an annotation for each finding, and adds to the step's summary. */
 export function reportToGitHub(result: RunResult, { words, context }: Invocation): void {
   const { workspace, interaction } = context;
-  const title = words[0] ?? "prompt-run";
+  const title = result.facts?.name ?? words[0] ?? "prompt-run";
   const { findings } = result;
   const answer = withoutWorkflowCommands(withoutEscapes(result.text)).trimEnd();
   const outcome = outcomeOf(result);
   const problem = result.error && describeError(result.error);
   const lines = findings.map((finding) => annotation(finding, title));
-  if (!succeeded(result)) lines.push(command("error", { title }, problem ?? `${title} ${outcome}`));
-  if (result.skipped === "outage" || result.advisory) {
-    lines.push(command("warning", { title }, `${title} ${outcome}`));
+  const isCrowded = findings.length >= MOST_ANNOTATIONS;
+  const closing = `${title} ${outcome}${
+    isCrowded ? `: ${tallyOf(findings)}. The step's summary lists them all` : ""
+  }`;
+  const level = !succeeded(result)
+    ? "error"
+    : (result.skipped === "outage" || result.advisory) && "warning";
+  if (level) {
+    lines.splice(isCrowded ? 0 : lines.length, 0, command(level, { title }, problem ?? closing));
   }
   print((answer && `${answer}\n`) + lines.join(""));
 
@@ -56,7 +61,7 @@ export function reportToGitHub(result: RunResult, { words, context }: Invocation
   const tally = findings.length > 0 ? `, with ${count(findings.length, "finding")}` : "";
   const heading = `### \`${title.replace(/[`\p{Cc}]/gu, "")}\` ${outcome}${tally}\n`;
   try {
-    const summary = `${heading}${fenced([problem, result.text].join("\n\n"))}\n`;
+    const summary = `${heading}${summaryText([problem, result.text].join("\n\n"))}\n`;
     Deno.writeTextFileSync(path, summary, { append: true });
   } catch (error) {
     interaction.warn(`Cannot write the step summary to ${path}: ${messageOf(error)}`);

@@ -6,13 +6,15 @@ import {
   toPromptRunError,
   writeAtomically,
 } from "../../base/mod.ts";
-import { tallyOf } from "../../review/mod.ts";
 import { outcomeOf, resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
 import type { Invocation } from "../options.ts";
-import { findingsView } from "./findings_view.ts";
+import { type CommandLine, parseCommandLine } from "../parse.ts";
+import { exitCodeOf } from "./exit_code.ts";
+import { afterReview, findingsView } from "./findings_view.ts";
 import { reportToGitHub } from "./github.ts";
 import { sanitized, sayError } from "./messages.ts";
 import { Progress } from "./progress.ts";
+import { clearReports, isReviewFormat, reportOn, writeReports } from "./reports.ts";
 import { statusLine } from "./status_line.ts";
 import { asLines, print, printJson } from "./streams.ts";
 
@@ -29,20 +31,26 @@ function outText(result: RunResult, { options }: Invocation): string | undefined
   }\n`;
 }
 
-/** Writes `--out`, where `-` is stdout, which has the answer anyway. */
-function save(result: RunResult, invocation: Invocation): RunResult {
+/** Writes the reports and `--out`, where `-` is stdout, which has the answer anyway. */
+export function saveResults(results: readonly RunResult[], invocation: Invocation): void {
   const { options, context } = invocation;
-  const text = outText(result, invocation);
-  if (
-    options.out === undefined || options.out === "-" || options["dry-run"] || text === undefined
-  ) return result;
-  const path = resolve(context.workspace.cwd, options.out);
-  if (result.error?.kind === "interrupted" && !isFile(path)) return result;
+  if (options["dry-run"]) return;
+  const texts = results.flatMap((result) => outText(result, invocation) ?? []);
+  const path = options.out !== undefined && options.out !== "-" &&
+    resolve(context.workspace.cwd, options.out);
+  const isInterrupted = results.some(({ error }) => error?.kind === "interrupted");
+  if (path && texts.length > 0 && (!isInterrupted || isFile(path))) {
+    writeAtomically(path, texts.join("\n\n"));
+  }
+  if (results.every(({ error }) => !error)) writeReports(results, invocation);
+}
+
+function save(result: RunResult, invocation: Invocation): RunResult {
   try {
-    writeAtomically(path, text);
+    saveResults([result], invocation);
     return result;
   } catch (error) {
-    if (result.error) sayError(result.error, context.workspace);
+    if (result.error) sayError(result.error, invocation.context.workspace);
     return { ...result, advisory: false, error: toPromptRunError(error) };
   }
 }
@@ -54,12 +62,13 @@ export function presentResult(result: RunResult, invocation: Invocation, streame
   if (format === "json") printJson(resultJson(result));
   else if (format === "stream-json") printJson({ type: "result", ...resultJson(result) }, 0);
   else if (format === "github") reportToGitHub(result, invocation);
+  else if (isReviewFormat(format)) print(sanitized(reportOn(format, [result]) ?? ""));
   else if (isReview && Deno.stdout.isTerminal()) print(findingsView(result));
-  else if (!streamed) {
-    print(asLines(sanitized(result.text)));
-    // The answer's own last line may say otherwise.
-    const tally = isReview && tallyOf(result.findings);
-    if (tally) context.interaction.note(`${result.facts?.name} ${outcomeOf(result)}: ${tally}.`);
+  else if (!streamed) print(asLines(sanitized(result.text)));
+  if (isReview && !format.endsWith("json")) {
+    for (const note of afterReview(result, format === "text" && Deno.stdout.isTerminal())) {
+      context.interaction.note(note);
+    }
   }
   if (result.error) sayError(result.error, context.workspace);
 }
@@ -111,4 +120,36 @@ export async function present(
     invocation,
     shown !== "" && squeezed(shown).includes(squeezed(finished.text.slice(-200))),
   );
+}
+
+/** Writes the files of several runs that have been shown, and gives the exit code of them all. */
+export function concludeAll(results: readonly RunResult[], invocation: Invocation): number {
+  const { format } = invocation;
+  saveResults(results, invocation);
+  if (isReviewFormat(format)) {
+    print(sanitized(reportOn(format, results) ?? ""));
+    for (const { error } of results) if (error) sayError(error, invocation.context.workspace);
+  }
+  const codes = results.map((result) => exitCodeOf(result, invocation));
+  return codes.includes(1) ? 1 : codes.find(Boolean) ?? 0;
+}
+
+/** The same for a call that failed before it ran, perhaps before its reports had been cleared. */
+export function deliverRefusal(
+  result: RunResult,
+  line: CommandLine,
+  args: readonly string[],
+  invocation: Invocation,
+): void {
+  try {
+    if (line.isUndecided) {
+      clearReports({
+        ...invocation,
+        options: parseCommandLine(args, () => false).options,
+      });
+    }
+  } catch {
+    // The first fault is the one to tell of.
+  }
+  deliver(result, invocation);
 }

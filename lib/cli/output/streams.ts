@@ -93,3 +93,8 @@ export function terminalWidth(): number {
     return 80;
   }
 }
+
+/** US dollars, with the digits that a cheap run needs. */
+export function formatCost(usd: number | null | undefined): string {
+  return typeof usd === "number" ? `$${usd.toFixed(usd > 0 && usd < 0.1 ? 4 : 2)}` : "unknown";
+}

@@ -36,6 +36,7 @@ export const OUR_KEYS: readonly string[] = [
   "review",
   "system",
   "template",
+  "unwrap",
   "user_invocable",
 ];
 

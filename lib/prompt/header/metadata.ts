@@ -16,6 +16,8 @@ export interface VerdictRules {
   pass?: Pattern;
   /** The answer is judged by its findings and its verdict together. */
   review?: boolean;
+  /** The answer is wanted bare, without any fence, quotes or remarks around it. */
+  unwrap?: boolean;
 }
 
 /** A prompt's metadata, checked. */
@@ -136,7 +138,13 @@ export function readMetadata(header: HeaderFields, path: string): Metadata {
     argumentHint: looseText(values.argument_hint) ?? usage,
     args: readArgumentSpecs(header, path),
     interactive: readInteractive(fields),
-    rules: { sentinel: readPattern(fields, "sentinel"), fail, pass, ...review && { review } },
+    rules: {
+      sentinel: readPattern(fields, "sentinel"),
+      fail,
+      pass,
+      ...review && { review },
+      ...toBoolean(values.unwrap) && { unwrap: true },
+    },
     providers: [...new Set([...fields.list("context_providers"), ...review ? ["git_diff"] : []])],
     personas: fields.list("persona"),
     includes: fields.list("includes"),

@@ -1,14 +1,16 @@
-// Putting our block into the pre-commit file, and taking it out, with nothing of the user's lost.
+// Putting our block into a hook's file, and taking it out, with nothing of the user's lost.
 import { basename, dirname, join, resolve } from "@std/path";
 import { isDirectory, messageOf, PromptRunError, statOf, writeAtomically } from "../../base/mod.ts";
 import { git, type GitContext } from "../../git/mod.ts";
+import type { HookStage } from "../../workspace/mod.ts";
 import {
-  FORWARDING_HOOK,
+  forwardingHook,
   hasBlock,
   type HookCall,
   isShellScript,
   NEW_HOOK,
-  SET_ASIDE,
+  quoteWords,
+  setAsideName,
   withBlock,
   withoutBlock,
 } from "./script.ts";
@@ -17,8 +19,8 @@ import {
 const READS_OWN_NAME =
   /basename[^\n]{0,20}(\$\{?0|argv\[[01]\]|__file|PROGRAM_NAME|BASH_SOURCE)|\$\{0##/i;
 
-/** Where git looks for the pre-commit hook, whatever `core.hooksPath` and worktrees say. */
-export async function hookPath(context: GitContext): Promise<string> {
+/** Where git looks for hooks, whatever `core.hooksPath` and worktrees say. */
+export async function hooksFolder(context: GitContext): Promise<string> {
   const { gitRoot, cwd } = context.workspace;
   if (gitRoot === undefined) {
     throw new PromptRunError("usage", `Cannot find a git repository around "${cwd}"`, {
@@ -26,7 +28,7 @@ export async function hookPath(context: GitContext): Promise<string> {
     });
   }
   const { stdout } = await git(context, ["rev-parse", "--git-path", "hooks"], { cwd: gitRoot });
-  return join(resolve(gitRoot, stdout.replace(/\r?\n$/, "")), "pre-commit");
+  return resolve(gitRoot, stdout.replace(/\r?\n$/, ""));
 }
 
 function entryAt(path: string): Deno.FileInfo | undefined {
@@ -74,19 +76,22 @@ function changing(path: string, change: () => void): void {
 }
 
 function setAsideAndWrite(path: string, call: HookCall): void {
-  const aside = join(dirname(path), SET_ASIDE);
+  const stage = basename(path) as HookStage;
+  const aside = join(dirname(path), setAsideName(stage));
   const obstacle = entryAt(aside) !== undefined
-    ? `${SET_ASIDE} is in the way`
+    ? `${basename(aside)} is in the way`
     : isActive(path) && READS_OWN_NAME.test(hookText(path) ?? "") && "it depends on its own name";
   if (obstacle) {
     throw new PromptRunError("context", `Cannot move this hook aside: ${obstacle}`, {
       path,
-      hint: 'Have the hook run "prompt-run --gate --timeout=90 dev:pre_commit" itself.',
+      hint: `Have the hook run this itself: prompt-run ${quoteWords(call.args)}${
+        stage === "pre-commit" ? "" : ' -- "$@"'
+      }`,
     });
   }
   changing(path, () => Deno.renameSync(path, aside));
   try {
-    writeAtomically(path, withBlock(FORWARDING_HOOK, call), { mode: 0o755 });
+    writeAtomically(path, withBlock(forwardingHook(stage), call), { mode: 0o755 });
   } catch (error) {
     Deno.renameSync(aside, path);
     throw error;
@@ -125,8 +130,9 @@ export function removeHook(path: string): boolean {
   const text = hookText(path) ?? "";
   if (!hasBlock(text)) return false;
   const rest = withoutBlock(text);
-  const aside = join(dirname(path), SET_ASIDE);
-  if (rest !== NEW_HOOK && rest !== FORWARDING_HOOK) writeAtomically(path, rest);
+  const stage = basename(path) as HookStage;
+  const aside = join(dirname(path), setAsideName(stage));
+  if (rest !== NEW_HOOK && rest !== forwardingHook(stage)) writeAtomically(path, rest);
   else if (rest === NEW_HOOK || !entryAt(aside)) changing(path, () => Deno.removeSync(path));
   else changing(path, () => Deno.renameSync(aside, path));
   return true;

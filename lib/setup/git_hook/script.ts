@@ -1,4 +1,6 @@
-// The text of the pre-commit hook. Ours is one marked block, so that it can be taken out again.
+// The text of a git hook. Ours is one marked block, so that it can be taken out again.
+
+import type { HookStage } from "../../workspace/mod.ts";
 
 const FIRST_LINE = "# prompt-run:begin (undo with: prompt-run --setup git-hook --remove)";
 const BLOCK = /^# prompt-run:begin\b[^]*?^# prompt-run:end[^\n]*\n?/m;
@@ -7,19 +9,23 @@ const SHELL_SHEBANG = /^#![^\n]*[/ ](ba|da|k|z|a)?sh([ \t][^\n\r]*)?\n/;
 const HANDS_ITSELF_ON = /\bexec\b[^\n(]{0,200}\$\{?0/;
 
 /** The name under which a hook waits, when our block cannot go inside it. */
-export const SET_ASIDE = "pre-commit.before-prompt-run";
+export function setAsideName(stage: HookStage): string {
+  return `${stage}.before-prompt-run`;
+}
 
 /** What holds our block where there was no hook. */
 export const NEW_HOOK = "#!/bin/sh\n# Commands below this line run before the review.\n";
 
 /** What holds our block where a hook was set aside. Git too ignores one that is not executable. */
-export const FORWARDING_HOOK = `#!/bin/sh
-earlier="$(dirname "$0")/${SET_ASIDE}"
+export const forwardingHook = (stage: HookStage): string =>
+  `#!/bin/sh
+earlier="$(dirname "$0")/${setAsideName(stage)}"
 if [ -x "$earlier" ]; then exec "$earlier" "$@"; fi
 `;
 
 /** What the hook runs. */
 export interface HookCall {
+  stage?: HookStage;
   /** The command that starts this copy of prompt-run. */
   self: readonly string[];
   args: readonly string[];
@@ -46,7 +52,35 @@ function pathRepair(programs: readonly string[], folders: readonly string[]): st
 `;
 }
 
-function blockOf({ self, args, programs, folders }: HookCall): string {
+/** The stages after `pre-commit`, which pass on git's arguments and, for a push, its refs. */
+function laterBlockOf({ stage, self, args, programs, folders }: HookCall): string {
+  const [read, pipe, act] = stage === "pre-push"
+    ? ["  refs=$(cat)\n", `{ [ -z "$refs" ] || printf '%s\\n' "$refs"; } | `, "push"]
+    : ["", "", "commit"];
+  const ending = stage === "prepare-commit-msg" ? "  exit 0" : `  code=$?
+  [ "$code" != 127 ] || echo 'Install prompt-run, then run "prompt-run --setup git-hook".' >&2
+  echo 'prompt-run stopped this ${act}. To ${act} anyway: git ${act} --no-verify' >&2
+  exit "$code"`;
+  return `${FIRST_LINE}
+if [ "\${PROMPT_RUN_HOOK-}" != "${stage} $PWD" ]; then
+${read}  ${pipe}PROMPT_RUN_HOOK="${stage} $PWD" "$0" "$@" || exit
+${read && '  [ -n "$refs" ] || exit 0\n'}${pathRepair(programs, folders)}  if [ -x ${
+    quoteWords(self.slice(0, 1))
+  } ]; then
+    set -- ${quoteWords([...self, ...args])} -- "$@"
+  else
+    set -- prompt-run ${quoteWords(args)} -- "$@"
+  fi
+  ${pipe}"$@" && exit 0
+${ending}
+fi
+# prompt-run:end
+`;
+}
+
+function blockOf(call: HookCall): string {
+  const { stage = "pre-commit", self, args, programs, folders } = call;
+  if (stage !== "pre-commit") return laterBlockOf(call);
   return `${FIRST_LINE}
 if [ "\${PROMPT_RUN_HOOK-}" != "$PWD" ]; then
   # The rest of this file runs first, since it may change what is staged.

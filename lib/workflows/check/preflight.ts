@@ -42,7 +42,11 @@ export function forStep(
   };
   return {
     inherited: { ...inherited, mode: step.workflowMode ?? inherited?.mode },
-    context: { ...context, facts: {}, options: { ...context.options, ...own, ...forWholeRun } },
+    context: {
+      ...context,
+      facts: { isStep: true },
+      options: { ...context.options, ...own, ...forWholeRun },
+    },
   };
 }
 

@@ -15,6 +15,7 @@ import { stepsOf } from "../workflow.ts";
 export async function programRequirements(
   program: Program,
   context: RunContext,
+  driver?: SourceFile,
 ): Promise<Requirements> {
   const { workspace, options } = context;
   const items: Requirements[] = [];
@@ -25,8 +26,9 @@ export async function programRequirements(
       items.push(promptRequirements(prompt, pieces, workspace, { via, grantsNothing }));
     }
   };
-  for (const each of programsIn(program).filter(({ workflow }) => needsTrust(workflow.location))) {
-    const via = each.workflow.location;
+  const guarded = programsIn(program).filter(({ workflow }) => needsTrust(workflow.location))
+    .map((each): [Program, SourceFile] => [each, each.workflow.location]);
+  for (const [each, via] of driver ? [...guarded, [program, driver] as const] : guarded) {
     // It supplies the values of the shell steps in other workflows too.
     items.push(
       programsIn(each).flatMap(({ workflow: { states, location } }) =>
@@ -46,7 +48,8 @@ export async function programRequirements(
 export async function workflowRequirements(
   location: PromptLocation,
   context: RunContext,
+  driver?: SourceFile,
 ): Promise<Requirements> {
   const { program } = await loadProgram(location, context.workspace);
-  return program ? await programRequirements(program, context) : [];
+  return program ? await programRequirements(program, context, driver) : [];
 }

@@ -1,5 +1,6 @@
 import { type Problem, PromptRunError, textOf } from "../../base/mod.ts";
 import {
+  assemble,
   checkGiven,
   type Declaring,
   resolveArguments,
@@ -7,7 +8,7 @@ import {
   variableKey,
   type Variables as PromptVariables,
 } from "../../prompt/mod.ts";
-import { admit, askingContext, readGiven, type Request } from "../../run/mod.ts";
+import { admit, askingContext, readGiven, type Request, versionOfFiles } from "../../run/mod.ts";
 import type { RunContext } from "../../session/mod.ts";
 import { agentCommandItem, withheld } from "../../trust/mod.ts";
 import { type Context, displayPath, type PromptLocation } from "../../workspace/mod.ts";
@@ -106,6 +107,11 @@ export async function launch(
   if (program === undefined) throw new Error(`${location.path} was neither read nor refused`);
   context.facts.gate = canGiveVerdict(program);
   const prompts = promptsIn(program);
+  const assemblies = await Promise.all(prompts.map((prompt) => assemble(prompt, workspace)));
+  context.facts.version = versionOfFiles([
+    ...programsIn(program).map(({ workflow }) => workflow.location),
+    ...assemblies.flatMap(({ pieces }) => pieces.map(({ file }) => file)),
+  ]);
   context.facts.review = prompts.length > 0 &&
     prompts.every(({ metadata }) => metadata.rules.review);
   admit({ ...program.workflow, givesVerdict: canGiveVerdict(program) }, request, options);
@@ -119,7 +125,7 @@ export async function launch(
   const variables = startingVariables(program.workflow.parameters, values, request.stdin);
   const steps = await preflight(program, variables, request, context);
   await withheld(context, [
-    ...await programRequirements(program, context),
+    ...await programRequirements(program, context, request.via),
     ...steps.map(({ settings }) => agentCommandItem(settings.agent.name, config)),
   ]);
   await checkStepModes(steps, context);

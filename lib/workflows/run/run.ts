@@ -125,7 +125,7 @@ export function runWorkflow(
         context,
         conversation: new Conversation(shared),
         mode: program.workflow.mode?.id,
-        via: needsTrust(location) ? location : undefined,
+        via: needsTrust(location) ? location : request.via,
         prefix: "",
         parallel: false,
         variables,

@@ -1,0 +1,99 @@
+import { join } from "@std/path";
+import { filesBelow, LIMITS, PromptRunError } from "../../base/mod.ts";
+import { listTree, readSide } from "../../git/mod.ts";
+import {
+  addDismissal,
+  codeOf,
+  type Dismissal,
+  DISMISSALS_PATH,
+  findingId,
+  linesIn,
+  markOf,
+} from "../../review/mod.ts";
+import { loggedRuns } from "../../run/mod.ts";
+import { type Context, displayPath } from "../../workspace/mod.ts";
+import type { Invocation } from "../options.ts";
+import { sanitized } from "../output/messages.ts";
+import { print } from "../output/streams.ts";
+
+/** The files that may hold the line of a finding. Only the log knows which it is. */
+async function pathsFor(id: string, context: Context): Promise<string[]> {
+  const { workspace } = context;
+  for (const { findings } of loggedRuns(workspace)) {
+    const finding = findings.find((each) => each.id === id);
+    if (finding?.placed) return [finding.path];
+    if (finding) {
+      throw new PromptRunError("usage", `Cannot dismiss ${id}: it is on no line of the code`, {
+        hint:
+          "A dismissal holds for as long as its line does. Run the review again, or skip it this once.",
+      });
+    }
+  }
+  return workspace.gitRoot
+    ? [...(await listTree(undefined, context)).keys()]
+    : filesBelow(workspace.root);
+}
+
+/** The line that an id stands for: in the working tree, else as it is staged, else as it is committed. */
+async function lineOf(
+  id: string,
+  context: Context,
+): Promise<{ path: string; line: string } | undefined> {
+  const paths = await pathsFor(id, context);
+  const versions = context.workspace.gitRoot
+    ? [undefined, { description: "" }, { to: "HEAD", description: "" }]
+    : [undefined];
+  // Redacting every line of a project would take long, and few lines could hold a secret.
+  const quickly = (line: string): string =>
+    paths.length === 1 || /[\w+/-]{20}|:\/\/|pass|secret|key/i.test(line)
+      ? codeOf(line)
+      : line.trim();
+  for (const range of versions) {
+    for (let at = 0; at < paths.length; at += 200) {
+      const wanted = { paths: paths.slice(at, at + 200), maxBytes: LIMITS.promptFileBytes };
+      for (const [path, bytes] of await readSide("new", range, wanted, context)) {
+        const line = linesIn(bytes).find((each) => findingId(path, quickly(each)) === id);
+        if (line?.trim()) return { path, line };
+      }
+    }
+  }
+}
+
+/** `--dismiss ID --reason TEXT`. */
+export async function dismiss({ options, words, context }: Invocation): Promise<number> {
+  const { workspace } = context;
+  const ids = [options.dismiss ?? "", ...words].map((id) => id.toLowerCase());
+  const reason = options.reason?.trim();
+  if (!reason) {
+    throw new PromptRunError("usage", "Cannot dismiss a finding without a reason", {
+      hint: 'Tell your team and the model why, with --reason "…".',
+    });
+  }
+  const dismissals: Dismissal[] = [];
+  for (const id of ids) {
+    const found = /^[0-9a-f]{8}$/.test(id) ? await lineOf(id, context) : undefined;
+    if (found === undefined) {
+      throw new PromptRunError("usage", `Cannot find a line of code for the finding "${id}"`, {
+        hint:
+          'The line may be blank, or have changed since. "prompt-run --log last" shows the ids of the last run.',
+      });
+    }
+    dismissals.push({ id, path: found.path, ...await markOf(found.line), reason });
+  }
+  for (const dismissal of dismissals) {
+    if (!options["dry-run"]) await addDismissal(dismissal, workspace);
+    print(
+      sanitized(
+        `${
+          options["dry-run"] ? "Would dismiss" : "Dismissed"
+        } ${dismissal.id} in ${dismissal.path}: ${dismissal.code.slice(0, 200)}\n`,
+      ),
+    );
+  }
+  print(
+    `Commit it with your change: git add ${
+      displayPath(workspace, join(workspace.root, DISMISSALS_PATH))
+    }\n`,
+  );
+  return 0;
+}

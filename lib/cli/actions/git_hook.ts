@@ -1,0 +1,88 @@
+import { describeError, PromptRunError } from "../../base/mod.ts";
+import { DEFAULT_GATE, type Hook, runStage } from "../../hooks/mod.ts";
+import { outcomeOf, type RunResult } from "../../run/mod.ts";
+import { findPromptOrFile, type HookStage, type Workspace } from "../../workspace/mod.ts";
+import type { Invocation } from "../options.ts";
+import { concludeAll, presentResult } from "../output/presenter.ts";
+import { Progress } from "../output/progress.ts";
+import { isReviewFormat } from "../output/reports.ts";
+import { statusLine } from "../output/status_line.ts";
+import { readInput } from "../stdin.ts";
+import { claimsOf } from "../yielding.ts";
+
+/** The gates that words name, each with its own words. A word that follows a prompt may be its own. */
+export async function gatesIn(
+  words: readonly string[],
+  workspace: Workspace,
+): Promise<Required<Pick<Hook, "prompt" | "words">>[]> {
+  const gates: { prompt: string; words: string[] }[] = [];
+  let takesWords = false;
+  for (const [at, word] of words.entries()) {
+    const isValue = /^-|=/.test(word) || /^--[^=]+$/.test(words[at - 1] ?? "") ||
+      words.slice(0, at).includes("--");
+    if (gates.length > 0 ? isValue || takesWords : word.includes("=")) {
+      if (gates.length === 0) gates.push({ prompt: DEFAULT_GATE, words: [] });
+      gates.at(-1)?.words.push(word);
+      continue;
+    }
+    takesWords = (await claimsOf(findPromptOrFile(workspace, word), workspace)).takesWords;
+    gates.push({ prompt: word, words: [] });
+  }
+  return gates;
+}
+
+async function judged(stage: HookStage, invocation: Invocation): Promise<number> {
+  const { words, runOptions: options, context } = invocation;
+  // Git gives this one hook no arguments, so any words are gates.
+  const named = stage === "pre-commit" && words.length > 0
+    ? await gatesIn(words, context.workspace)
+    : undefined;
+  const input = async (): Promise<string> =>
+    Deno.stdin.isTerminal() ? "" : await readInput("-", context);
+  const progress = new Progress(invocation);
+  const results: RunResult[] = [];
+  statusLine.show(`Running the ${stage} hooks`);
+  try {
+    for await (
+      const { events, result } of runStage(
+        { stage, args: words, readInput: input, named, options },
+        context,
+      )
+    ) {
+      for (const event of events) if (event.type !== "start") progress.show(event);
+      results.push(result);
+      statusLine.makeRoom();
+      if (stage === "prepare-commit-msg") {
+        if (result.error && result.error.kind !== "interrupted") {
+          context.interaction.warn(`No message was drafted. ${describeError(result.error)}`);
+        }
+        continue;
+      }
+      if (!isReviewFormat(invocation.format)) presentResult(result, invocation);
+      const isTold = result.skipped === "empty" ||
+        (result.facts?.review && result.verdict &&
+          (result.findings.length > 0 || Deno.stdout.isTerminal()));
+      if (!isTold) context.interaction.note(`${result.facts?.name} ${outcomeOf(result)}.`);
+    }
+  } finally {
+    statusLine.stop();
+  }
+  return concludeAll(results, invocation);
+}
+
+/** `--hook STAGE`: runs what the config names for one of git's hooks. */
+export async function gitHook(stage: HookStage, invocation: Invocation): Promise<number> {
+  const { options, context } = invocation;
+  if (options["dry-run"] || options.chat) {
+    throw new PromptRunError(
+      "usage",
+      `Cannot use --${options.chat ? "chat" : "dry-run"} with --hook ${stage}`,
+      { hint: "Use it with one of the hook's prompts." },
+    );
+  }
+  if (stage !== "prepare-commit-msg") return await judged(stage, invocation);
+  await judged(stage, invocation).catch((error) =>
+    context.interaction.warn(`No message was drafted. ${describeError(error)}`)
+  );
+  return 0;
+}

@@ -1,0 +1,85 @@
+// Which commits a push sends.
+
+import { count, PromptRunError } from "../base/mod.ts";
+import { git, type GitContext, tryGit } from "./git.ts";
+import type { Range } from "./patch.ts";
+import { emptyTree } from "./range.ts";
+
+/** What one ref of a push brings that the remote lacks. */
+export interface PushedRange extends Range {
+  /** A commit that the remote has, and that these stand on. */
+  base?: string;
+}
+
+async function linesOf(context: GitContext, ...args: string[]): Promise<string[]> {
+  return (await git(context, args)).stdout.split("\n").filter(Boolean);
+}
+
+async function commitOf(name: string, context: GitContext): Promise<string | undefined> {
+  const { code, stdout } = await tryGit(context, [
+    "rev-parse",
+    "-q",
+    "--verify",
+    `${name}^{commit}`,
+  ]);
+  return code === 0 ? stdout.trim() : undefined;
+}
+
+/** Where the new commits stand on several old ones, as after a merge of the base: all of those together. */
+async function unionOf(commits: readonly string[], context: GitContext): Promise<string> {
+  if (commits.length === 1) return commits[0] ?? "";
+  const tries = [...commits.length === 2 ? [["merge-tree", "--write-tree"]] : [], [
+    "merge-base",
+    "--octopus",
+  ]];
+  for (const command of commits.length === 0 ? [] : tries) {
+    const found = /^[0-9a-f]{40,}$/m.exec((await tryGit(context, [...command, ...commits])).stdout);
+    if (found) return found[0];
+  }
+  return await emptyTree(context);
+}
+
+/**
+ * The ranges of a push, from the lines that git gives its hook. A deletion has none. With no lines
+ * at all, as under a hook manager that keeps them, it is what HEAD has and the remote lacks.
+ */
+export async function pushedRanges(
+  input: string,
+  remote: string | undefined,
+  context: GitContext,
+): Promise<PushedRange[]> {
+  const lines = input.split(/\r?\n/).filter((line) => line.trim() !== "");
+  const isTracked = remote &&
+    (await linesOf(context, "for-each-ref", "--count=1", `refs/remotes/${remote}/`)).length > 0;
+  const ranges = new Map<string, PushedRange>();
+  for (const line of lines.length > 0 ? lines : ["HEAD HEAD HEAD 0"]) {
+    const [, sent, name = "", replaced = ""] =
+      /^.+ ([0-9a-f]{40,}|HEAD) (\S+) ([0-9a-f]+)$/.exec(line) ?? [];
+    if (sent === undefined) {
+      throw new PromptRunError("usage", `Cannot read "${line.slice(0, 100)}" as a ref of a push`, {
+        hint: "Pass on the lines that git gives the pre-push hook.",
+      });
+    }
+    if (/^0+$/.test(sent)) continue;
+    const to = await commitOf(sent, context);
+    // A tag may point at a file or a tree, but what is pushed must exist.
+    if (to === undefined) await git(context, ["cat-file", "-e", sent]);
+    if (to === undefined) continue;
+    const known = [
+      isTracked ? `--remotes=${remote}` : "--remotes",
+      await commitOf(replaced.padEnd(40, "0"), context) ?? [],
+    ].flat();
+    const listed = await linesOf(context, "rev-list", "--boundary", to, "--not", ...known, "--");
+    const edges = listed.filter((id) => id.startsWith("-")).map((id) => id.slice(1));
+    if (listed.length === edges.length) continue;
+    const bases = edges.length > 1
+      ? await linesOf(context, "merge-base", "--independent", ...edges)
+      : edges;
+    const from = await unionOf(bases, context);
+    const description = `${count(listed.length - edges.length, "commit")} for ${
+      name.replace(/^refs\/\w+\//, "")
+    }`;
+    if (!ranges.has(from + to)) ranges.set(from + to, { from, to, base: bases[0], description });
+  }
+  return [...ranges.values()];
+}

@@ -1,0 +1,140 @@
+// What the config has each git hook run.
+
+import { lineAt, type Problem, PromptRunError, toProblem } from "../base/mod.ts";
+import { assemble, loadPrompt } from "../prompt/mod.ts";
+import { admitPrompt, emptyResult, logRun } from "../run/mod.ts";
+import type { RunContext, RunOptions } from "../session/mod.ts";
+import { isGuarded, promptRequirements, type Requirements } from "../trust/mod.ts";
+import {
+  type Config,
+  type Context,
+  findPromptOrFile,
+  type HookEntry,
+  type HookStage,
+  loadConfig,
+  type PromptLocation,
+  readConfigFile,
+  type SourceFile,
+  type Workspace,
+} from "../workspace/mod.ts";
+
+/** The stages, in the order in which git reaches them. */
+export const HOOK_STAGES: readonly HookStage[] = [
+  "pre-commit",
+  "prepare-commit-msg",
+  "commit-msg",
+  "pre-push",
+];
+
+/** What a hook runs where nothing is configured. */
+export const DEFAULT_GATE = "dev:pre_commit";
+
+/** An entry, with the project's config where that is what names it. */
+export interface Hook extends HookEntry {
+  via?: SourceFile;
+  /** What follows its name on a command line. */
+  words?: string[];
+}
+
+function hooksIn({ layers }: Config, stage: HookStage): Hook[] {
+  const { file, config } = layers.find(({ config }) => config.hooks?.[stage]) ?? {};
+  const via = file && isGuarded(file.origin) ? file : undefined;
+  return (config?.hooks?.[stage] ?? []).map((entry) => ({ ...entry, via }));
+}
+
+/** Each stage's entries, or nothing where no layer has `hooks`. A fault in them throws. */
+export async function configuredHooks(
+  workspace: Workspace,
+): Promise<Map<HookStage, Hook[]> | undefined> {
+  const config = await loadConfig(workspace);
+  const naming = config.layers.filter((layer) => layer.config.hooks);
+  for (const { file } of naming) await readConfigFile(file, true);
+  if (naming.length === 0) return undefined;
+  return new Map(
+    HOOK_STAGES.map((stage) => [stage, hooksIn(config, stage)] as const).filter(([, hooks]) =>
+      hooks.length > 0
+    ),
+  );
+}
+
+/** Finds a hook's prompt. One that would stop every commit, or could stop none, throws. */
+export async function findHookPrompt(
+  name: string,
+  stage: HookStage,
+  context: Context,
+): Promise<PromptLocation> {
+  const location = findPromptOrFile(context.workspace, name);
+  const options = { gate: stage !== "prepare-commit-msg" };
+  if (location.kind === "command") {
+    admitPrompt(await loadPrompt(location), {}, { ...context, options });
+  } else if (options.gate) {
+    const { canGiveVerdict, loadProgram } = await import("../workflows/mod.ts");
+    const { program } = await loadProgram(location, context.workspace);
+    if (program === undefined || !canGiveVerdict(program)) {
+      throw new PromptRunError(
+        "usage",
+        `Cannot gate commits with ${location.name}: it gives no verdict`,
+        {
+          path: location.path,
+          hint: 'Have it run a prompt with a "pass_sentinel", and see "prompt-run --check".',
+        },
+      );
+    }
+  }
+  return location;
+}
+
+/** For `--check`: the entries whose prompt is missing or gives no verdict. */
+export async function checkHooks(config: Config, context: Context): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const { file, config: { hooks = {} } } of config.layers) {
+    for (const stage of HOOK_STAGES) {
+      for (const { prompt } of hooks[stage] ?? []) {
+        await findHookPrompt(prompt, stage, context).catch((error) => {
+          const line = lineAt(file.read(), file.read().indexOf(JSON.stringify(prompt)));
+          problems.push({ ...toProblem(error, file.path), path: file.path, line });
+        });
+      }
+    }
+  }
+  return problems;
+}
+
+/** For `--trust`: what the project's hooks set off in prompts that are not its own. */
+export async function hookRequirements(context: RunContext): Promise<Requirements> {
+  const { workspace, config } = context;
+  const found = await Promise.all(
+    HOOK_STAGES.flatMap((stage) => hooksIn(config, stage)).map(async ({ prompt: name, via }) => {
+      const location = findPromptOrFile(workspace, name);
+      if (location.kind === "workflow") {
+        return await (await import("../workflows/mod.ts")).workflowRequirements(
+          location,
+          context,
+          via,
+        );
+      }
+      const prompt = await loadPrompt(location);
+      return promptRequirements(prompt, (await assemble(prompt, workspace)).pieces, workspace, {
+        via,
+      });
+    }).map((reading) => reading.catch(() => [])),
+  );
+  return found.flat();
+}
+
+/** Whether `PROMPT_RUN_SKIP` names this hook or its stage. If so, the user and the log are told. */
+export function isSkipped(
+  name: string,
+  stage: HookStage,
+  { log }: RunOptions,
+  { workspace, interaction }: Context,
+): boolean {
+  const spelt = (word: string): string => word.trim().replace(/^\//, "").replaceAll("/", ":");
+  const named = (workspace.env.PROMPT_RUN_SKIP ?? "").split(",").map(spelt);
+  if (!named.includes(spelt(name)) && !named.includes(stage)) return false;
+  interaction.warn(`${name} is skipped, by PROMPT_RUN_SKIP`);
+  if (log !== false) {
+    logRun(crypto.randomUUID(), emptyResult({ facts: { name } }), workspace, "PROMPT_RUN_SKIP");
+  }
+  return true;
+}
