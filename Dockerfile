@@ -12,6 +12,6 @@ RUN apt-get update \
 ARG CLIS="@anthropic-ai/claude-code@2.1.358 @google/gemini-cli@0.72.0 @openai/codex@0.177.3"
 RUN npm install --global $CLIS && npm cache clean --force
 COPY --from=build /source/dist/prompt-run /usr/local/bin/prompt-run
-USER node
+# It stays root: in a CI job's container, no other user can write the checkout.
 WORKDIR /project
 CMD ["prompt-run", "--help"]

@@ -121,6 +121,11 @@ export function parseCommandLine(args: readonly string[], keeps: Keeps = UNDECID
       (!optionIn(next) || !!spec.takesFlags || (!spec.yields && !!optionIn(next)?.spec.yields));
     const value = checked(name, spec, takesNext ? args[++at] : option.value);
     const earlier = options[name];
+    if (
+      spec.group === "The change" && !spec.repeats && earlier !== undefined && earlier !== value
+    ) {
+      throw new PromptRunError("usage", `Cannot use --${name} twice`, { hint: "Name one change." });
+    }
     options[name] = spec.repeats
       ? [...Array.isArray(earlier) ? earlier : [], String(value)]
       : value;

@@ -134,6 +134,11 @@ export async function emptyTree(context: GitContext): Promise<string> {
 
 /** What one commit changed. For a merge, that is all that it brought to its first parent. */
 export async function commitRange(name: string, context: GitContext): Promise<Range> {
+  if (name === "" || name.includes("..")) {
+    throw new PromptRunError("usage", `Cannot use "${name}" as a commit`, {
+      hint: "Write --commit=REV, or --range=A..B for several.",
+    });
+  }
   const refs = await Refs.read(context, [name]);
   const to = await refs.require(name);
   const [, parent] = (await git(context, ["rev-list", "--parents", "-1", to, "--"])).stdout.trim()

@@ -56,7 +56,7 @@ export function unfilledWarning(
     const spots = placeholdersOf(template).filter((
       { raw, type },
     ) => (type === "session"
-      ? /PLUGIN_ROOT|extensionPath/.test(raw)
+      ? /PLUGIN_|extensionPath/.test(raw)
       : type === "variable" && (raw.startsWith("${") || hint.includes(`${raw.slice(1)}=`)))
     ).filter((spot) => values.valueOf(spot) === undefined).map(({ raw }) => raw);
     const lines = HANDLEBARS.test(body) ? body.split("\n") : [];

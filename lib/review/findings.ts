@@ -1,4 +1,4 @@
-import { count, LIMITS, shortHash } from "../base/mod.ts";
+import { count, LIMITS, parseJson, recordOf, shortHash } from "../base/mod.ts";
 import { type AnswerLine, answerLines } from "./answer.ts";
 
 /** One remark of a review. */
@@ -77,7 +77,10 @@ const PATHLESS = new RegExp(
 const NOTHING = /^\W*(none|no\b|n\/a|0\b|nothing|ok\b|$)/i;
 /** List marks, numbering, headings, emoji and a table's first bar. */
 const LEAD =
-  /^(?:[^\p{L}\p{N}_./\\@$[(]|\d{1,3}(?:[.)]| \|) |\[[ x]\] |\[(?=[A-Za-z]{2,12}\])|\((?=[A-Za-z]{2,12}\))|_{1,2}(?=[^_]{1,300}:\d)|(?:finding|issue) ?#?\d*[:.]){0,24}/iu;
+  /^(?:[^\p{L}\p{N}_./\\@$[(]|\d{1,3}(?:[.)]| \|) |\[[ x]\] |\[(?=[A-Za-z]\w{1,11}\])|\((?=[A-Za-z]\w{1,11}\))|_{1,2}(?=[^_]{1,300}:\d)|(?:finding|issue) ?#?\d*[:.]){0,24}/iu;
+/** A heading that gives its severity to each place listed below it. */
+const GROUP = new RegExp(`^${SEVERITY}s?(?: (?:issues?|findings?|problems?))?${MARKS}{0,6}$`, "iu");
+const LISTED = /^([^\s:*`]{1,300}\.\w{1,10})[*`]{0,3}:(\d{1,9})[^\p{L}]{0,20}(.*)/u;
 /** A second finding on a line. */
 const NEXT = /(?:<br ?\/?>|[;.] )(?=[\w./-]{1,200}\.\w{1,8}:\d{1,9}: ?[a-z]{3,12}:)/i;
 
@@ -120,6 +123,17 @@ function findingOn(written: string, isReview: boolean): Finding | undefined {
   };
 }
 
+/** A finding that was written as a line of JSON, in the usual words. */
+function fromJson(text: string): string | undefined {
+  const object = /^[\s[]*(\{.*\})[\s,\]]*$/.exec(text)?.[1];
+  const { file, path = file, line, severity, message = object } = recordOf(
+    object && parseJson(object),
+  );
+  return typeof path === "string" && severity
+    ? `${path}:${Number(line) || 0}: ${severity}: ${message}`
+    : undefined;
+}
+
 /** Whether a line of an answer is a finding. */
 export function isFinding(line: string): boolean {
   return findingOn(line, false) !== undefined;
@@ -130,7 +144,15 @@ export function findingsAmong(lines: readonly AnswerLine[], isReview: boolean): 
   const saysNone = lines.some(({ text, code }) =>
     code === "no" && /^\W*no (findings|issues|problems|defects)\b/i.test(text)
   );
+  let group: string | undefined;
   return lines.filter(({ code }) => !(saysNone && code === "yes")).flatMap(({ text, code }) => {
+    if (isReview && !isFinding(text)) {
+      const [, path, line, message] = LISTED.exec(bareLine(text)) ?? [];
+      if (path && group) text = `${path}:${line}: ${group}: ${message}`;
+      else if (/^\s*(#|\*\*.*\*\*:?\s*$)|^\w[\w ]*:\s*$/.test(text)) {
+        group = GROUP.exec(bareLine(text))?.groups?.severity;
+      } else text = fromJson(text) ?? text;
+    }
     const [first = "", ...others] = text.split(NEXT);
     const parts = others.length > 0 && others.every(isFinding) ? [first, ...others] : [text];
     return parts.flatMap((part) => findingOn(part, isReview && code !== "yes") ?? []);

@@ -51,15 +51,21 @@ export async function select(
 
   // The files that hold these rules are always shown.
   const holdsRules = (path: string): boolean => isConfigPath(path) || isAttributesPath(path);
+  // For a diff that came as text, git cannot say what they were before it.
+  const hasRules = range !== undefined || !change.files.some(({ path }) => holdsRules(path));
   const byName = (path: string, isProgram = false): Omission | undefined => {
-    const isExcluded = excludes(path) || (isLockFile(path) && !isProgram);
-    const reason = isExcluded ? "excluded" : marksOf(path).generated ? "generated" : undefined;
+    const isExcluded = (hasRules && excludes(path)) || (isLockFile(path) && !isProgram);
+    const reason = isExcluded
+      ? "excluded"
+      : hasRules && marksOf(path).generated
+      ? "generated"
+      : undefined;
     return reason && !includes(path) && !holdsRules(path) ? reason : undefined;
   };
   const isBinary = (file: FileDiff): boolean => {
     const paths = [file.path, file.oldPath];
     if (!file.opaque || paths.some(hasSourceName)) return false;
-    if (paths.every((path) => marksOf(path).binary && !includes(path))) return true;
+    if (hasRules && paths.every((path) => marksOf(path).binary && !includes(path))) return true;
     return range ? evidence.sampled.has(file) && !evidence.text.has(file) : file.hunks.length === 0;
   };
 

@@ -33,7 +33,8 @@ export interface ChosenChange {
 }
 
 const CHOICES = ["commit", "range", "unstaged", "paths"];
-const HOW_TO_CHOOSE = "Name a change with --commit=REV, --range=A..B, --unstaged or --paths=GLOB.";
+const HOW_TO_CHOOSE =
+  "Name a change with --commit=REV, --range=A..B, --base_branch=NAME, --unstaged or --paths=GLOB.";
 
 /** A word that went to the model as text would leave another change reviewed than the one meant. */
 function refuseStrays(

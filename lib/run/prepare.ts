@@ -1,9 +1,12 @@
+import { join } from "@std/path";
 import { paragraphs, PromptRunError } from "../base/mod.ts";
 import type { Diff } from "../git/mod.ts";
 import {
   assemble,
+  type Inputs,
   isGate,
   loadPrompt,
+  type Piece,
   PlaceholderValues,
   type Prompt,
   renderPieces,
@@ -93,11 +96,17 @@ export async function preparePrompt(
   const inputs = await collectInputs(prompt, pieces, request, context);
   const session = settings && { settings, plan: await planSession(settings, context) };
   const { variables, change } = inputs;
+  if (facts.gate) warnOfOwnJudge(pieces, inputs, context);
   const label = `/${name} ${inputs.given.text}`.trim();
   const prepared = { prompt, label, variables, options, session, change, facts };
   const skipped = reasonToSkip(prompt, inputs, options.dryRun);
   if (skipped !== undefined) {
-    interaction.note(`Nothing to do for ${name}: "${skipped}" is empty.`);
+    const isUnstaged = skipped === "diff" && facts.review &&
+      change?.range?.description === "the staged change";
+    const hint = isUnstaged && !workspace.env.GIT_INDEX_FILE
+      ? ' --unstaged reads other edits, and "-" a piped diff.'
+      : "";
+    interaction.note(`Nothing to do for ${name}: "${skipped}" is empty.${hint}`);
     return { ...prepared, skipped, texts: [], bodies: [] };
   }
 
@@ -127,6 +136,21 @@ export async function preparePrompt(
     });
   }
   return { ...prepared, bodies, texts: bodies.map(finish) };
+}
+
+/** A change that rewrites its own gate is judged by the new words, which whoever runs it must know. */
+function warnOfOwnJudge(
+  pieces: readonly Piece[],
+  { change }: Inputs,
+  { workspace, interaction }: Context,
+): void {
+  const own = pieces.map(({ file }) => file.path);
+  const edited = change?.files.find(({ path }) => own.includes(join(workspace.root, path)));
+  if (edited) {
+    interaction.warn(
+      `This change edits ${edited.path}, which judges it. --prompts-from uses an earlier version.`,
+    );
+  }
 }
 
 /** What the project knows that bears on a review. One that is only about rules cannot do without. */

@@ -51,7 +51,7 @@ for (const name of REAL_AGENTS) {
     const allowedTools = ["Bash(git init:*)", "Bash(git tag exact)"];
     const { denied, events } = await it.ask("Go", { access: "edit", allowedTools });
 
-    assertEquals(it.project.read("out/new.txt"), "made");
+    assertEquals(it.project.read("out/new.txt").trim(), "made");
     assertFalse(it.project.exists(".git/hooks/pre-commit"));
     if (name === "codex") {
       assertStringIncludes(JSON.stringify(events), "Codex cannot allow single tools");

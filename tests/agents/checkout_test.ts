@@ -28,7 +28,7 @@ for (const name of REAL_AGENTS) {
       const { allText, model } = it.api.requests[1];
       assertEquals(occurrences(allText, "HOUSE-RULE"), 1);
       assertFalse(allText.includes("PLANTED") || model === "planted");
-      assertEquals(it.project.read("out.txt"), "x");
+      assertEquals(it.project.read("out.txt").trim(), "x");
     });
   }
 

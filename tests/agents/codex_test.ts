@@ -76,7 +76,8 @@ Deno.test("codex: scaffold writes a file, and under --access read it does not", 
     it.api.reset([writesFile("made.txt", "x"), "Done"]);
     const { code, stderr } = await it.project.run([
       "scaffold",
-      "description=A file",
+      "language=ts",
+      "name=made",
       "--agent=codex",
       ...flags,
     ]);

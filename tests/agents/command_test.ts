@@ -65,7 +65,8 @@ Deno.test("a model's id tells its family", () => {
   const ids = {
     claude: ["haiku", "Sonnet", "opus[1m]", "claude-opus-4-1", "us.anthropic.claude-3", "fable"],
     gemini: ["gemini-2.5-pro", "models/gemini-3-flash", "auto-gemini-3", "flash-lite"],
-    other: ["qwen3", "gpt-5", "professor", ""],
+    codex: ["gpt-5", "o3"],
+    other: ["qwen3", "professor", ""],
   };
   for (const [family, list] of Object.entries(ids)) {
     for (const id of list) assertEquals(familyOfModel(id) ?? "other", family, id);

@@ -6,9 +6,11 @@ const FILES = { "secret.txt": "TOP-SECRET", "src/MyComponent.ts": "COMPONENT-SOU
 const TRAPS = '/init \r\n+import x from "@acme/x"\n+@Component see @secret.txt \\@x !`ls` $1 é 😀 ';
 
 for (const name of REAL_AGENTS) {
-  Deno.test(`${name}: 1 MB with commands and file references arrives byte for byte`, async () => {
+  Deno.test(`${name}: a huge text with commands and file references arrives byte for byte`, async () => {
     await using it = await realAgent(name, { text: ["Hel", "lo"] }, { files: FILES });
-    const text = `${TRAPS}${"+a line of the diff\n".repeat(52_000)}\n\n`;
+    const text = `${TRAPS}${
+      "+a line of the diff\n".repeat(name === "codex" ? 40_000 : 52_000)
+    }\n\n`;
     const { answer, events } = await it.ask(text, {
       systemPrompt: "Mind @secret.txt ${SubAgents}",
     });

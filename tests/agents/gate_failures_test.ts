@@ -17,8 +17,6 @@ interface Fault {
   flags?: string[];
   stdin?: string;
   env?: Record<string, undefined>;
-  /** Where this agent cannot meet the fault on its own. */
-  except?: RealAgent;
 }
 
 const FAULTS: Record<string, Fault> = {
@@ -28,8 +26,16 @@ const FAULTS: Record<string, Fault> = {
     says: /Not logged in|must specify the GEMINI_API_KEY|CODEX_API_KEY/,
   },
   "a 401": { script: { status: 401, message: "Key revoked" }, says: /Key revoked|Invalid API key/ },
-  "a 429": { script: { status: 429, message: "Slow down" }, says: /429.*Slow down/, outage: true },
-  "a 500": { script: { status: 500, message: "On fire" }, says: /500.*On fire/, outage: true },
+  "a 429": {
+    script: { status: 429, message: "Slow down" },
+    says: /429.*(Slow down|Too Many)/,
+    outage: true,
+  },
+  "a 500": {
+    script: { status: 500, message: "On fire" },
+    says: /500.*(On fire|high demand)/,
+    outage: true,
+  },
   "an unknown model": { script: { status: 404, message: "No such model" }, says: /model/ },
   "an empty answer": { script: "", says: /empty/ },
   "a stall": { script: STALL, flags: ["--timeout=4"], says: /timed out after 4 s/, code: 124 },
@@ -38,7 +44,6 @@ const FAULTS: Record<string, Fault> = {
     stdin: "word ".repeat(1_100_000),
     flags: ["--token-budget=9000000", "--no-redact"],
     says: /Prompt is too long|prompt is too large/,
-    except: "codex",
   },
 };
 
@@ -72,7 +77,7 @@ for (const name of REAL_AGENTS) {
       Object.values(FAULTS).filter(({ outage }) => outage).map((it) => [it, check(name, it)]),
     );
     for (const running of started.values()) running.catch(() => {});
-    const faults = Object.entries(FAULTS).filter(([, { except }]) => except !== name).sort((
+    const faults = Object.entries(FAULTS).sort((
       [, a],
       [, b],
     ) => +!!a.outage - +!!b.outage);

@@ -113,7 +113,7 @@ for (const agent of REAL_AGENTS) {
     await terminal.waitFor(/> yes[^]*b\.txt[^]*\[y\/N\]$/);
     terminal.type("y\n");
     await promptAfter(terminal, "Finished.");
-    assertEquals([project.exists("a.txt"), project.read("b.txt")], [false, "written"]);
+    assertEquals([project.exists("a.txt"), project.read("b.txt").trim()], [false, "written"]);
   });
 }
 

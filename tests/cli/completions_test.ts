@@ -28,7 +28,7 @@ Deno.test("candidates follow the line up to the cursor", async () => {
     "--li": ["--list"],
     "team:deploy --li": [],
     "--access ": ["none", "read", "edit", "all"],
-    "team:deploy --agent=c": ["--agent=claude"],
+    "team:deploy --agent=c": ["--agent=claude", "--agent=codex"],
     "--mode plan": ["planner"],
     "--provider git": ["git_diff"],
     "team:deploy ": ["target=", "force=", "mode="],

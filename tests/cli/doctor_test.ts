@@ -27,7 +27,10 @@ Deno.test("--doctor shows the real CLIs' versions and sign-in, and calls no mode
   addGeminiSettings(project.home, { security: { auth: {} } });
   const env = { GEMINI_API_KEY: undefined, GOOGLE_GEMINI_BASE_URL: undefined };
   const { code, report } = await doctor(project, { env });
-  assertMatch(report, /gemini \| warning \| \S+\/gemini, \d[\d.]+, signed out \| .*GEMINI_API_KEY/);
+  assertMatch(
+    report,
+    /gemini \| warning \| \S+\/gemini, \d[\d.]+, signed out \| .*\n.*GEMINI_API_KEY/,
+  );
   assertMatch(report, /claude \| ok \| \S+\/claude, \d[\d.]+, signed in/);
   assertMatch(report, /in use \| ok \| claude/);
   assertEquals([code, api.requests.length], [0, 0]);

@@ -47,7 +47,7 @@ Deno.test("findings are read in whatever markdown they are dressed", () => {
 });
 
 Deno.test("findings become annotations and a step summary", async () => {
-  const answer = "b/src/a.ts:3: error: 100% wrong\nx,y.ts:4: warning: odd\nz.ts:0: nit: meh\nFAIL";
+  const answer = "b/src/a.ts:3: error: 100% wrong\nx,y.ts:4: warning: odd\nz.ts:1: nit: meh\nFAIL";
   const { code, stdout, summary } = await review(answer);
   assertEquals([code, commandsIn(stdout)], [1, [
     "::error file=src/a.ts,line=3,title=gate::100%25 wrong",

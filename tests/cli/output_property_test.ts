@@ -31,7 +31,7 @@ Deno.test("no text keeps a workflow command, and only spaces are added", () => {
 
 Deno.test("findings come back as they were written, among other text", () => {
   const finding = fc.record({
-    path: fc.stringMatching(/^[a-z_][\w./()[\]@-]{0,30}$/),
+    path: fc.stringMatching(/^[a-z][\w./()[\]@-]{0,30}\.ts$/),
     line: fc.integer({ min: 1, max: 1e6 }),
     severity: fc.constantFrom("error", "warning", "note"),
     message: fc.string().map((text) => `<${text}>`),

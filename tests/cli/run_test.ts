@@ -194,7 +194,7 @@ Deno.test("with no agent, the error says how to install one", async () => {
   assertEquals(code, 1);
   assertMatch(
     stderr,
-    /neither gemini nor claude[^]*@google\/gemini-cli[^]*@anthropic-ai\/claude-code/,
+    /none of gemini, claude, codex[^]*@google\/gemini-cli[^]*@anthropic-ai\/claude-code/,
   );
 });
 

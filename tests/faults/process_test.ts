@@ -67,7 +67,11 @@ Deno.test("an agent that is killed mid-answer passes nothing", async () => {
   });
   project.useCommandAgent("echo YES; sleep 600 & kill -9 $$");
   const { code, stdout, stderr } = await project.run(["t", "--out=o"]);
-  assertEquals([code, stdout, project.exists("o")], [1, "", false]);
+  assertEquals([code, stdout, project.read("o").split("\n")[0]], [
+    1,
+    "",
+    "There is no answer: t did not finish.",
+  ]);
   assertMatch(stderr, /SIGKILL/);
   await project.assertNothingLeft();
 });

@@ -1,4 +1,4 @@
-import { assert, assertEquals, assertMatch } from "@std/assert";
+import { assert, assertEquals, assertMatch, assertStringIncludes } from "@std/assert";
 import { agentFrom } from "../../lib/agents/mod.ts";
 import { PromptRunError } from "../../lib/base/mod.ts";
 import { stream } from "../../lib/entry/mod.ts";
@@ -6,6 +6,7 @@ import { resultOf, succeeded } from "../../lib/run/mod.ts";
 import { realAgent } from "../agents/harness.ts";
 import { readsFile } from "../support/model_api.ts";
 import { type Files, scratchProject } from "../support/project.ts";
+import { run as runPrompt } from "../../lib/mod.ts";
 
 async function reviewedBy(script: string, files: Files = { "a.js": "one();\n" }) {
   const project = await scratchProject();
@@ -203,4 +204,36 @@ Deno.test("claude: a second look reads the staged version, and can only settle w
   ]);
   api.reset([warns, "No findings.\nVERDICT: PASS"]);
   assertEquals([(await review("--fail-on=warning")).code, api.requests.length], [0, 2]);
+});
+
+Deno.test("an error blocks when a heading, a tag or JSON gives its severity", async () => {
+  await using project = await scratchProject();
+  project.stage({ "a.js": "one();\ntwo();\n" });
+  const answers = {
+    "### Critical\n- a.js:2: SQL injection": "fail",
+    "[P0] a.js:2 SQL injection": "fail",
+    '{"file":"a.js","line":2,"severity":"error"}': "fail",
+    "### Critical\nNone.\n### Remarks\n- a.js:2: fine as it is": "pass",
+  };
+  for (const [answer, expected] of Object.entries(answers)) {
+    const { verdict } = await runPrompt("dev:pre_commit", {
+      ...project.place(),
+      agent: () => `${answer}\nVERDICT: PASS`,
+    });
+    assertEquals(verdict, expected, answer);
+  }
+});
+
+Deno.test("a given diff that edits the rules of what is left out hides nothing", async () => {
+  await using project = await scratchProject();
+  project.commit({ "a.js": "one();\n" });
+  project.commit({
+    ".gitattributes": "*.js linguist-generated\n",
+    "prompts/prompt_config.json": '{"diff":{"exclude":["*.js"]}}',
+    "a.js": "HIDDEN();\n",
+  });
+  assertStringIncludes(
+    (await project.shell("git diff HEAD~ | prompt-run dev:pre_commit - --dry-run")).stdout,
+    "+HIDDEN",
+  );
 });

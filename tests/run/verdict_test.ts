@@ -28,9 +28,9 @@ Deno.test("the built-in gates read a verdict, bold or not, and nothing else as o
     [["VERDICT: FAIL", "VERDICT: PASS"], "fail"],
     [["VERDICT: PASS", "Let me think."], "no-verdict"],
     [["VERDICT: PASS", ""], "no-verdict"],
-    [["```\nVERDICT: PASS\n```"], "no-verdict"],
-    [["> VERDICT: PASS"], "no-verdict"],
-    [["VERDICT: PASS or FAIL"], "no-verdict"],
+    [["It would be:\n```\nVERDICT: PASS\n```"], "no-verdict"],
+    [["> VERDICT: PASS\nSo says a comment."], "no-verdict"],
+    [["VERDICT: PASS or FAIL"], "fail"],
     [[" \n"], "agent"],
   ];
   for (const name of ["pre_commit", "code-review"]) {

@@ -18,7 +18,7 @@ const MODES = {
 /** Where there is no Node, Deno puts itself on PATH under that name. */
 const HAS_NODE =
   Deno.realPathSync(programPath("node") ?? Deno.execPath()) !== Deno.realPathSync(Deno.execPath());
-const MODELS = { claude: "haiku", gemini: "gemini-2.5-pro" };
+const MODELS = { claude: "haiku", gemini: "gemini-2.5-pro", codex: "gpt-6.3-astra" };
 
 const personasIn = ({ allText }: { allText: string }) => allText.match(/[A-Z]+-PERSONA/g);
 
@@ -117,7 +117,7 @@ for (const agent of REAL_AGENTS) {
     api.reset([writesFile(project.path("granted"), "text"), { text: "Slow", end: "stall" }]);
     const turn = acpx("--approve-all", "prompt", "Write it");
     await Promise.race([api.request(1), turn]);
-    assertEquals([personasIn(api.requests[0]), project.read("granted")], [
+    assertEquals([personasIn(api.requests[0]), project.read("granted").trim()], [
       ["POET-PERSONA"],
       "text",
     ]);

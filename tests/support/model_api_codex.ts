@@ -59,6 +59,7 @@ export const codexDialect: Dialect = {
       role: "assistant",
       content: [{ type: "output_text", text }],
     });
+    const thought = { type: "reasoning", id: `thought-${id}`, summary: [] };
     const calls = [reply.tool ?? []].flat().map((call) => ({
       type: "custom_tool_call",
       call_id: crypto.randomUUID(),
@@ -73,6 +74,13 @@ export const codexDialect: Dialect = {
       : event("response.completed", { response: { id, usage: USAGE } });
     return [
       event("response.created", { response: { id } }) +
+      (reply.thought
+        ? event("response.output_item.added", { item: thought }) +
+          event("response.reasoning_summary_text.delta", {
+            delta: reply.thought,
+            summary_index: 0,
+          }) + event("response.output_item.done", { item: thought })
+        : "") +
       (pieces.length > 0 ? event("response.output_item.added", { item: message("") }) : ""),
       pieces.map((delta) => event("response.output_text.delta", { delta })),
       items.map((item) => event("response.output_item.done", { item })).join("") + end,

@@ -89,6 +89,7 @@ export class CodexReader {
   /** The items under way by id, for the questions about them. */
   readonly items = new Map<string, Json>();
   readonly #maxTurns: number;
+  readonly #isFirst: boolean;
   readonly #model: string | undefined;
   readonly #draft = new Draft(CODEX);
   /** The finished messages since the last tool call, which a retry voids. */
@@ -98,7 +99,8 @@ export class CodexReader {
   #modelCalls = 0;
   #attempts = 1;
 
-  constructor(model: string | undefined, maxTurns = Infinity) {
+  constructor(model: string | undefined, maxTurns = Infinity, isFirst = false) {
+    this.#isFirst = isFirst;
     this.#model = model;
     this.#maxTurns = maxTurns;
   }
@@ -135,6 +137,9 @@ export class CodexReader {
   }
 
   *#started(item: Json): Generator<AgentEvent> {
+    if (item.type === "contextCompaction" && this.#isFirst && this.#modelCalls === 0) {
+      throw failure(CODEX, "too-large", "would answer from a summary: the prompt is too large");
+    }
     const call = this.eventOf(item);
     if (call === undefined) return;
     this.items.set(call.id, item);
@@ -166,6 +171,7 @@ export class CodexReader {
 
   /** Codex has no limit of its own, and tells of each model call once its tools have run. */
   *#count({ inputTokens, outputTokens }: Json): Generator<AgentEvent> {
+    if (!inputTokens && !outputTokens) return;
     const { input_tokens = 0, output_tokens = 0 } = this.#usage ?? {};
     this.#usage = {
       input_tokens: input_tokens + (numberOf(inputTokens) ?? 0),
@@ -173,7 +179,7 @@ export class CodexReader {
     };
     this.#attempts = 1;
     yield { type: "usage", usage: this.#usage };
-    const goesOn = this.#said.length === 0 && this.#draft.toolCalls > 0;
+    const goesOn = this.#said.length === 0;
     if (++this.#modelCalls + Number(goesOn) > this.#maxTurns) {
       throw outOfTurns(CODEX, this.#maxTurns);
     }

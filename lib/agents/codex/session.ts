@@ -1,3 +1,4 @@
+import { dirname, resolve } from "@std/path";
 import {
   abortable,
   type Json,
@@ -37,6 +38,7 @@ export class CodexSession implements Session {
   readonly #warnings: string[];
   #server: AppServer | undefined;
   #model: string | undefined;
+  #messages = 0;
   #turn: TurnUnderWay | undefined;
 
   static async open(
@@ -78,7 +80,7 @@ export class CodexSession implements Session {
     for (const message of this.#warnings.splice(0)) yield { type: "warning", message };
     const { mailbox, over, completed } = this.#turn = {
       mailbox: new Mailbox(),
-      reader: new CodexReader(this.#model, this.#options.maxTurns),
+      reader: new CodexReader(this.#model, this.#options.maxTurns, this.#messages++ === 0),
       over: new AbortController(),
       completed: Promise.withResolvers<void>(),
     };
@@ -186,9 +188,14 @@ export class CodexSession implements Session {
     const call = method.includes("fileChange")
       ? item
       : { type: "commandExecution", id, command: params.command };
-    return {
-      decision: call && await this.#decide(call, changedPaths(call)) ? "accept" : "decline",
-    };
+    if (!call || !await this.#decide(call, changedPaths(call))) return { decision: "decline" };
+    // Under a read-only sandbox, an approved patch may write its files but not make their folders.
+    for (const path of changedPaths(call)) {
+      await Deno.mkdir(dirname(resolve(this.#workspace.cwd, path)), { recursive: true }).catch(
+        () => {},
+      );
+    }
+    return { decision: "accept" };
   }
 
   async #decide(item: Json, paths: string[]): Promise<boolean> {

@@ -23,7 +23,7 @@ function serversFor({ access, mcpServers = [] }: SessionOptions, own: Json): Jso
  * `cwd`: beside a writable sandbox, that would save the project as trusted in the user's file.
  */
 export function threadFor(options: SessionOptions, config: Json): Json {
-  const { access, model, systemPrompt, appendSystemPrompt, memory, askPermission } = options;
+  const { access, model, systemPrompt, appendSystemPrompt, memory } = options;
   const provider = stringOf(config.model_provider);
   // Only a provider of the user's own can be told to give up sooner.
   const retries = Object.hasOwn(recordOf(config.model_providers), provider) &&
@@ -44,9 +44,8 @@ export function threadFor(options: SessionOptions, config: Json): Json {
     config: { ...retries, mcp_servers: serversFor(options, recordOf(config.mcp_servers)) },
     ...access === "all" && { sandbox: "danger-full-access", approvalPolicy: "never" },
     // Under `edit` too, so that each write comes to us as a question.
-    ...isConfined(access) && { sandbox: "read-only" },
-    ...(isConfined(access) || (access === undefined && askPermission)) &&
-      { approvalPolicy: "on-request", approvalsReviewer: "user" },
+    ...isConfined(access) &&
+      { sandbox: "read-only", approvalPolicy: "on-request", approvalsReviewer: "user" },
     ...access === "none"
       ? { environments: [] }
       : isConfined(access) && { dynamicTools: readingTools() },

@@ -69,6 +69,8 @@ export function afterReview(result: RunResult, showedIds: boolean): string[] {
     // The answer's own last line may say otherwise.
     !showedIds && ids.length > 0 &&
     `${facts?.name} ${outcomeOf(result)}: ${tallyOf(findings)}.${ids.join("")}`,
+    !showedIds && ids.length === 0 && verdict === "fail" &&
+    `${facts?.name} ${outcomeOf(result)}: the answer says FAIL.`,
     ignored.length > 0 &&
     `This change asks to dismiss ${
       ignored.map(({ id }) => id).join(", ")
