@@ -57,3 +57,12 @@
   pass_filenames: false
   always_run: true
   verbose: true
+
+- id: prompt-run-test
+  name: prompt-run test
+  description: Replay the project's prompt tests. It calls no model.
+  entry: prompt-run --test
+  language: system
+  stages: [pre-commit]
+  pass_filenames: false
+  files: (^|/)(prompts|\.prompt-run|\.swissarmyhammer|\.claude|\.agents|\.gemini)/|(^|/)(AGENTS|CLAUDE|GEMINI)\.md$

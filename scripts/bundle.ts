@@ -1,6 +1,6 @@
 // Turns the source into chunks, so that a run parses only the code that it uses.
-import { type OutputChunk, rollup } from "@rollup/wasm-node";
 import { basename, fromFileUrl, join, toFileUrl } from "@std/path";
+import { type OutputChunk, rollup } from "@rollup/wasm-node";
 import { filesBelow, writeAtomically } from "../lib/base/mod.ts";
 import { quietly, ROOT } from "./support.ts";
 import manifest from "../deno.json" with { type: "json" };

@@ -1,5 +1,7 @@
 // deno task compile [--offline] [--output FILE]
 import { basename, dirname, join } from "@std/path";
+import type { OutputChunk } from "@rollup/wasm-node";
+import { parse } from "acorn";
 import { messageOf, remove } from "../lib/base/mod.ts";
 import { bundle } from "./bundle.ts";
 import { appendChunks } from "./offline/loader.ts";
@@ -13,8 +15,6 @@ import {
   scriptArguments,
   withTempFolder,
 } from "./support.ts";
-import type { OutputChunk } from "@rollup/wasm-node";
-import { parse } from "acorn";
 
 /** The newest Deno that compiles with no download, by using itself as the runtime. */
 const OFFLINE_DENO = "1.41.0";
@@ -85,7 +85,8 @@ async function compileOffline(
     deno,
     "compile",
     ...FLAGS,
-    ...bare ? [] : [OFFLINE_TUNING],
+    // Locking a file was not yet stable.
+    ...bare ? [] : ["--unstable-fs", OFFLINE_TUNING],
     "--output",
     output,
     script,

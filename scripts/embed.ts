@@ -20,12 +20,16 @@ function moduleOf(paths: string[]): string {
   ].join("\n");
 }
 
-/** The generated modules by path. The catalogue has its own, so that most runs never load it. */
+/** The generated modules by path. The catalogue and the tests have their own, which most runs never load. */
 export function embeddedModules(): Record<string, string> {
   const paths = filesBelow(join(ROOT, "prompts"));
   const inCatalogue = (path: string): boolean => path.startsWith("catalog/");
+  const isTest = (path: string): boolean => /^commands\/.*\.test\.yaml$/.test(path);
   return {
-    [join(ROOT, "lib/workspace/embedded.ts")]: moduleOf(paths.filter((path) => !inCatalogue(path))),
+    [join(ROOT, "lib/testing/embedded.ts")]: moduleOf(paths.filter(isTest)),
+    [join(ROOT, "lib/workspace/embedded.ts")]: moduleOf(
+      paths.filter((path) => !inCatalogue(path) && !isTest(path)),
+    ),
     [join(ROOT, "lib/system/embedded.ts")]: moduleOf(paths.filter(inCatalogue)),
   };
 }

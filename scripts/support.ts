@@ -1,6 +1,6 @@
 // What the scripts behind `deno task` share.
-import { parseArgs } from "@std/cli/parse-args";
 import { fromFileUrl, join, resolve } from "@std/path";
+import { parseArgs } from "@std/cli/parse-args";
 import { describeError, isFile, PromptRunError, remove } from "../lib/base/mod.ts";
 import { which } from "../lib/process/mod.ts";
 

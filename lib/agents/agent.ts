@@ -48,6 +48,8 @@ export interface SessionOptions {
   mcpServers?: readonly McpServer[];
   /** Decides the tool calls that access does not allow outright. Without it they are denied. */
   askPermission?: (request: PermissionRequest, signal: AbortSignal) => Promise<boolean>;
+  /** @internal What these were planned from, for an agent that hands the work on to another. */
+  settings?: unknown;
   /** Gets the agent's stderr as it comes. */
   onStderr?: (text: string) => void;
 }

@@ -9,7 +9,9 @@ export type {
   Usage,
 } from "./agent.ts";
 export { inlineToml } from "./codex/command_line.ts";
+export { ownWords } from "./failure.ts";
 export { agentFrom, type Responder } from "./in_process.ts";
+export { destination } from "./permissions.ts";
 export {
   createAgent,
   DEFAULT_AGENT,
@@ -21,3 +23,4 @@ export {
   notInstalled,
   STAND_INS,
 } from "./registry.ts";
+export { isSealed } from "./tools.ts";

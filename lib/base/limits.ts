@@ -20,6 +20,9 @@ export const LIMITS = {
   patternMs: 2_000,
   nestedRuns: 3,
   findings: 1000,
+  testValues: 200_000,
+  testRuns: 100,
+  recordingBytes: 64 * MIB,
 } as const;
 
 /** A byte count in the unit that a person would use: `4 MiB`. */

@@ -42,6 +42,22 @@ export { labelled, markFences, paragraphs } from "./markdown.ts";
 export { placed, type Problem, ProblemList, toProblem } from "./problems.ts";
 export { IS_COMPILED, IS_DENO_1, selfCommand, VERSION } from "./runtime.ts";
 export {
+  about,
+  asList,
+  byName,
+  isText,
+  leaf,
+  LIST,
+  listOf,
+  objectShape,
+  type Shape,
+  type Spot,
+  spotName,
+  SWITCH,
+  TEXTS,
+  textShape,
+} from "./shapes.ts";
+export {
   exclusively,
   newestFirst,
   readCommitted,
@@ -51,6 +67,7 @@ export {
   writeStored,
 } from "./store.ts";
 export {
+  asLines,
   count,
   decodeText,
   didYouMean,

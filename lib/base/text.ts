@@ -123,3 +123,8 @@ export function shortHash(text: string): string {
   hash = Math.imul(hash ^ hash >>> 15, 0x2c1b3c6d);
   return ((hash ^ hash >>> 13) >>> 0).toString(16).padStart(8, "0");
 }
+
+/** The text, ending in a newline unless it is empty. */
+export function asLines(text: string): string {
+  return text === "" || text.endsWith("\n") ? text : `${text}\n`;
+}

@@ -17,6 +17,7 @@ type Action = (invocation: Invocation) => Promise<number>;
 const ACTIONS: Record<ActionName | "help" | "chat" | "trust", () => Promise<Action>> = {
   "list": async () => (await import("./actions/list.ts")).list,
   "check": async () => (await import("./actions/check.ts")).check,
+  "test": async () => (await import("./actions/test.ts")).test,
   "init": async () => (await import("./actions/init.ts")).init,
   "doctor": async () => (await import("./actions/doctor.ts")).doctor,
   "setup": async () => (await import("./actions/setup.ts")).setup,

@@ -9,6 +9,7 @@ export interface OptionSpec {
     | "Output"
     | "Gates"
     | "The change"
+    | "Batches"
     | "Chat"
     | "System prompt"
     | "With an action";
@@ -30,6 +31,7 @@ export interface OptionSpec {
 export const OPTIONS = {
   "list": { group: "Actions", help: "List the prompts, with their descriptions and origins" },
   "check": { group: "Actions", help: "Lint prompts, config and providers, or the paths given" },
+  "test": { group: "Actions", yields: true, help: "Run the project's prompt tests, or those of the names given" },
   "init": { group: "Actions", help: "Write a small prompts/ tree, and overwrite nothing" },
   "doctor": { group: "Actions", help: "Show the agents, layers, config and trust, with remedies" },
   "setup": { group: "Actions", value: "TARGET", choices: ["git-hook", "gemini", "claude", "codex"], help: "Connect prompt-run to git or to an agent's CLI" },
@@ -64,8 +66,9 @@ export const OPTIONS = {
 
   "out": { group: "Output", value: "FILE", help: "Also write the answer to a file" },
   "output-format": { group: "Output", value: "FORMAT", choices: ["text", "json", "stream-json", "github", "sarif", "gitlab", "markdown"], help: "What stdout carries" },
-  "report": { group: "Output", yields: true, value: "FORMAT=FILE", repeats: true, help: "Also write a sarif, gitlab or markdown report" },
+  "report": { group: "Output", yields: true, value: "FORMAT=FILE", repeats: true, help: "Also write a sarif, gitlab or markdown report; with --test, junit" },
   "no-log": { group: "Output", yields: true, help: "Keep this run out of the log" },
+  "json-schema": { group: "Output", yields: true, value: "FILE", help: "Have the answer be JSON of this shape" },
   "json": { group: "Output", help: "Short for --output-format json" },
   "verbose": { group: "Output", help: "Show tool calls, usage and the agent's stderr" },
   "detailed-exit-codes": { group: "Output", help: "Exit 1 failed, 2 bad call, 3 agent, 4 no verdict, 124 time-out" },
@@ -86,6 +89,7 @@ export const OPTIONS = {
   "diff-file": { group: "The change", yields: true, value: "FILE", help: "Read a diff from a file, or from stdin with -" },
   "paths": { group: "The change", yields: true, value: "GLOBS", repeats: true, help: "Keep only the files that these globs meet" },
 
+  "jobs": { group: "Batches", yields: true, value: "N", help: "How many items or test cases run at once (3)" },
   "chat": { group: "Chat", help: "Go on talking after the answer; alone, a free conversation" },
   "resume": { group: "Chat", help: "With --chat, go on from this project's last chat" },
   "history-turns": { group: "Chat", value: "N", help: "How many turns session_history gives (25)" },
@@ -105,6 +109,9 @@ export const OPTIONS = {
   "kind": { group: "With an action", value: "KIND", choices: ["command", "workflow", "mode", "subagent", "reminder", "part"], help: "With --list, what to list" },
   "explain": { group: "With an action", help: "With --system, show each part and its cost" },
   "reason": { group: "With an action", yields: true, value: "TEXT", help: "With --dismiss, why it is a false alarm" },
+  "record": { group: "With an action", yields: true, help: "With --test, ask the agent for what is missing or stale, and store it" },
+  "live": { group: "With an action", yields: true, help: "With --test, ask the agent afresh, and store nothing" },
+  "against": { group: "With an action", yields: true, value: "REF", help: "With --test --live, also run the prompt as it was there" },
   "failed": { group: "With an action", yields: true, help: "With --log, only the runs that failed" },
   "since": { group: "With an action", yields: true, value: "TIME", help: "With --log, how far back: 7d, or a date" },
   "by": { group: "With an action", yields: true, value: "KEY", choices: ["prompt", "model", "day", "version"], help: "With --log, sum up by" },

@@ -3,18 +3,23 @@ import type { RunOptions } from "../session/mod.ts";
 import type { GivenOptions } from "./options.ts";
 import { optionError } from "./parse.ts";
 
+/** The value of an option that is a count. */
+export function amountOf(
+  given: GivenOptions,
+  name: "max-turns" | "max-steps" | "max-parts" | "token-budget" | "history-turns" | "jobs",
+): number | undefined {
+  const text = given[name];
+  if (text === undefined) return undefined;
+  if (/^[1-9]\d{0,11}$/.test(text.replace(/[_,](?=\d{3})/g, ""))) {
+    return Number(text.replace(/[_,]/g, ""));
+  }
+  throw optionError(name, text, "Give a whole number above 0.");
+}
+
 /** Checks the options, and puts them in the pipeline's terms. */
 export function toRunOptions(given: GivenOptions): RunOptions {
-  const amount = (
-    name: "max-turns" | "max-steps" | "max-parts" | "token-budget" | "history-turns",
-  ): number | undefined => {
-    const text = given[name];
-    if (text === undefined) return undefined;
-    if (/^[1-9]\d{0,11}$/.test(text.replace(/[_,](?=\d{3})/g, ""))) {
-      return Number(text.replace(/[_,]/g, ""));
-    }
-    throw optionError(name, text, "Give a whole number above 0.");
-  };
+  const amount = (name: Parameters<typeof amountOf>[1]): number | undefined =>
+    amountOf(given, name);
   const timeoutMs = given.timeout === undefined ? undefined : parseDuration(given.timeout);
   if (given.timeout !== undefined && timeoutMs === undefined) {
     throw optionError("timeout", given.timeout, "Give seconds, or a time such as 2m.");
@@ -42,6 +47,7 @@ export function toRunOptions(given: GivenOptions): RunOptions {
     secondLook: given["second-look"],
     acceptDismissals: given["accept-dismissals"],
     log: given["no-log"] && false,
+    schema: given["json-schema"],
     change: {
       commit: given.commit,
       range: given.range,

@@ -1,2 +1,2 @@
 export { type Options, render, run, stream } from "./library.ts";
-export { previewRequest, runRequest } from "./request.ts";
+export { drivenRequirements, previewRequest, runRequest } from "./request.ts";

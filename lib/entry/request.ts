@@ -1,3 +1,4 @@
+import { assemble, loadPrompt } from "../prompt/mod.ts";
 import {
   finish,
   locate,
@@ -7,8 +8,15 @@ import {
   type Running,
   runPrepared,
 } from "../run/mod.ts";
-import { openRun, type PreparedRun, type RunFacts, type SharedSession } from "../session/mod.ts";
-import type { Context } from "../workspace/mod.ts";
+import {
+  openRun,
+  type PreparedRun,
+  type RunContext,
+  type RunFacts,
+  type SharedSession,
+} from "../session/mod.ts";
+import { promptRequirements, type Requirements } from "../trust/mod.ts";
+import type { Context, PromptLocation, SourceFile } from "../workspace/mod.ts";
 
 /** The request as part of a conversation, whose current mode replaces the one that it began in. */
 function within({ turns, agentName, mode, settings }: SharedSession, request: Request): Request {
@@ -52,4 +60,22 @@ export async function previewRequest(
   const run = await openRun(request.options, context);
   if (location.kind !== "workflow") return await preparePrompt(location, request, run);
   return { plan: await (await import("../workflows/mod.ts")).planWorkflow(location, request, run) };
+}
+
+/** What must be approved before the project's file `via` may run a prompt or a workflow. */
+export async function drivenRequirements(
+  location: PromptLocation,
+  via: SourceFile | undefined,
+  context: RunContext,
+): Promise<Requirements> {
+  if (location.kind === "workflow") {
+    return await (await import("../workflows/mod.ts")).workflowRequirements(location, context, via);
+  }
+  const prompt = await loadPrompt(location);
+  return promptRequirements(
+    prompt,
+    (await assemble(prompt, context.workspace)).pieces,
+    context.workspace,
+    { via },
+  );
 }

@@ -81,7 +81,16 @@ export async function findAttachments(
   const { workspace } = context;
   const { cwd, root, home, sources } = workspace;
   const beside = file.path.endsWith("SKILL.md") ? [join(file.path, "..")] : [];
-  const bases = [...new Set([sources.cwd, sources.root, cwd, root, ...beside])];
+  const bases = [
+    ...new Set([
+      ...workspace.standsFor ? [cwd] : [],
+      sources.cwd,
+      sources.root,
+      cwd,
+      root,
+      ...beside,
+    ]),
+  ];
   const attachment = (name: string, path: string, lines?: Attachment["lines"]): Attachment => {
     // A link in the checkout can lead anywhere, whoever typed its name.
     const isTheirOwn = chosenByUser && !isInside(root, path) && !isInside(sources.root, path);

@@ -1,5 +1,5 @@
 import { BUILT_IN, type Provided, type Provider, type ProviderInput } from "../../providers/mod.ts";
-import { didYouMean, isRecord, NothingToRead, PromptRunError } from "../base/mod.ts";
+import { didYouMean, isRecord, NothingToRead, PromptRunError, textOf } from "../base/mod.ts";
 import { type Diff, formatDiff, mapTexts } from "../git/mod.ts";
 import { variableKey } from "../prompt/mod.ts";
 import { redact, redactionNote } from "../secrets/mod.ts";
@@ -67,6 +67,13 @@ function builtInProvider(name: string): Provider {
   };
 }
 
+/** A test's values in a provider's place. A diff is still sorted and split like any other. */
+function standInFor(name: string, values: Readonly<Record<string, unknown>>): Provider {
+  if (name !== "git_diff") return () => ({ values });
+  return (input, context) =>
+    builtInProvider(name)({ ...input, change: { diff: textOf(values.diff) } }, context);
+}
+
 /** Runs them all at once. The first failure ends the others, and is thrown once they are gone. */
 async function sideBySide(
   providers: readonly Provider[],
@@ -104,12 +111,22 @@ export async function gather(
 ): Promise<Gathered> {
   const gathered: Gathered = { values: new Map(), consumed: [] };
   if (requests.names.length === 0) return gathered;
-  const { builtIn, custom } = resolve(requests, context);
-  const providers = builtIn.map(builtInProvider);
+  const standIns = new Map(
+    Object.entries(context.options.provided ?? {}).map((
+      [name, values],
+    ) => [variableKey(name), values]),
+  );
+  const stoodIn = requests.names.map(variableKey).filter((name) => standIns.has(name));
+  const real = requests.names.filter((name) => !standIns.has(variableKey(name)));
+  const { builtIn, custom } = resolve({ ...requests, names: real }, context);
+  const providers = [
+    ...stoodIn.map((name) => standInFor(name, standIns.get(name) ?? {})),
+    ...builtIn.map(builtInProvider),
+  ];
   if (custom.length > 0) {
     providers.push(...await (await import("./custom.ts")).customProviders(custom, input, context));
   }
-  const names = [...builtIn, ...custom.map(({ name }) => name)];
+  const names = [...stoodIn, ...builtIn, ...custom.map(({ name }) => name)];
   const found = await sideBySide(providers, input, context);
   const isGiven = (name: string): boolean =>
     Object.hasOwn(input.args, name) || name === "previous_chat" && input.stdin !== undefined;

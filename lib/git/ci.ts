@@ -49,6 +49,8 @@ const OTHER_SIGNS = ["TF_BUILD", "JENKINS_URL", "TEAMCITY_VERSION", "CODEBUILD_B
 
 /** Reads the CI's variables. One that does not apply is unset, blank or `false`. */
 export function ciBranches(workspace: Workspace): CiBranches {
+  // The job that runs a prompt's tests says nothing of their scratch repository.
+  if (workspace.standsFor) return { isJob: false, isPullRequest: false };
   const first = (...names: string[]): string | undefined =>
     names.map((name) => workspace.env[name]).find((value) => value && value !== "false")
       ?.replace(/^refs\/heads\//, "");

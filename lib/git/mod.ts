@@ -15,7 +15,7 @@ export {
   parseDiff,
   startsAsDiff,
 } from "./diff.ts";
-export { git, type GitContext, tryGit } from "./git.ts";
+export { git, type GitContext, type GitOptions, tryGit } from "./git.ts";
 export { listTree, MODES, readBlobs, readSide, type TreeEntry } from "./objects.ts";
 export { hunksBetween, patchOf, type Range, textPatchesOf } from "./patch.ts";
 export { pushedRanges } from "./push.ts";

@@ -1,10 +1,11 @@
 // What the config has each git hook run.
 
 import { lineAt, type Problem, PromptRunError, toProblem } from "../base/mod.ts";
-import { assemble, loadPrompt } from "../prompt/mod.ts";
+import { drivenRequirements } from "../entry/mod.ts";
+import { loadPrompt } from "../prompt/mod.ts";
 import { admitPrompt, emptyResult, logRun } from "../run/mod.ts";
 import type { RunContext, RunOptions } from "../session/mod.ts";
-import { isGuarded, promptRequirements, type Requirements } from "../trust/mod.ts";
+import { isGuarded, type Requirements } from "../trust/mod.ts";
 import {
   type Config,
   type Context,
@@ -102,24 +103,11 @@ export async function checkHooks(config: Config, context: Context): Promise<Prob
 
 /** For `--trust`: what the project's hooks set off in prompts that are not its own. */
 export async function hookRequirements(context: RunContext): Promise<Requirements> {
-  const { workspace, config } = context;
-  const found = await Promise.all(
-    HOOK_STAGES.flatMap((stage) => hooksIn(config, stage)).map(async ({ prompt: name, via }) => {
-      const location = findPromptOrFile(workspace, name);
-      if (location.kind === "workflow") {
-        return await (await import("../workflows/mod.ts")).workflowRequirements(
-          location,
-          context,
-          via,
-        );
-      }
-      const prompt = await loadPrompt(location);
-      return promptRequirements(prompt, (await assemble(prompt, workspace)).pieces, workspace, {
-        via,
-      });
-    }).map((reading) => reading.catch(() => [])),
-  );
-  return found.flat();
+  const found = HOOK_STAGES.flatMap((stage) => hooksIn(context.config, stage))
+    .map(async ({ prompt, via }) =>
+      await drivenRequirements(findPromptOrFile(context.workspace, prompt), via, context)
+    );
+  return (await Promise.all(found.map((reading) => reading.catch(() => [])))).flat();
 }
 
 /** Whether `PROMPT_RUN_SKIP` names this hook or its stage. If so, the user and the log are told. */

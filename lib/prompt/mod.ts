@@ -13,7 +13,7 @@ export { holdsAny, isOurs, normalizeKey, OUR_KEYS, RUN_KEYS } from "./header/key
 export { lostVerdicts } from "./header/lost_verdicts.ts";
 export { isGate, type Metadata, type VerdictRules } from "./header/metadata.ts";
 export { matchEach, matchesCheaply, type Pattern, readPattern } from "./header/pattern.ts";
-export { readFields } from "./header/yaml.ts";
+export { parseYaml, readFields, readYaml } from "./header/yaml.ts";
 export {
   checkGiven,
   type Declaring,

@@ -19,9 +19,14 @@ export interface StatedVerdict {
 const THOUGHTS = /^\s*<(think|thinking|thought|reasoning)>(?:[^]*?<\/\1>\s*|[^]*)/i;
 const FENCE = /^\s*(`{3,}|~{3,})([^`]*)$/;
 
+/** The answer less a leading block of thoughts. */
+export function withoutThoughts(answer: string): string {
+  return answer.replace(THOUGHTS, "");
+}
+
 /** The answer, less terminal escapes and a leading block of thoughts. */
 export function spokenText(answer: string): string {
-  return withoutEscapes(answer.replace(/\r\n?/g, "\n")).replace(THOUGHTS, "");
+  return withoutThoughts(withoutEscapes(answer.replace(/\r\n?/g, "\n")));
 }
 
 /** The text inside one fence that surrounds all of it, or else the text itself. */

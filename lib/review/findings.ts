@@ -86,7 +86,7 @@ const NEXT = /(?:<br ?\/?>|[;.] )(?=[\w./-]{1,200}\.\w{1,8}:\d{1,9}: ?[a-z]{3,12
 
 function bareLine(written: string): string {
   const line = written.replace(/[\u00a0\u202f]/g, " ").replace(
-    /\p{Cf}|<\/?(b|i|em|strong|code|li|p)>/gu,
+    /<\/|^\s*<(li|p)>/.test(written) ? /\p{Cf}|<\/?(b|i|em|strong|code|li|p)>/gu : /\p{Cf}/gu,
     "",
   ).trim();
   const whole = /^(?:[-*+] )?(\*\*|`)((?:(?!\1).)+)\1$/.exec(line)?.[2] ?? line;

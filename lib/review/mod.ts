@@ -1,4 +1,4 @@
-export { answerLines, spokenText, verdictsIn, withoutVerdicts } from "./answer.ts";
+export { answerLines, spokenText, verdictsIn, withoutThoughts, withoutVerdicts } from "./answer.ts";
 export { type ChangeChoice, filesWithin, findChange, managersRange } from "./change.ts";
 export {
   addDismissal,

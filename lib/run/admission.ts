@@ -20,9 +20,10 @@ export function refuseDeepNesting(workspace: Workspace, action: string, hint: st
 }
 
 /** Finds what a request names, unless runs already nest too deep. */
-export function locate({ name, caller }: Request, workspace: Workspace): PromptLocation {
+export function locate({ name, caller, location }: Request, workspace: Workspace): PromptLocation {
   const hint = "A prompt probably calls itself, through a command or a tool. Break that loop.";
   refuseDeepNesting(workspace, `run "${name}"`, hint);
+  if (location) return location;
   return caller === "model" ? findPrompt(workspace, name) : findPromptOrFile(workspace, name);
 }
 
@@ -71,7 +72,7 @@ export function admit(
   if (!options.gate || what.givesVerdict) return;
   const [noun, remedy] = kind === "workflow"
     ? [kind, 'Have it execute a prompt with a "pass_sentinel"']
-    : ["prompt", 'Add "review: true" or a "pass_sentinel" to its metadata'];
+    : ["prompt", 'Add "review: true", a "fail_if" or a "pass_sentinel" to its metadata'];
   refuse(
     `--gate needs a ${noun} that gives a verdict`,
     `${remedy}, or remove the file if it shadows a gate.`,

@@ -28,7 +28,7 @@ export type CachedPass = Pick<RunResult, "text" | "agent" | "model">;
 /** A hash of all that decides a verdict. */
 export async function cacheKey(
   body: string,
-  { sentinel, fail, pass, review }: VerdictRules,
+  { sentinel, fail, pass, review, failIf }: VerdictRules,
   { settings, plan }: { settings: Settings; plan: SessionPlan },
   workspace: Workspace,
 ): Promise<string> {
@@ -46,7 +46,7 @@ export async function cacheKey(
     plan,
     review
       ? [settings.options.failOn === "warning", wantsSecondLook(settings)]
-      : [sentinel?.written, fail?.written, pass?.written],
+      : [sentinel?.written, fail?.written, pass?.written, ...failIf ? [failIf.condition] : []],
     [agent.name, config.agents.get(agent.name)?.command?.argv],
     agent.host ? ambientOf(workspace, agent.host) : null,
     // That an agent is signed out shows only once it is started, so the pass may be a stand-in's.

@@ -1,4 +1,4 @@
-import { AgentError } from "../base/mod.ts";
+import { AgentError, parseJson } from "../base/mod.ts";
 import { isBlank, isGate } from "../prompt/mod.ts";
 import {
   type PreparedRun,
@@ -48,6 +48,17 @@ function messageFor(text: string, { label, change, options, prompt, facts }: Pre
   return { text, label, change, rules: prompt.metadata.rules, failOn: options.failOn, dismissed };
 }
 
+async function* answerTo(
+  message: Message,
+  session: SharedSession,
+  { answerType }: PreparedRun,
+  context: Context,
+): Running {
+  if (answerType === undefined) return yield* takeTurn(session, message, context);
+  const { takeTypedTurn } = await import("./typed_answer.ts");
+  return yield* takeTypedTurn(session, message, answerType, context);
+}
+
 /** One text in a session of its own, unless it has passed before. */
 async function* runAlone(
   body: string,
@@ -61,6 +72,15 @@ async function* runAlone(
     !options.backend;
   const key = mayCache && await cacheKey(body, rules, planned, context.workspace);
   const cached = key && options.cache !== false && readCachedPass(key, context.workspace);
+  if (cached && prepared.answerType) {
+    return emptyResult({
+      ...cached,
+      data: parseJson(cached.text),
+      verdict: "pass",
+      ended: true,
+      cached: true,
+    });
+  }
   if (cached) {
     const said = { messages: [cached.text], toolCalls: 0, raw: null };
     const { findings, verdict } = await judge(said, message, context);
@@ -72,7 +92,7 @@ async function* runAlone(
   const session = SharedSession.around(prepared, { ...start, oneTurn: true });
   let result: RunResult;
   try {
-    result = yield* takeTurn(session, message, context);
+    result = yield* answerTo(message, session, prepared, context);
   } finally {
     await session.close();
   }
@@ -107,7 +127,7 @@ export async function* runPrepared(
   }
   if (shared && joins(prepared, shared)) {
     return forgiveOutage(
-      yield* takeTurn(shared, messageFor(text, prepared), context),
+      yield* answerTo(messageFor(text, prepared), shared, prepared, context),
       options,
       context,
     );

@@ -37,6 +37,7 @@ const FOREIGN_KEYS = [
   "argument",
   "templates",
   "preview",
+  "outputs",
   "reviews",
   "reviewed",
   "reviewer",
@@ -194,6 +195,20 @@ export async function lintPrompt(location: PromptLocation, scope: LintScope): Pr
       found.warn(1, "The prompt has no text");
     }
     lintVariables(prompt, pieces, found);
+    if (prompt.metadata.isTyped) {
+      const { answerTypeFor } = await import("./typed_answer.ts");
+      const interaction = {
+        note() {},
+        warn: (message: string) => found.warn(prompt.header.lines.output, message),
+      };
+      await answerTypeFor(prompt, {
+        workspace,
+        interaction,
+        signal: new AbortController().signal,
+        dryRun: true,
+        options: {},
+      });
+    }
     lintForClaude(prompt, pieces, found);
     for (
       const { body, file, bodyLine } of pieces.filter(({ template }) => template === undefined)

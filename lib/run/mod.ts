@@ -5,7 +5,7 @@ export { readGiven } from "./given.ts";
 export { askingContext, knownNames } from "./inputs.ts";
 export { lintPrompt, type LintScope } from "./lint.ts";
 export { clearLog, type LogEntry, loggedRuns, logRun, versionOfFiles } from "./log.ts";
-export { type Emit, type Ended, eventsOf, inPool } from "./pool.ts";
+export { type Emit, type Ended, eventsOf, inPool, pooled } from "./pool.ts";
 export { prepare, preparePrompt } from "./prepare.ts";
 export type { Request } from "./request.ts";
 export {
@@ -21,3 +21,4 @@ export {
   succeeded,
   totalUsage,
 } from "./result.ts";
+export { priced } from "./turn.ts";

@@ -46,57 +46,86 @@ export async function* eventsOf(
   return await result;
 }
 
-/** Many runs, of which `jobs` go at once. */
-export interface Pool<Item> {
-  items: readonly Item[];
+/** Many pieces of work, of which `jobs` go at once. */
+export interface Work<Item, Outcome> {
+  items: Iterable<Item>;
   jobs: number;
+  work(item: Item, context: Context): Promise<Outcome>;
+  /** Whether an outcome is a reason to start no more. */
+  stops?(outcome: Outcome): boolean;
+}
+
+/** Gives the outcomes in the order of the items, and keeps none that it has given. A reader that leaves early stops the work. */
+export async function* pooled<Item, Outcome>(
+  { items, jobs, work, stops }: Work<Item, Outcome>,
+  context: Context,
+): AsyncGenerator<Outcome> {
+  const leaving = new AbortController();
+  const signal = AbortSignal.any([context.signal, leaving.signal]);
+  const own = { ...context, interaction: withoutRepeats(context.interaction), signal };
+  const waiting = items[Symbol.iterator]();
+  const started: Promise<Outcome>[] = [];
+  let [running, isStopped] = [0, false];
+  const fill = (): void => {
+    while (running < jobs && !isStopped && !signal.aborted) {
+      const { done, value } = waiting.next();
+      if (done) return;
+      running++;
+      const outcome = work(value, own).then((ended) => {
+        isStopped ||= stops?.(ended) ?? false;
+        running--;
+        fill();
+        return ended;
+      });
+      // It is thrown below, in its turn.
+      outcome.catch(() => isStopped = true);
+      started.push(outcome);
+    }
+  };
+  try {
+    fill();
+    for (let next = started.shift(); next; next = started.shift()) yield await next;
+  } finally {
+    leaving.abort(new InterruptedError());
+    await Promise.allSettled(started);
+  }
+}
+
+/** Many runs. */
+export interface Pool<Item> extends Pick<Work<Item, unknown>, "items" | "jobs"> {
   start(item: Item, context: Context): AsyncIterable<RunEvent>;
-  /** Whether a result is a reason to start no more. */
   stops?(result: RunResult): boolean;
 }
 
-/** A run of a pool that has ended, with its events less the text that streamed. */
+/** A run that has ended, with its events less the text that streamed. */
 export interface Ended<Item> {
   item: Item;
   events: RunEvent[];
   result: RunResult;
 }
 
-/** Gives the runs of a pool in the order of its items. A reader that leaves early stops them. */
-export async function* inPool<Item>(
+/** Runs to the end, and keeps what happened for a reader whose turn has not come. */
+export async function runToItsEnd<Item>(
+  item: Item,
+  running: AsyncIterable<RunEvent>,
+): Promise<Ended<Item>> {
+  const events: RunEvent[] = [];
+  const result = await resultOf(
+    running,
+    (event) => void (event.type !== "text" && events.push(event)),
+  );
+  return { item, events, result };
+}
+
+/** Gives the runs of a pool in the order of its items. */
+export function inPool<Item>(
   { items, jobs, start, stops }: Pool<Item>,
   context: Context,
 ): AsyncGenerator<Ended<Item>> {
-  const leaving = new AbortController();
-  const signal = AbortSignal.any([context.signal, leaving.signal]);
-  const own = { ...context, interaction: withoutRepeats(context.interaction), signal };
-  const slots = items.map((item) => ({
-    item,
-    ...Promise.withResolvers<Ended<Item> | undefined>(),
-  }));
-  const waiting = slots.toReversed();
-  const work = async (): Promise<void> => {
-    for (let slot = waiting.pop(); slot; slot = waiting.pop()) {
-      const events: RunEvent[] = [];
-      const result = await resultOf(
-        start(slot.item, own),
-        (event) => void (event.type !== "text" && events.push(event)),
-      );
-      slot.resolve({ item: slot.item, events, result });
-      if (signal.aborted || stops?.(result)) {
-        for (const unsent of waiting.splice(0)) unsent.resolve(undefined);
-      }
-    }
-  };
-  const workers = Promise.all(Array.from({ length: Math.min(jobs, items.length) }, work));
-  try {
-    for (const { promise } of slots) {
-      const ended = await Promise.race([promise, workers.then(() => promise)]);
-      if (ended === undefined) return;
-      yield ended;
-    }
-  } finally {
-    leaving.abort(new InterruptedError());
-    await workers.catch(() => {});
-  }
+  return pooled({
+    items,
+    jobs,
+    work: (item, own) => runToItsEnd(item, start(item, own)),
+    stops: ({ result }) => stops?.(result) ?? false,
+  }, context);
 }

@@ -36,7 +36,12 @@ import {
   promptRequirements,
   withheld,
 } from "../trust/mod.ts";
-import { type Context, displayPath, type PromptLocation } from "../workspace/mod.ts";
+import {
+  type Context,
+  displayPath,
+  type PromptLocation,
+  type SourceFile,
+} from "../workspace/mod.ts";
 import { admitPrompt, locate } from "./admission.ts";
 import { renderToFit } from "./budget.ts";
 import { runEffects } from "./effects.ts";
@@ -79,7 +84,13 @@ export async function preparePrompt(
   });
   admitPrompt(prompt, request, context);
   const assembly = await assemble(prompt, workspace);
-  context.facts.version = versionOfFiles(assembly.pieces.map(({ file }) => file));
+  const typed = metadata.isTyped || options.schema !== undefined
+    ? await import("./typed_answer.ts")
+    : undefined;
+  const answerType = await typed?.answerTypeFor(prompt, context);
+  context.facts.version = versionOfFiles(
+    [...assembly.pieces, answerType ?? {}].flatMap(({ file }: { file?: SourceFile }) => file ?? []),
+  );
   for (const { glob, path, line } of assembly.emptyGlobs) {
     interaction.warn(`${displayPath(workspace, path)}:${line}: "${glob}" matches no file`);
   }
@@ -98,7 +109,7 @@ export async function preparePrompt(
   const { variables, change } = inputs;
   if (facts.gate) warnOfOwnJudge(pieces, inputs, context);
   const label = `/${name} ${inputs.given.text}`.trim();
-  const prepared = { prompt, label, variables, options, session, change, facts };
+  const prepared = { prompt, label, variables, options, session, change, facts, answerType };
   const skipped = reasonToSkip(prompt, inputs, options.dryRun);
   if (skipped !== undefined) {
     const isUnstaged = skipped === "diff" && facts.review &&
@@ -123,8 +134,13 @@ export async function preparePrompt(
   const finish = (text: string): string =>
     session ? paragraphs(session.plan.lead, wrap(text, session.settings)) : text;
   const overhead = finish("x").length - 1 + (session ? systemTextOf(session.plan).length : 0);
-  const gate = isGate(metadata.rules) && !renderOnly;
-  const render = (): Promise<string> => renderPieces(pieces, values, effects, context);
+  // The parts of a split diff could not make one value.
+  const gate = isGate(metadata.rules) && !renderOnly && !answerType;
+  const render = async (): Promise<string> =>
+    paragraphs(
+      await renderPieces(pieces, values, effects, context),
+      answerType && typed?.demandFor(answerType),
+    );
   const bodies = await renderToFit(
     { name, gate, variables, change, knowledge, overhead, render },
     options,

@@ -1,10 +1,12 @@
 import type { RunOptions } from "../session/mod.ts";
-import type { SourceFile, Turn } from "../workspace/mod.ts";
+import type { PromptLocation, SourceFile, Turn } from "../workspace/mod.ts";
 
 /** What a front end asks for. */
 export interface Request {
   /** A prompt's name or, unless the caller is a model, a path. */
   name: string;
+  /** @internal The file, where it has been found already. */
+  location?: PromptLocation;
   /** What followed the name, less our options: `name=value`, `--name value` and plain words. */
   words?: readonly string[];
   /** The same as one typed line, from a chat. It is split as a shell would, and expands nothing. */

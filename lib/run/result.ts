@@ -9,6 +9,8 @@ export interface RunResult {
   text: string;
   /** `null` where the prompt gives no verdict, or none was reached. */
   verdict: "pass" | "fail" | null;
+  /** The value of a typed answer. */
+  data?: unknown;
   /** The remarks on lines of code that the answer holds. */
   findings: Finding[];
   /** Whether the answer holds the prompt's `sentinel`. */
@@ -113,6 +115,7 @@ export function resultJson(result: RunResult): Record<string, unknown> {
     findings: findingsJson(result.findings),
     skipped: result.skipped ?? null,
     advisory: result.advisory ?? false,
+    data: result.data ?? null,
     ...requestedDismissals(result).length > 0 &&
       { dismissals_requested: requestedDismissals(result) },
   };

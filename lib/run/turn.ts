@@ -47,6 +47,8 @@ class SentinelCut {
 export interface Message extends Standard {
   text: string;
   label?: string;
+  /** Its answer is not shown as it streams, since only a part of it may count. */
+  isWithheld?: boolean;
 }
 
 /** An exchange with the agent, which gave an answer or an error. */
@@ -60,7 +62,7 @@ interface Exchange {
 
 async function* exchange(
   session: SharedSession,
-  { text, label, rules }: Message,
+  { text, label, rules, isWithheld }: Message,
   context: Context,
 ): AsyncGenerator<RunEvent, Exchange> {
   const cut = new SentinelCut(rules);
@@ -81,7 +83,7 @@ async function* exchange(
           : "";
       }
       const passed = cut.pass(event);
-      if (passed) yield passed;
+      if (passed && !(isWithheld && passed.type === "text")) yield passed;
     }
     if (had.answer === undefined) throw new AgentError("died", "The agent ended without an answer");
   } catch (thrown) {
@@ -110,7 +112,7 @@ async function judgeExchange(
 }
 
 /** The usage with its cost: the agent's own figure, or else by the config's price for one of `names`. */
-function priced(
+export function priced(
   usage: Usage | null,
   names: readonly (string | null | undefined)[],
   config: Config,

@@ -92,6 +92,7 @@ export class LiveSession {
       void (text.trim() && this.#turn?.context.interaction.note(text.trimEnd()));
     return {
       ...this.#options,
+      settings: this.#settings,
       askPermission: interaction.askPermission && access !== "none" ? askPermission : undefined,
       onStderr: options.verbose ? onStderr : undefined,
     };

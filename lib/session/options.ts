@@ -47,6 +47,10 @@ export interface RunOptions {
   secondLook?: boolean;
   /** Count the dismissals that the change itself adds. */
   acceptDismissals?: boolean;
+  /** The answer must be JSON of this shape: a JSON Schema, a Picoschema, or the path of one. */
+  schema?: string | Readonly<Record<string, unknown>>;
+  /** @internal By provider, the variables that a test gives in its place. */
+  provided?: Readonly<Record<string, Readonly<Record<string, unknown>>>>;
   /** False keeps the run out of the log. */
   log?: boolean;
   /** What `git_diff` reads. */

@@ -1,5 +1,6 @@
 import type { Diff } from "../git/mod.ts";
 import type { Prompt, Variable } from "../prompt/mod.ts";
+import type { AnswerType } from "../typed/mod.ts";
 import type { RunFacts, RunOptions } from "./options.ts";
 import type { SessionPlan } from "./plan.ts";
 import type { Settings } from "./settings.ts";
@@ -22,6 +23,8 @@ export interface PreparedRun {
   options: RunOptions;
   /** @internal The change that the prompt shows, if it shows one. */
   change?: Diff;
+  /** @internal What the answer must be, if it is JSON. */
+  answerType?: AnswerType;
   /** @internal What is known of the run. */
   facts?: RunFacts;
   /** @internal Who answers, and with what. Absent when only the text was wanted. */

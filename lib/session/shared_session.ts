@@ -72,6 +72,36 @@ export class SharedSession {
     return new SharedSession(prepared.session.settings, prepared.session.plan, start, prepared);
   }
 
+  /** @internal A session for the same prompt and choices, on the agent that these settings stood in for. */
+  static async behind(
+    { options, metadata, inherited }: Settings,
+    context: Context,
+    start: SessionStart,
+  ): Promise<SharedSession> {
+    const run = await openRun({ ...options, backend: undefined }, context);
+    return new SharedSession(await resolveSettings({ metadata, inherited }, run), undefined, start);
+  }
+
+  /** @internal A session that knows all that was said in this one, and whose agent can only answer. */
+  withoutTools(): SharedSession {
+    const turns = this.#log.map(({ role, text, sent }) => ({ role, text: sent ?? text }));
+    const settings: Settings = {
+      ...this.#settings,
+      access: "none",
+      allowedTools: [],
+      mayFallBack: false,
+      mode: undefined,
+      system: {},
+    };
+    const options = {
+      ...settings.options,
+      access: settings.access,
+      mode: undefined,
+      system: undefined,
+    };
+    return new SharedSession({ ...settings, options }, undefined, { turns, oneTurn: true });
+  }
+
   /** The turns so far, oldest first. A prompt's turn is its call: `/name words`. */
   get turns(): Turn[] {
     return this.#log.map(({ role, text }) => ({ role, text }));

@@ -1,4 +1,4 @@
-import { isRecord, PromptRunError, textOf } from "../base/mod.ts";
+import { isRecord, PromptRunError, recordOf, textOf } from "../base/mod.ts";
 import { type ArgumentSpec, toBoolean, variableKey } from "../prompt/mod.ts";
 import type { Action } from "./workflow.ts";
 
@@ -8,9 +8,13 @@ export type Variables = Map<string, unknown>;
 /** The flags that say how the last action went, as they stand before the first. */
 export const FLAGS = { success: true, failure: false, is_error: false } as const;
 
-/** What a prompt step gives. In a string it stands for its `content`. */
-export function answerValue(content: string, verdict: string | null): Record<string, unknown> {
-  return { content, verdict };
+/** What a prompt step gives. In a string it stands for its `content`. A typed answer adds its fields. */
+export function answerValue(
+  content: string,
+  verdict: string | null,
+  data?: unknown,
+): Record<string, unknown> {
+  return { ...recordOf(data), content, verdict, ...data !== undefined && { data } };
 }
 
 const SET_BY: Partial<Record<Action["kind"], string[]>> = {

@@ -1,12 +1,24 @@
 // The keys of `prompt_config.json`. The checks and `prompt_config.schema.json` both come from here.
 import {
-  didYouMean,
-  isRecord,
+  about,
+  asList,
+  byName,
+  isText,
   type Json,
+  leaf,
+  LIST,
+  listOf,
+  objectShape,
   parseDuration,
   parseJson,
   type Problem,
   PromptRunError,
+  type Shape,
+  type Spot,
+  spotName,
+  SWITCH,
+  TEXTS,
+  textShape,
 } from "../base/mod.ts";
 import type { SourceFile } from "./layers.ts";
 
@@ -51,97 +63,9 @@ export interface ConfigFile {
   prices?: Record<string, { input?: number; output?: number }>;
 }
 
-/** The key being checked, and where to tell of it. */
-interface Spot {
-  keys: string[];
-  report(keys: string[], severity: Problem["severity"], message: string, hint: string): void;
-}
-
-interface Shape<Value> {
-  schema: Json;
-  /** The value, mended where it has one clear meaning. */
-  conform(value: unknown, spot: Spot): Value | undefined;
-}
-
-const nameOf = ({ keys }: Spot): string => keys.length === 0 ? "the config" : `"${keys.join(".")}"`;
-const isText = (value: unknown): value is string => typeof value === "string" && value !== "";
-
-function leaf<Value>(
-  expected: string,
-  schema: Json,
-  read: (value: unknown) => unknown,
-): Shape<Value> {
-  const conform = (value: unknown, spot: Spot): Value | undefined => {
-    const mended = read(value) as Value | undefined;
-    const message = `Cannot use ${JSON.stringify(value).slice(0, 60)} for ${nameOf(spot)}`;
-    if (mended === undefined) spot.report(spot.keys, "error", message, `Write ${expected}.`);
-    return mended;
-  };
-  return { schema, conform };
-}
-
-const RECORD = leaf<Json>(
-  "an object, in { }",
-  { type: "object" },
-  (value) => isRecord(value) ? value : undefined,
-);
-
-/** An object with these keys or, with `others`, any key. */
-function object<Value>(
-  shapes: { [Key in keyof Value]-?: Shape<Value[Key]> },
-  others?: Shape<unknown>,
-): Shape<Value> {
-  const known = new Map(Object.entries<Shape<unknown>>(shapes));
-  const properties = Object.fromEntries([...known].map(([key, { schema }]) => [key, schema]));
-  const conform = (value: unknown, spot: Spot): Value =>
-    Object.fromEntries(
-      Object.entries(RECORD.conform(value, spot) ?? {}).flatMap(([written, member]) => {
-        const isMeant = (name: string): boolean =>
-          name.replaceAll("-", "_") === written.replaceAll("-", "_");
-        const [key, keys] = [[...known.keys()].find(isMeant) ?? written, [...spot.keys, written]];
-        const shape = known.get(key) ?? others;
-        if (shape) return member === null ? [] : [[key, shape.conform(member, { ...spot, keys })]];
-        // A hook that is passed over would let every commit through.
-        const isHook = keys[0] === "hooks";
-        const hint = didYouMean(key, known.keys()) +
-          (isHook ? `The keys are ${[...known.keys()].join(", ")}.` : "It is ignored.");
-        spot.report(
-          keys,
-          isHook ? "error" : "warning",
-          `Unknown key "${written}" in ${nameOf(spot)}`,
-          hint,
-        );
-        return [];
-      }),
-    ) as Value;
-  return {
-    schema: { type: "object", additionalProperties: others?.schema ?? false, properties },
-    conform,
-  };
-}
-
-const byName = <Value>(shape: Shape<Value>): Shape<Record<string, Value>> => object({}, shape);
-
-function about<Value>(description: string, { schema, conform }: Shape<Value>): Shape<Value> {
-  return { schema: { description, ...schema }, conform };
-}
-
-function text<Value = string>(expected: string, pattern = "."): Shape<Value> {
-  const accepts = (value: unknown): boolean => isText(value) && new RegExp(pattern).test(value);
-  return leaf(expected, { type: "string", pattern }, (value) => accepts(value) ? value : undefined);
-}
-
-/** A lone string stands for a list of one. */
-const asList = (value: unknown): unknown =>
-  [value].flat().every(isText) ? [value].flat() : undefined;
-const LIST = { type: ["array", "string"], items: { type: "string", minLength: 1 } };
-const NAME = text("a name in quotes");
+const NAME = textShape("a name in quotes");
 const GLOBS = leaf<string[]>('a list of globs, such as ["*.snap"]', LIST, asList);
-const SWITCH = leaf<boolean>(
-  "true or false",
-  { type: "boolean" },
-  (value) => typeof value === "boolean" ? value : undefined,
-);
+
 const GRANT = about(
   "All of its sort, or a list of paths, hosts, variables or programs.",
   leaf<boolean | string[]>(
@@ -166,80 +90,67 @@ const TIME = leaf<number | string>(
   (value) => parseDuration(String(value)) && value,
 );
 
-const TEXTS = byName(
-  leaf<string>(
-    "a text in quotes",
-    { type: ["string", "number", "boolean"] },
-    (value) => typeof value === "object" ? undefined : String(value),
-  ),
-);
 const PRICE = leaf<number>(
   "US dollars for a million tokens",
   { type: "number", minimum: 0 },
   (value) => typeof value === "number" && value >= 0 ? value : undefined,
 );
 
-const HOOK_ENTRY = object<HookEntry>({
+const HOOK_ENTRY = objectShape<HookEntry>({
   prompt: NAME,
   variables: TEXTS,
   paths: about("Run it only for these files.", GLOBS),
   agent: NAME,
   model: NAME,
   timeout: TIME,
-  fail_on: text('"error", "warning" or "never"', "^(error|warning|never)$"),
+  fail_on: textShape('"error", "warning" or "never"', "^(error|warning|never)$"),
   fail_open: SWITCH,
 });
 
-/** A lone entry stands for a list of one, and a name for an entry with no more to say. */
-const HOOK_ENTRIES: Shape<HookEntry[]> = {
-  schema: {
-    type: ["array", "string", "object"],
-    items: { anyOf: [NAME.schema, { ...HOOK_ENTRY.schema, required: ["prompt"] }] },
+/** A name stands for an entry with no more to say. */
+const HOOK_ENTRIES = listOf<HookEntry>({
+  schema: { anyOf: [NAME.schema, { ...HOOK_ENTRY.schema, required: ["prompt"] }] },
+  conform(written, spot) {
+    const entry = HOOK_ENTRY.conform(isText(written) ? { prompt: written } : written, spot);
+    if (entry?.prompt) return entry;
+    spot.report(
+      spot.keys,
+      "error",
+      `Cannot find the prompt of ${spotName(spot)}`,
+      'Write its name as "prompt".',
+    );
   },
-  conform: (value, spot) =>
-    [value].flat().flatMap((written, at) => {
-      const own = { ...spot, keys: [...spot.keys, String(at)] };
-      const entry = HOOK_ENTRY.conform(isText(written) ? { prompt: written } : written, own);
-      if (entry?.prompt) return [entry];
-      spot.report(
-        own.keys,
-        "error",
-        `Cannot find the prompt of ${nameOf(own)}`,
-        'Write its name as "prompt".',
-      );
-      return [];
-    }),
-};
+});
 
 // deno-fmt-ignore
-const CONFIG: Shape<ConfigFile> = object<ConfigFile>({
+const CONFIG: Shape<ConfigFile> = objectShape<ConfigFile>({
   $schema: NAME,
   default_agent: about("The agent to use unless a flag, the environment or the prompt names one. The user's choice beats the project's.", NAME),
-  agents: byName(object({
+  agents: byName(objectShape({
     model: about("The model, unless a flag or the prompt names one.", NAME),
-    system_prompt_wrapper: about("Text around every prompt.", text('a text with "%s" or "{prompt_content}" where the prompt goes', "%s|\\{prompt_content\\}")),
+    system_prompt_wrapper: about("Text around every prompt.", textShape('a text with "%s" or "{prompt_content}" where the prompt goes', "%s|\\{prompt_content\\}")),
     command: about("A program and its arguments. It gets the prompt on stdin and answers on stdout. A project's needs trust.", COMMAND),
-    protocol: about("Set where the command speaks the Agent Client Protocol.", text<"acp">('"acp"', "^acp$")),
+    protocol: about("Set where the command speaks the Agent Client Protocol.", textShape<"acp">('"acp"', "^acp$")),
     env: about("Variables for the agent's program. A project's need trust.", TEXTS),
     args: about("Further flags for the agent's CLI. Only the user's own config can set them.", leaf<string[]>('a list, such as ["--flag", "value"]', LIST, asList)),
-    confined_to: about("The most that the command can do by itself. Runs at or above that level stop saying that it is not enforced.", text<"none" | "read" | "edit">('"none", "read" or "edit"', "^(none|read|edit)$")),
+    confined_to: about("The most that the command can do by itself. Runs at or above that level stop saying that it is not enforced.", textShape<"none" | "read" | "edit">('"none", "read" or "edit"', "^(none|read|edit)$")),
   })),
-  providers: byName(object({
+  providers: byName(objectShape({
     permissions: about("What a sandboxed provider may do beyond reading the project. A project's grants need trust.",
-      object<Permissions>({ read: GRANT, write: GRANT, net: GRANT, env: GRANT, run: GRANT })),
+      objectShape<Permissions>({ read: GRANT, write: GRANT, net: GRANT, env: GRANT, run: GRANT })),
     timeout: about("How long the provider may run. Ten seconds unless set.", TIME),
   })),
-  diff: object({
+  diff: objectShape({
     exclude: about("Globs of further files to leave out of the diff.", GLOBS),
     include: about("Globs of files to keep in the diff even so.", GLOBS),
   }),
-  review: object({
+  review: objectShape({
     skip: about("Globs of files that need no review. A change that touches nothing else asks no model.", GLOBS),
     second_look: about("Let a review that ends in warnings read the code, to settle them.", SWITCH),
   }),
   hooks: about("The prompts that each git hook runs, once prompt-run --setup git-hook has installed it.",
-    object<NonNullable<ConfigFile["hooks"]>>({ "pre-commit": HOOK_ENTRIES, "prepare-commit-msg": HOOK_ENTRIES, "commit-msg": HOOK_ENTRIES, "pre-push": HOOK_ENTRIES })),
-  prices: about("By model, US dollars for a million tokens. They count where the agent states no cost.", byName(object({ input: PRICE, output: PRICE }))),
+    objectShape<NonNullable<ConfigFile["hooks"]>>({ "pre-commit": HOOK_ENTRIES, "prepare-commit-msg": HOOK_ENTRIES, "commit-msg": HOOK_ENTRIES, "pre-push": HOOK_ENTRIES })),
+  prices: about("By model, US dollars for a million tokens. They count where the agent states no cost.", byName(objectShape({ input: PRICE, output: PRICE }))),
 });
 
 /** The config's keys as JSON Schema, for editors. */
@@ -255,7 +166,13 @@ export async function inspectConfigFile(
   const jsonc = () => import("../base/jsonc.ts");
   const value = parseJson(source) ?? (await jsonc()).parseJsonc(source, path);
   const found: Parameters<Spot["report"]>[] = [];
-  const config = CONFIG.conform(value, { keys: [], report: (...problem) => found.push(problem) }) ??
+  const config = CONFIG.conform(value, {
+    keys: [],
+    whole: "the config",
+    // A hook that is passed over would let every commit through.
+    isStrict: ([key]) => key === "hooks",
+    report: (...problem) => found.push(problem),
+  }) ??
     {};
   const problems = await Promise.all(found.map(async ([keys, severity, cause, hint]) => {
     const line = (await jsonc()).lineOfKey(source, keys);

@@ -2,6 +2,7 @@
 // deno-fmt-ignore-file
 import starter_commands_conventions_md from "../../prompts/.starter/commands/conventions.md" with { type: "text" };
 import starter_commands_hello_md from "../../prompts/.starter/commands/hello.md" with { type: "text" };
+import starter_commands_hello_test_yaml from "../../prompts/.starter/commands/hello.test.yaml" with { type: "text" };
 import starter_includes_project_conventions_md from "../../prompts/.starter/includes/project-conventions.md" with { type: "text" };
 import starter_personas_maintainer_md from "../../prompts/.starter/personas/maintainer.md" with { type: "text" };
 import system_committer_md from "../../prompts/.system/committer.md" with { type: "text" };
@@ -58,13 +59,17 @@ import modes_reviewer_md from "../../prompts/modes/reviewer.md" with { type: "te
 import modes_rule_checker_md from "../../prompts/modes/rule-checker.md" with { type: "text" };
 import modes_tester_md from "../../prompts/modes/tester.md" with { type: "text" };
 import prompt_config_json from "../../prompts/prompt_config.json" with { type: "text" };
+import runtime_answer_json_md from "../../prompts/runtime/answer-json.md" with { type: "text" };
 import runtime_answer_only_md from "../../prompts/runtime/answer-only.md" with { type: "text" };
+import runtime_answer_schema_md from "../../prompts/runtime/answer-schema.md" with { type: "text" };
 import runtime_ask_inline_md from "../../prompts/runtime/ask-inline.md" with { type: "text" };
 import runtime_ask_verdict_md from "../../prompts/runtime/ask-verdict.md" with { type: "text" };
 import runtime_dismissed_md from "../../prompts/runtime/dismissed.md" with { type: "text" };
 import runtime_earlier_turns_md from "../../prompts/runtime/earlier-turns.md" with { type: "text" };
+import runtime_judge_md from "../../prompts/runtime/judge.md" with { type: "text" };
 import runtime_left_out_md from "../../prompts/runtime/left-out.md" with { type: "text" };
 import runtime_memory_md from "../../prompts/runtime/memory.md" with { type: "text" };
+import runtime_mend_json_md from "../../prompts/runtime/mend-json.md" with { type: "text" };
 import runtime_not_utf8_md from "../../prompts/runtime/not-utf8.md" with { type: "text" };
 import runtime_part_md from "../../prompts/runtime/part.md" with { type: "text" };
 import runtime_rules_md from "../../prompts/runtime/rules.md" with { type: "text" };
@@ -78,6 +83,7 @@ import workflows_review_md from "../../prompts/workflows/review.md" with { type:
 export const EMBEDDED: Readonly<Record<string, string>> = {
   ".starter/commands/conventions.md": starter_commands_conventions_md,
   ".starter/commands/hello.md": starter_commands_hello_md,
+  ".starter/commands/hello.test.yaml": starter_commands_hello_test_yaml,
   ".starter/includes/project-conventions.md": starter_includes_project_conventions_md,
   ".starter/personas/maintainer.md": starter_personas_maintainer_md,
   ".system/committer.md": system_committer_md,
@@ -134,13 +140,17 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "modes/rule-checker.md": modes_rule_checker_md,
   "modes/tester.md": modes_tester_md,
   "prompt_config.json": prompt_config_json,
+  "runtime/answer-json.md": runtime_answer_json_md,
   "runtime/answer-only.md": runtime_answer_only_md,
+  "runtime/answer-schema.md": runtime_answer_schema_md,
   "runtime/ask-inline.md": runtime_ask_inline_md,
   "runtime/ask-verdict.md": runtime_ask_verdict_md,
   "runtime/dismissed.md": runtime_dismissed_md,
   "runtime/earlier-turns.md": runtime_earlier_turns_md,
+  "runtime/judge.md": runtime_judge_md,
   "runtime/left-out.md": runtime_left_out_md,
   "runtime/memory.md": runtime_memory_md,
+  "runtime/mend-json.md": runtime_mend_json_md,
   "runtime/not-utf8.md": runtime_not_utf8_md,
   "runtime/part.md": runtime_part_md,
   "runtime/rules.md": runtime_rules_md,

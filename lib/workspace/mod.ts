@@ -40,7 +40,7 @@ export {
   toolOf,
   tryFindPrompt,
 } from "./lookup.ts";
-export { isSearchable, rootsOf, searchOrder } from "./roots.ts";
+export { isSearchable, type Root, rootsOf, searchOrder } from "./roots.ts";
 export { Scratch, SCRATCH_PREFIX } from "./scratch.ts";
 export { formatTurns, lastTurnsOf, parseTurns, type Turn } from "./turns.ts";
 export {

@@ -112,6 +112,7 @@ function rootsIn<Holds extends Holding>(
     const holds = wanted.find((each) => each === holding);
     if (holds === undefined) continue;
     const [origin, ...starts] = bases[base];
+    if (origin === "user" && workspace.ignoresUser) continue;
     for (
       const path of starts.flatMap((start) => start ? folders.map((name) => join(start, name)) : [])
     ) {

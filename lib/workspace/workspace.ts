@@ -30,6 +30,10 @@ export interface Workspace {
   readonly sources: { readonly root: string; readonly cwd: string; readonly ref?: string };
   /** @internal The hashes of what the user has trusted for this session alone. */
   readonly approvedForNow?: Set<string>;
+  /** @internal The project whose prompt is being tested in this scratch repository. */
+  readonly standsFor?: Workspace;
+  /** @internal The user's own prompt folders are left out, so that every machine renders the same. */
+  readonly ignoresUser?: boolean;
 }
 
 const PROJECT_MARKERS = ["prompts", ".claude", ".prompt-run", ".swissarmyhammer", ".gemini"];
@@ -64,7 +68,8 @@ export function belongsToStranger(path: string): boolean {
 }
 
 /** What names the project in stored records: git's common directory, so worktrees share it. */
-export function projectIdentity({ gitRoot, root }: Workspace): string {
+export function projectIdentity({ gitRoot, root, standsFor }: Workspace): string {
+  if (standsFor) return projectIdentity(standsFor);
   if (gitRoot === undefined) return root;
   const dotGit = join(gitRoot, ".git");
   if (!isFile(dotGit)) return realPath(dotGit);

@@ -1,9 +1,9 @@
 import { assertEquals, assertThrows } from "@std/assert";
+import { parse } from "@std/toml";
 import { policyFor } from "../../lib/agents/gemini/policy.ts";
 import { acceptedResponses } from "../../lib/agents/gemini/stored_chat.ts";
 import { keepAccepted } from "../../lib/agents/gemini/verify.ts";
 import { AgentError } from "../../lib/base/mod.ts";
-import { parse } from "@std/toml";
 
 Deno.test("allowed-tools never become a wider rule on Gemini", () => {
   const narrow = ["Edit(docs/**)", "WebFetch(domain:a.example)", "Bash(git * --dry-run)", "Bash()"];

@@ -1,4 +1,5 @@
 import { assert, assertEquals } from "@std/assert";
+import * as fc from "fast-check";
 import { AcpReader } from "../../lib/agents/acp/reader.ts";
 import { CLAUDE_EVENTS, ClaudeReader } from "../../lib/agents/claude/reader.ts";
 import { EventLines } from "../../lib/agents/event_lines.ts";
@@ -8,7 +9,6 @@ import { keepAccepted } from "../../lib/agents/gemini/verify.ts";
 import type { AgentEvent } from "../../lib/agents/mod.ts";
 import { AgentError } from "../../lib/base/mod.ts";
 import { assertReached, checkProperty } from "../support/property.ts";
-import * as fc from "fast-check";
 
 const SPEAKER = { label: "Agent" };
 const SUCCESS = { claude: { is_error: false }, gemini: { status: "success" } };

@@ -1,5 +1,6 @@
 // deno task bench [--offline] [--runs N] [ROW...]
 import { join } from "@std/path";
+import { cpus } from "node:os";
 import { compile } from "../../scripts/compile.ts";
 import { main, ROOT, say, scriptArguments, withTempFolder } from "../../scripts/support.ts";
 import { startModelApi } from "../support/model_api.ts";
@@ -7,7 +8,6 @@ import { scratchProject } from "../support/project.ts";
 import { cachedPass, chatTurn, gate } from "./agent_rows.ts";
 import { bigDiff, dryRun, geminiHook, manyPrompts } from "./local_rows.ts";
 import type { Figure, Goal, Row } from "./measure.ts";
-import { cpus } from "node:os";
 
 const ROWS = new Map<string, Row>([
   ["dry-run", dryRun],

@@ -1,4 +1,5 @@
 import { assert, assertEquals } from "@std/assert";
+import * as fc from "fast-check";
 import { parseSlashCommand } from "../../lib/chat/mod.ts";
 import { printable } from "../../lib/cli/terminal/characters.ts";
 import { Editor } from "../../lib/cli/terminal/editor.ts";
@@ -9,7 +10,6 @@ import { formatTurns, lastTurnsOf, parseTurns } from "../../lib/workspace/mod.ts
 import { scratchProject } from "../support/project.ts";
 import { checkProperty } from "../support/property.ts";
 import { jsonLines, said } from "./support.ts";
-import * as fc from "fast-check";
 
 const anyText = fc.string({ unit: "binary" });
 const keystrokes = fc.array(

@@ -1,5 +1,5 @@
-import { delay } from "@std/async/delay";
 import { assert, assertEquals, assertRejects, assertStringIncludes } from "@std/assert";
+import { delay } from "@std/async/delay";
 import { InterruptedError } from "../../lib/base/mod.ts";
 import { terminalQuestions } from "../../lib/cli/terminal/questions.ts";
 import { Terminal } from "../../lib/cli/terminal/terminal.ts";

@@ -1,8 +1,8 @@
 import { assertEquals } from "@std/assert";
+import * as fc from "fast-check";
 import { attributesFrom } from "../../lib/git/mod.ts";
 import { scratchProject } from "../support/project.ts";
 import { checkProperty } from "../support/property.ts";
-import * as fc from "fast-check";
 
 const PATHS = [
   "a",

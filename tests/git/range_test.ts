@@ -191,7 +191,7 @@ Deno.test("no repository is a blank, but a broken one is an error", async () => 
   assertEquals(
     (await provide(bare, ["git_diff"], { gate: true, args: { diff: "x" }, change: { diff: "x" } }))
       .values,
-    {},
+    { diff: "x" },
   );
 
   await using broken = await branched();

@@ -174,7 +174,9 @@ Deno.test("a draft goes above the template, spares a given message, and stops no
 
 Deno.test("an entry grants nothing, and what it sets off in the user's own prompts needs trust", async () => {
   await using project = await scratchProject({
-    homeFiles: { ".prompt-run/commands/mine.md": "---\npass_sentinel: PASS\n---\n!`sh -c {{c}}`" },
+    homeFiles: {
+      ".prompt-run/commands/mine.md": "---\npass_sentinel: PASS\n---\nSee !`sh -c {{c}}`",
+    },
   });
   project.useCommandAgent(REVIEWER);
   const withEntry = (entry: object) => {

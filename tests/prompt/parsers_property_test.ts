@@ -1,4 +1,5 @@
 import { assert, assertEquals } from "@std/assert";
+import * as fc from "fast-check";
 import { PromptRunError } from "../../lib/base/mod.ts";
 import { parseCommandLine } from "../../lib/cli/parse.ts";
 import { runShell } from "../../lib/process/mod.ts";
@@ -7,7 +8,6 @@ import { parseTemplate } from "../../lib/prompt/template/template.ts";
 import { scratchProject, shellLine } from "../support/project.ts";
 import { checkProperty } from "../support/property.ts";
 import { promptOf, renderIn } from "./support.ts";
-import * as fc from "fast-check";
 
 const mix = (...pieces: string[]) =>
   fc.array(fc.oneof(fc.constantFrom(...pieces), fc.string({ maxLength: 4, unit: "grapheme" })), {

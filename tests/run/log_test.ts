@@ -19,7 +19,7 @@ Deno.test("each run that reaches an agent or the cache is logged, without its te
   await project.run(["dev:pre_commit"]);
   project.stage({ "a.js": "THE_CODE\n" });
   for (
-    const args of [["dev:pre_commit"], ["dev:pre_commit"], ["t", "--no-log"], ["t", "--dry-run"], [
+    const args of [["dev:pre_commit"], ["dev:pre_commit"], ["--no-log", "t"], ["t", "--dry-run"], [
       "t",
     ], ["review"]]
   ) await project.run(args);

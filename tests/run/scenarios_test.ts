@@ -87,6 +87,7 @@ for (const agent of REAL_AGENTS) {
       "findings",
       "skipped",
       "advisory",
+      "data",
     ]);
     assertEquals([code, json.result, json.agent, json.error, project.read("o/a.txt")], [
       0,

@@ -1,7 +1,7 @@
 import { assertEquals, assertStringIncludes } from "@std/assert";
+import * as fc from "fast-check";
 import { readEditorMessage } from "../../lib/serve/acp/content.ts";
 import { checkProperty } from "../support/property.ts";
-import * as fc from "fast-check";
 
 const words = fc.string({ unit: "grapheme" }).filter((text) => text.trim() !== "");
 const uri = fc.oneof(fc.webUrl(), words, words.map((path) => `file:///${path}`));

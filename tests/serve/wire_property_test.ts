@@ -1,7 +1,7 @@
 import { assertEquals } from "@std/assert";
+import * as fc from "fast-check";
 import { Wire } from "../../lib/serve/wire.ts";
 import { checkProperty } from "../support/property.ts";
-import * as fc from "fast-check";
 
 const LIMIT = 1500;
 const MALFORMED = ['{"jsonrpc":"2.0","id":5}', '{"jsonrpc":"2.0","id":6,"method":"m","params":3}'];

@@ -1,8 +1,8 @@
 import { assert, assertEquals } from "@std/assert";
+import * as fc from "fast-check";
 import { parseJsonc } from "../../lib/base/jsonc.ts";
 import { JsonDocument } from "../../lib/setup/json_document.ts";
 import { checkProperty } from "../support/property.ts";
-import * as fc from "fast-check";
 
 const gap = fc.constantFrom("", " ", "\n  ", "\r\n\t", " /* note, } */ ", ' // note "é😀", ]\n');
 const scalar = fc.constantFrom("1", "null", '"a, // b"', '"😀 /* }"');

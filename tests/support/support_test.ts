@@ -1,8 +1,8 @@
 import { assertEquals, assertRejects, assertThrows } from "@std/assert";
+import * as fc from "fast-check";
 import { scratchProject } from "./project.ts";
 import { checkProperty } from "./property.ts";
 import { open } from "./terminal.ts";
-import * as fc from "fast-check";
 
 Deno.test("a scratch project sees neither Node, Deno nor an agent", async () => {
   await using project = await scratchProject();

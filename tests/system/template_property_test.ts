@@ -1,7 +1,7 @@
 import { assertEquals } from "@std/assert";
+import * as fc from "fast-check";
 import { interpolate } from "../../lib/system/mod.ts";
 import { checkProperty } from "../support/property.ts";
-import * as fc from "fast-check";
 
 const SYNTAX = ["${", "}", "{", "`", "\\", "$", "'", '"', "(", ")", "=>", "?", ":", ".", "\n", " "];
 const noise = fc.array(fc.oneof(fc.constantFrom(...SYNTAX, "A", "\\u{", "/*"), fc.string()), {

@@ -1,14 +1,14 @@
 import { assert, assertEquals } from "@std/assert";
+import * as fc from "fast-check";
 import { PromptRunError } from "../../lib/base/mod.ts";
 import { runShell } from "../../lib/process/mod.ts";
-import { checkCondition, holds } from "../../lib/workflows/condition.ts";
+import { checkCondition, holds } from "../../lib/typed/condition.ts";
 import { parseAction } from "../../lib/workflows/parse/action.ts";
 import { readWorkflow } from "../../lib/workflows/parse/reader.ts";
 import { fillCommand, fillText, fillValue } from "../../lib/workflows/template.ts";
 import { scratchProject } from "../support/project.ts";
 import { assertReached, checkProperty } from "../support/property.ts";
 import { located, workflow } from "./support.ts";
-import * as fc from "fast-check";
 
 const soup = (pieces: string[], maxLength = 12) =>
   fc.array(

@@ -20,6 +20,7 @@ import { shadowingProblems } from "../../prompt/mod.ts";
 import { DISMISSALS_PATH, readDismissals, stillHolding } from "../../review/mod.ts";
 import { lintPrompt, type LintScope } from "../../run/mod.ts";
 import { checkCatalogue } from "../../system/mod.ts";
+import { checkTests } from "../../testing/mod.ts";
 import {
   allPrompts,
   CONFIG_NAME,
@@ -147,6 +148,7 @@ async function checkAll(
     shadowingProblems(known, workspace),
     hasOwnModes(workspace) ? await checkModes(workspace) : [],
     checkCatalogue(workspace),
+    checkTests(workspace),
     await checkDismissals(context),
     config ? await checkHooks(config, context) : [],
     config ? await checkProviders(workspace, config, signal) : [],

@@ -11,6 +11,7 @@ const NEXT_STEPS = `
 Try:
   prompt-run hello topic=testing --dry-run   see what would be sent
   prompt-run hello topic=testing             send it
+  prompt-run --test                          test it
   prompt-run --setup git-hook conventions    check each commit
 `;
 

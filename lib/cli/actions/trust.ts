@@ -7,6 +7,7 @@ import { modeRequirements } from "../../modes/mod.ts";
 import { assemble, isEffect, loadPrompt } from "../../prompt/mod.ts";
 import { openRun, type RunContext } from "../../session/mod.ts";
 import { systemRequirements } from "../../system/mod.ts";
+import { testRequirements } from "../../testing/mod.ts";
 import {
   agentCommandItem,
   approve,
@@ -62,6 +63,7 @@ export async function surveyTrust(given: Context): Promise<TrustItem[]> {
     ...await modeRequirements(workspace),
     ...systemRequirements(workspace),
     ...await hookRequirements(context),
+    ...await testRequirements(context),
   ];
   for (const [name, { command }] of config.agents) {
     found.push(agentCommandItem(name, config));

@@ -1,8 +1,8 @@
-import { estimateTokens } from "../../base/mod.ts";
+import { asLines, estimateTokens } from "../../base/mod.ts";
 import { type PreparedRun, systemTextOf } from "../../session/mod.ts";
 import type { Invocation } from "../options.ts";
 import { sanitized } from "./messages.ts";
-import { asLines, print, printJson } from "./streams.ts";
+import { print, printJson } from "./streams.ts";
 
 /** Prints what a dry run found, as text or as JSON, and returns the exit code. */
 export function printPlan(

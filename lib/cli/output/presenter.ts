@@ -1,5 +1,6 @@
 import { resolve } from "@std/path";
 import {
+  asLines,
   describeError,
   isFile,
   paragraphs,
@@ -16,7 +17,7 @@ import { sanitized, sayError } from "./messages.ts";
 import { Progress } from "./progress.ts";
 import { clearReports, isReviewFormat, reportOn, writeReports } from "./reports.ts";
 import { statusLine } from "./status_line.ts";
-import { asLines, print, printJson } from "./streams.ts";
+import { print, printJson } from "./streams.ts";
 
 /** What `--out` gets. A gate with no answer says why, or the last run's verdict would stay there. */
 function outText(result: RunResult, { options }: Invocation): string | undefined {

@@ -15,10 +15,8 @@ export function isReviewFormat(format: string): format is ReviewFormat {
 }
 
 /** The reports asked for, each with its path. */
-export function reportsOf(
-  { options, context }: Invocation,
-  formats: readonly string[] = REVIEW_FORMATS,
-): [string, string][] {
+export function reportsOf({ options, context }: Invocation): [string, string][] {
+  const formats: readonly string[] = options.test ? ["junit"] : REVIEW_FORMATS;
   return (options.report ?? []).map((written) => {
     const [, format = "", file] = /^(\w+)=(.+)$/s.exec(written) ?? [];
     if (file === undefined || !formats.includes(format)) {
@@ -33,8 +31,8 @@ export function reportsOf(
 }
 
 /** Deletes an earlier run's reports first of all, so that not even a kill leaves them standing. */
-export function clearReports(invocation: Invocation, formats?: readonly string[]): void {
-  for (const [, path] of reportsOf(invocation, formats)) {
+export function clearReports(invocation: Invocation): void {
+  for (const [, path] of reportsOf(invocation)) {
     if (invocation.options["dry-run"] || !isFile(path) || remove(realPath(path))) continue;
     throw new PromptRunError("context", "Cannot delete the old report", {
       path,

@@ -69,11 +69,6 @@ export function printJson(value: unknown, indent: number = Deno.stdout.isTermina
   );
 }
 
-/** The text, ending in a newline unless it is empty. */
-export function asLines(text: string): string {
-  return text === "" || text.endsWith("\n") ? text : `${text}\n`;
-}
-
 /** Rows of cells in aligned columns. The last cell of a row may be any length. */
 export function table(rows: readonly (readonly string[])[], indent = ""): string {
   const widths: number[] = [];

@@ -1,5 +1,6 @@
 import {
   abortable,
+  asLines,
   encodingOf,
   formatBytes,
   InterruptedError,
@@ -13,7 +14,7 @@ import type { Context } from "../../workspace/mod.ts";
 import type { Invocation } from "../options.ts";
 import { sanitized, say, sayError } from "../output/messages.ts";
 import { present } from "../output/presenter.ts";
-import { asLines, printError } from "../output/streams.ts";
+import { printError } from "../output/streams.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** A pipe's lines as they come, without their ends. */

@@ -1,7 +1,9 @@
 // The binary cannot import a file, and a real import would not be held to the sandbox's folders.
 // So each file becomes a function, and its imports become calls to the loader in `worker.ts`.
-import "../../base/node_globals.ts";
 import { dirname, fromFileUrl, isAbsolute, relative, resolve, toFileUrl } from "@std/path";
+import "../../base/node_globals.ts";
+import { parse, type Token, tokTypes } from "acorn";
+import { transform } from "sucrase";
 import {
   isFile,
   isInside,
@@ -12,8 +14,6 @@ import {
   sha256,
 } from "../../base/mod.ts";
 import type { CodeError, Job, Module } from "./protocol.ts";
-import { parse, type Token, tokTypes } from "acorn";
-import { transform } from "sucrase";
 
 /** A provider's code: its own file first, then all that it imports. */
 export interface Program {

@@ -1,10 +1,11 @@
+import { isRecord, recordOf, stringOf } from "../../base/mod.ts";
 import type { HeaderFields } from "./yaml.ts";
 
 /** The keys that make a prompt a gate. */
 export const GATE_KEYS: readonly string[] = ["fail_sentinel", "pass_sentinel"];
 
 /** The keys whose loss would let a gate pass, or let an agent do more than its author meant. */
-export const GUARD_KEYS: readonly string[] = ["sentinel", ...GATE_KEYS, "access"];
+export const GUARD_KEYS: readonly string[] = ["sentinel", ...GATE_KEYS, "fail_if", "access"];
 
 /** The keys that only prompt-run gives a meaning to. */
 export const RUN_KEYS: readonly string[] = [
@@ -32,6 +33,7 @@ export const OUR_KEYS: readonly string[] = [
   "disable_model_invocation",
   "mode",
   "model",
+  "output",
   "parameters",
   "review",
   "system",
@@ -49,6 +51,13 @@ export function normalizeKey(key: string): string {
 /** Other tools use these keys too, so each is ours only with a value of our shape. */
 const SHARED_KEYS: Record<string, (value: unknown) => boolean> = {
   review: (value) => /^(true|yes|on)$/i.test(String(value)),
+  // A bare word names a schema that only another tool knows.
+  output(value) {
+    const { format = "json", schema } = recordOf(value);
+    const hasSchema = isRecord(schema) ||
+      /\.(json|ya?ml)$|^(string|number|integer|boolean)\b/i.test(stringOf(schema));
+    return /^json$/i.test(stringOf(format)) && (hasSchema || "format" in recordOf(value));
+  },
 };
 
 /** Whether a header has one of `keys`. A shared key with a value of ours counts for any list. */

@@ -2,7 +2,8 @@ import { markFences, nearest, type Problem } from "../../base/mod.ts";
 import type { Header } from "./header.ts";
 import { GATE_KEYS, normalizeKey, OUR_KEYS } from "./keys.ts";
 
-const GATE_LINE = /^[ \t]*(?:<!--[ \t]*)?(?:((?:fail|pass)[_-]sentinel):|(review):[ \t]*true\b)/im;
+const GATE_LINE =
+  /^[ \t]*(?:<!--[ \t]*)?(?:((?:fail|pass)[_-]sentinel|fail_if):|(review):[ \t]*true\b)/im;
 
 /** A verdict key that has no effect, and why. With an error, the prompt would pass any answer. */
 export type LostVerdict = Omit<Problem, "path">;
@@ -20,7 +21,12 @@ function misspelt({ lines, values }: Header): LostVerdict[] {
     // "preview" and "reviewed" are other tools' keys.
     const mayBeReview = value === "true" && /^r.{4,5}$/.test(key);
     const meant = !OUR_KEYS.includes(key) &&
-      nearest(key, [...GATE_KEYS, "sentinel", ...mayBeReview ? ["review"] : []]);
+      nearest(key, [
+        ...GATE_KEYS,
+        "sentinel",
+        ...value.includes("data") ? ["fail_if"] : [],
+        ...mayBeReview ? ["review"] : [],
+      ]);
     const severity = meant === "sentinel" ? "warning" : "error";
     return meant
       ? [{ line, severity, message: `"${key}" is ignored. Did you mean "${meant}"?` }]

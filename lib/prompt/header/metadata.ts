@@ -18,6 +18,8 @@ export interface VerdictRules {
   review?: boolean;
   /** The answer is wanted bare, without any fence, quotes or remarks around it. */
   unwrap?: boolean;
+  /** A CEL condition on the answer's `data`, under which the run fails. */
+  failIf?: { condition: string; path: string; line: number };
 }
 
 /** A prompt's metadata, checked. */
@@ -30,6 +32,8 @@ export interface Metadata {
   interactive: false | "ask" | "chat";
   /** How the answer is judged. */
   rules: VerdictRules;
+  /** The answer must be JSON. */
+  isTyped: boolean;
   /** The providers to run. */
   providers: string[];
   /** The personas that lead the prompt. */
@@ -63,8 +67,8 @@ export interface Metadata {
 }
 
 /** A prompt is a gate when it can pass or fail. */
-export function isGate({ fail, pass, review = false }: VerdictRules): boolean {
-  return fail !== undefined || pass !== undefined || review;
+export function isGate({ fail, pass, failIf, review = false }: VerdictRules): boolean {
+  return fail !== undefined || pass !== undefined || failIf !== undefined || review;
 }
 
 /** The values that other tools' prompt files give to `mode`. */
@@ -134,6 +138,11 @@ export function readMetadata(header: HeaderFields, path: string): Metadata {
   );
   const [fail, pass] = GATE_KEYS.map((key) => readGatePattern(fields, key));
   const review = !fail && !pass && isOurs(header, "review");
+  const failIf = fields.has("fail_if")
+    ? { condition: fields.text("fail_if") ?? "", ...fields.placeOf("fail_if") }
+    : undefined;
+  // A schema that is not valid YAML must not pass for another tool's key.
+  if (/^\s+schema:|\{\s*schema:/m.test(header.written.output ?? "")) fields.any("output");
   return {
     argumentHint: looseText(values.argument_hint) ?? usage,
     args: readArgumentSpecs(header, path),
@@ -143,8 +152,10 @@ export function readMetadata(header: HeaderFields, path: string): Metadata {
       fail,
       pass,
       ...review && { review },
+      ...failIf && { failIf },
       ...toBoolean(values.unwrap) && { unwrap: true },
     },
+    isTyped: failIf !== undefined || isOurs(header, "output"),
     providers: [...new Set([...fields.list("context_providers"), ...review ? ["git_diff"] : []])],
     personas: fields.list("persona"),
     includes: fields.list("includes"),

@@ -1,5 +1,6 @@
 import { parse } from "@std/yaml";
-import { isRecord, LIMITS, messageOf } from "../../base/mod.ts";
+import { isRecord, LIMITS, messageOf, PromptRunError } from "../../base/mod.ts";
+import type { SourceFile } from "../../workspace/mod.ts";
 import { GATE_KEYS, GUARD_KEYS, normalizeKey, TEXT_KEYS } from "./keys.ts";
 
 /** The keys of a header. */
@@ -15,7 +16,8 @@ export interface HeaderFields {
 }
 
 const KEY_LINE = /^(["']?)([A-Za-z_$][\w.$-]*(?: [\w.-]+)?)\1[ \t]*:/;
-const GUARD_LINE = /^[ \t-]*["']?((?:fail|pass)[_-]?sentinel|sentinel|access)["']?[ \t]*[:=]/i;
+const GUARD_LINE =
+  /^[ \t-]*["']?((?:fail|pass)[_-]?sentinel|fail[_-]?if|sentinel|access)["']?[ \t]*[:=]/i;
 /** One line that YAML would reject, or read as a list or a map. A text key keeps it as written. */
 const ONLY_TEXT = /^ *(?:[[{].*|\w[^#\n:]*: [^#\n]*)$/;
 
@@ -111,7 +113,7 @@ export function readFields(text: string, firstLine: number): HeaderFields {
     // A stray `key = value` line reads as more of the plain text above it.
     if (typeof value === "string" && !/^\s*[|>"']/.test(raw)) flagBuriedGuards(start + 1, end);
     // Indented by mistake, it would become a part of the list or the map above it.
-    if (typeof value === "object") flagBuriedGuards(start + 1, end, GATE_KEYS);
+    if (typeof value === "object") flagBuriedGuards(start + 1, end, [...GATE_KEYS, "fail_if"]);
     if (key in fields.values && JSON.stringify(fields.values[key]) !== JSON.stringify(value)) {
       fields.unreadable[key] = `it is also set on line ${fields.lines[key]}`;
     }
@@ -122,12 +124,15 @@ export function readFields(text: string, firstLine: number): HeaderFields {
   return fields;
 }
 
-/** Parses YAML with every scalar as a string, so that `007` and `1.10` stay as written. */
-function parseYaml(text: string): unknown {
-  const value = parse(text, { schema: "failsafe" });
-  let budget: number = LIMITS.headerValues;
+/** Parses YAML. Unless it is `typed`, every scalar is a string, so that `007` and `1.10` stay as written. */
+export function parseYaml(
+  text: string,
+  { typed = false, mostValues = +LIMITS.headerValues } = {},
+): unknown {
+  const value = parse(text, { schema: typed ? "core" : "failsafe" });
+  let budget = mostValues;
   const visit = (node: unknown, depth: number): void => {
-    if (--budget < 0) throw new Error(`it holds more than ${LIMITS.headerValues} values`);
+    if (--budget < 0) throw new Error(`it holds more than ${mostValues} values`);
     if (depth > LIMITS.headerDepth) throw new Error(`it nests deeper than ${LIMITS.headerDepth}`);
     if (typeof node === "object" && node) {
       for (const inner of Object.values(node)) visit(inner, depth + 1);
@@ -135,4 +140,21 @@ function parseYaml(text: string): unknown {
   };
   visit(value, 0);
   return value;
+}
+
+/** The same for a whole file, whose faults name their line. */
+export function readYaml(
+  file: Pick<SourceFile, "path" | "read">,
+  options: Parameters<typeof parseYaml>[1],
+): unknown {
+  const text = file.read();
+  try {
+    return parseYaml(text, options);
+  } catch (error) {
+    throw new PromptRunError("prompt", `Cannot read the file: ${causeOf(error)}`, {
+      path: file.path,
+      line: Number(/ at line (\d+)/.exec(messageOf(error))?.[1] ?? 1),
+      hint: 'Indent with spaces, and put a text that holds ": " or " #" in quotes.',
+    });
+  }
 }

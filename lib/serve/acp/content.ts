@@ -1,5 +1,5 @@
-import type { ContentBlock } from "@agentclientprotocol/sdk";
 import { fromFileUrl } from "@std/path";
+import type { ContentBlock } from "@agentclientprotocol/sdk";
 import { PromptRunError } from "../../base/mod.ts";
 
 /** An editor's message, as text. */

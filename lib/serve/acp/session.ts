@@ -1,5 +1,5 @@
-import type * as acp from "@agentclientprotocol/sdk";
 import { isAbsolute } from "@std/path";
+import type * as acp from "@agentclientprotocol/sdk";
 import type { McpServer } from "../../agents/mod.ts";
 import {
   AgentError,

@@ -1,5 +1,5 @@
-import type { ToolCall, ToolCallContent } from "@agentclientprotocol/sdk";
 import { resolve } from "@std/path";
+import type { ToolCall, ToolCallContent } from "@agentclientprotocol/sdk";
 import { isRecord } from "../../base/mod.ts";
 import type { PermissionRequest, Workspace } from "../../workspace/mod.ts";
 

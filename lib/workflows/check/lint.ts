@@ -1,7 +1,7 @@
 import { didYouMean, type Problem, ProblemList } from "../../base/mod.ts";
 import { type ArgumentSpec, variableKey } from "../../prompt/mod.ts";
+import { type CelType, checkCondition } from "../../typed/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
-import { type CelType, checkCondition } from "../condition.ts";
 import { type Program, programsIn } from "../program.ts";
 import { timeoutOf } from "../run/shell_step.ts";
 import { checkTemplate, hasPlaceholders, printedNames } from "../template.ts";

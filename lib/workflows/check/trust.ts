@@ -40,7 +40,9 @@ export async function programRequirements(
     await add(promptsIn(each), via);
   }
   await add(promptsIn(program));
-  const providers = promptsIn(program).flatMap(({ metadata }) => metadata.providers);
+  const providers = promptsIn(program).flatMap(({ metadata }) => metadata.providers).filter((
+    name,
+  ) => !options.provided?.[name]);
   return [...items.flat(), ...await providerRequirements(context, providers)];
 }
 

@@ -105,6 +105,13 @@ export async function launch(
     raise([...problems, ...program ? await lintProgram(program, [], workspace) : []], context);
   }
   if (program === undefined) throw new Error(`${location.path} was neither read nor refused`);
+  if (options.schema !== undefined) {
+    throw new PromptRunError(
+      "usage",
+      `Cannot use --json-schema with ${location.name}: it is a workflow`,
+      { hint: 'Give one of its prompts an "output".' },
+    );
+  }
   context.facts.gate = canGiveVerdict(program);
   const prompts = promptsIn(program);
   const assemblies = await Promise.all(prompts.map((prompt) => assemble(prompt, workspace)));

@@ -111,7 +111,7 @@ export async function performPrompt(branch: Branch, step: PromptStep): Promise<O
     if (!hasStreamed && !parallel) await speak(run, shown);
   }
   return {
-    result: answerValue(text, verdict),
+    result: answerValue(text, verdict, result.data),
     outputs: { claude_response: text },
     failure: failureOf(result, name),
   };

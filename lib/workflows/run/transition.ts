@@ -1,5 +1,5 @@
 import type { PromptRunError } from "../../base/mod.ts";
-import { holds, namesIn } from "../condition.ts";
+import { holds, namesInCondition } from "../../typed/mod.ts";
 import { FLAGS, type Variables } from "../variables.ts";
 import { type Edge, type State, TERMINAL, type Workflow } from "../workflow.ts";
 
@@ -23,7 +23,7 @@ function heeds({ kind, label }: Edge, failure: Failure): boolean {
   if (kind === "success" || kind === "failure" || kind === "always") return true;
   // With no answer, a test of the answer is merely false, which must not pass for a result.
   const telling = isRejection(failure) ? failure.evidence : Object.keys(FLAGS);
-  return kind === "condition" && namesIn(label).some((name) => telling.includes(name));
+  return kind === "condition" && namesInCondition(label).some((name) => telling.includes(name));
 }
 
 /** The edges that may be taken while a failure is waiting for one, in the order to try them. */

@@ -1,8 +1,8 @@
 import { assertEquals } from "@std/assert";
+import * as fc from "fast-check";
 import { withoutBlock } from "../../../lib/setup/git_hook/script.ts";
 import { quoteWords, withBlock } from "../../../lib/setup/mod.ts";
 import { checkProperty } from "../../support/property.ts";
-import * as fc from "fast-check";
 
 const piece = fc.constantFrom(..."'\"\\$`!*~#=;& \n\r\tax", "$&", "é", "\n# prompt-run:end\n");
 const text = fc.string({ unit: piece });

@@ -1,7 +1,6 @@
 import { type ASTNode, Environment } from "@marcbachmann/cel-js";
 import { didYouMean, isRecord, messageOf, PromptRunError } from "../base/mod.ts";
 import { Fields, matchEach, type Pattern, readPattern } from "../prompt/mod.ts";
-import type { Variables } from "./variables.ts";
 
 /** What is known of a variable before the run. */
 export type CelType = "string" | "bool" | "int" | "dyn";
@@ -57,7 +56,7 @@ function nodesOf(condition: string): ASTNode[] {
 }
 
 /** The variables that a condition reads. */
-export function namesIn(condition: string): string[] {
+export function namesInCondition(condition: string): string[] {
   const nodes = nodesOf(condition);
   const bound = nodes.flatMap((node) =>
     node.op === "rcall" && BINDING_MACRO.test(node.args[0]) ? [node.args[2][0]?.args] : []
@@ -78,7 +77,11 @@ function faultIn(condition: string, cause: unknown, place: Place, hint?: string)
 /** A comparison such as `result.verdict != "FAIL"`, which would hold for every answer. */
 function comparesVerdictWrongly(node: ASTNode): boolean {
   if (node.op !== "==" && node.op !== "!=") return false;
-  return node.args.some((side) => side.op === "." && side.args[1] === "verdict") &&
+  // A typed answer may have a field of that name.
+  const isData = (owner: ASTNode): boolean => [owner.args].flat().at(-1) === "data";
+  return node.args.some((side) =>
+    side.op === "." && side.args[1] === "verdict" && !isData(side.args[0])
+  ) &&
     node.args.some(({ op, args }) => op === "value" && /^(?!pass$|fail$|null$)/.test(String(args)));
 }
 
@@ -87,8 +90,10 @@ export function checkCondition(
   condition: string,
   known: ReadonlyMap<string, CelType>,
   place: Place,
+  usage?: string,
 ): void {
-  const labels = 'A label is "success", "failure", "always", "default" or a CEL expression.';
+  const labels = usage ??
+    'A label is "success", "failure", "always", "default" or a CEL expression.';
   const environment = createEnvironment(() => true);
   let nodes: ASTNode[];
   try {
@@ -96,7 +101,7 @@ export function checkCondition(
   } catch (error) {
     throw faultIn(condition, error, place, labels);
   }
-  for (const name of new Set(namesIn(condition))) {
+  for (const name of new Set(namesInCondition(condition))) {
     const type = known.get(name);
     if (PREDEFINED.test(name)) {
       if (type === undefined) continue;
@@ -104,13 +109,13 @@ export function checkCondition(
     }
     if (type === undefined) {
       const hint = didYouMean(name, known.keys()).trim() ||
-        `Declare it under "parameters", or set it in an action. ${labels}`;
+        (usage ?? `Declare it under "parameters", or set it in an action. ${labels}`);
       throw faultIn(condition, `there is no variable "${name}"`, place, hint);
     }
     environment.registerVariable(forLibrary(name), type);
   }
   const { error, type } = environment.check(forLibrary(condition));
-  const typing = 'A parameter is text unless it has "type: number" or "type: boolean".';
+  const typing = usage ?? 'A parameter is text unless it has "type: number" or "type: boolean".';
   if (error) {
     throw faultIn(condition, error, place, /overload:.*string/.test(error.message) ? typing : "");
   }
@@ -137,16 +142,17 @@ function forCel(value: unknown): unknown {
 /** Whether a condition is true. One that cannot be evaluated is an error, and never false. */
 export async function holds(
   condition: string,
-  variables: Variables,
+  variables: ReadonlyMap<string, unknown>,
   place: Place,
   signal: AbortSignal,
+  hint = "Check that an earlier state sets what it reads. Every action replaces result.",
 ): Promise<boolean> {
   const environment = createEnvironment(async (text, written) => {
     const pattern = patternOf(written, place);
     return pattern !== undefined && (await matchEach(pattern, [text], signal))[0] !== undefined;
   });
   const scope = new Map<string, unknown>([["default", true]]);
-  for (const name of namesIn(condition)) {
+  for (const name of namesInCondition(condition)) {
     if (variables.has(name)) scope.set(forLibrary(name), forCel(variables.get(name)));
   }
   let value: unknown;
@@ -154,7 +160,6 @@ export async function holds(
     value = await environment.evaluate(forLibrary(condition), scope);
   } catch (error) {
     if (error instanceof PromptRunError) throw error;
-    const hint = "Check that an earlier state sets what it reads. Every action replaces result.";
     throw faultIn(condition, error, place, hint);
   }
   if (typeof value === "boolean") return value;

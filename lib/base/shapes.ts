@@ -1,0 +1,122 @@
+// The shape of a file that people write by hand. Its checks and its JSON Schema both come from that.
+
+import type { Json } from "./json.ts";
+import type { Problem } from "./problems.ts";
+import { didYouMean, isRecord } from "./text.ts";
+
+/** The key being checked, and where to tell of it. */
+export interface Spot {
+  keys: string[];
+  /** What to call the file as a whole. */
+  whole: string;
+  /** Whether an unknown key here is an error, and not only passed over. */
+  isStrict(keys: string[]): boolean;
+  report(keys: string[], severity: Problem["severity"], message: string, hint: string): void;
+}
+
+export interface Shape<Value> {
+  schema: Json;
+  /** The value, mended where it has one clear meaning. */
+  conform(value: unknown, spot: Spot): Value | undefined;
+}
+
+export const spotName = ({ keys, whole }: Spot): string =>
+  keys.length === 0 ? whole : `"${keys.join(".")}"`;
+export const isText = (value: unknown): value is string =>
+  typeof value === "string" && value !== "";
+
+export function leaf<Value>(
+  expected: string,
+  schema: Json,
+  read: (value: unknown) => unknown,
+): Shape<Value> {
+  const conform = (value: unknown, spot: Spot): Value | undefined => {
+    const mended = read(value) as Value | undefined;
+    const message = `Cannot use ${JSON.stringify(value).slice(0, 60)} for ${spotName(spot)}`;
+    if (mended === undefined) spot.report(spot.keys, "error", message, `Write ${expected}.`);
+    return mended;
+  };
+  return { schema, conform };
+}
+
+const RECORD = leaf<Json>(
+  "an object, in { }",
+  { type: "object" },
+  (value) => isRecord(value) ? value : undefined,
+);
+
+/** An object with these keys or, with `others`, any key. */
+export function objectShape<Value>(
+  shapes: { [Key in keyof Value]-?: Shape<Value[Key]> },
+  others?: Shape<unknown>,
+): Shape<Value> {
+  const known = new Map(Object.entries<Shape<unknown>>(shapes));
+  const properties = Object.fromEntries([...known].map(([key, { schema }]) => [key, schema]));
+  const conform = (value: unknown, spot: Spot): Value =>
+    Object.fromEntries(
+      Object.entries(RECORD.conform(value, spot) ?? {}).flatMap(([written, member]) => {
+        const isMeant = (name: string): boolean =>
+          name.replaceAll("-", "_") === written.replaceAll("-", "_");
+        const [key, keys] = [[...known.keys()].find(isMeant) ?? written, [...spot.keys, written]];
+        const shape = known.get(key) ?? others;
+        if (shape) return member === null ? [] : [[key, shape.conform(member, { ...spot, keys })]];
+        const isStrict = spot.isStrict(keys);
+        const hint = didYouMean(key, known.keys()) +
+          (isStrict ? `The keys are ${[...known.keys()].join(", ")}.` : "It is ignored.");
+        spot.report(
+          keys,
+          isStrict ? "error" : "warning",
+          `Unknown key "${written}" in ${spotName(spot)}`,
+          hint,
+        );
+        return [];
+      }),
+    ) as Value;
+  return {
+    schema: { type: "object", additionalProperties: others?.schema ?? false, properties },
+    conform,
+  };
+}
+
+export const byName = <Value>(shape: Shape<Value>): Shape<Record<string, Value>> =>
+  objectShape({}, shape);
+
+export function about<Value>(description: string, { schema, conform }: Shape<Value>): Shape<Value> {
+  return { schema: { description, ...schema }, conform };
+}
+
+export function textShape<Value = string>(expected: string, pattern = "."): Shape<Value> {
+  const accepts = (value: unknown): boolean => isText(value) && new RegExp(pattern).test(value);
+  return leaf(expected, { type: "string", pattern }, (value) => accepts(value) ? value : undefined);
+}
+
+/** A lone string stands for a list of one. */
+export const asList = (value: unknown): unknown =>
+  [value].flat().every(isText) ? [value].flat() : undefined;
+export const LIST = { type: ["array", "string"], items: { type: "string", minLength: 1 } };
+
+export const SWITCH = leaf<boolean>(
+  "true or false",
+  { type: "boolean" },
+  (value) => typeof value === "boolean" ? value : undefined,
+);
+
+export const TEXTS = byName(
+  leaf<string>(
+    "a text in quotes",
+    { type: ["string", "number", "boolean"] },
+    (value) => typeof value === "object" ? undefined : String(value),
+  ),
+);
+
+/** A list, for which one item may stand. */
+export function listOf<Value>(item: Shape<Value>): Shape<Value[]> {
+  return {
+    schema: { anyOf: [item.schema, { type: "array", items: item.schema }] },
+    conform: (value, spot) =>
+      [value].flat().flatMap((each, at) => {
+        const conformed = item.conform(each, { ...spot, keys: [...spot.keys, String(at)] });
+        return conformed === undefined ? [] : [conformed];
+      }),
+  };
+}

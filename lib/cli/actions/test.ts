@@ -1,0 +1,102 @@
+import { familyOfModel, NATIVE } from "../../agents/mod.ts";
+import { count, PromptRunError, splitGlobs, writeAtomically } from "../../base/mod.ts";
+import { checkOutRef } from "../../git/mod.ts";
+import {
+  callsFor,
+  findSuites,
+  planTests,
+  runTests,
+  type TestPlan,
+  type TestResult,
+  type Variant,
+} from "../../testing/mod.ts";
+import type { GivenOptions, Invocation } from "../options.ts";
+import { printPlan } from "../output/dry_run.ts";
+import { reportsOf } from "../output/reports.ts";
+import { statusLine } from "../output/status_line.ts";
+import { print, printJson } from "../output/streams.ts";
+import { junitReport, testReport } from "../output/test_results.ts";
+import { amountOf } from "../run_options.ts";
+
+const AT_ONCE = 3;
+
+/** Each agent with each model, less the models that plainly belong to another of those agents. */
+function matrixOf({ agent, model }: GivenOptions): Variant[] {
+  const [agents = [], models = []] = [agent, model].map((list) =>
+    list === undefined ? [undefined] : [...new Set(splitGlobs(list))]
+  );
+  const all = agents.flatMap((agent) => models.map((model) => ({ agent, model })));
+  const isAnothers = ({ agent, model = "" }: Variant): boolean => {
+    const family = familyOfModel(model);
+    return family !== undefined && family !== agent && NATIVE.has(agent ?? "") &&
+      agents.some((name) => name === family);
+  };
+  return agent === undefined && model === undefined
+    ? []
+    : all.filter((variant) => !isAnothers(variant));
+}
+
+async function runPlan(plan: TestPlan, invocation: Invocation): Promise<number> {
+  const { words, options, format, context } = invocation;
+  const tests = await planTests(findSuites(words, context.workspace), plan, context);
+  if (options["dry-run"]) {
+    let calls = 0;
+    const quiet = { ...context, interaction: { note() {}, warn() {} } };
+    for (const test of tests) calls += await callsFor(test, plan, quiet);
+    const text = `${count(tests.length, "case")} would make ${calls > 0 ? "at least " : ""}${
+      count(calls, "model call")
+    }.`;
+    return printPlan({ text, json: { cases: tests.length, calls } }, invocation);
+  }
+  const results: TestResult[] = [];
+  const showProgress = (): void =>
+    statusLine.show(
+      `Testing: ${results.length} of ${tests.length}, ${
+        results.filter(({ status }) => status !== "pass").length
+      } failed`,
+    );
+  try {
+    showProgress();
+    for await (const result of runTests(tests, plan, context)) {
+      results.push(result);
+      showProgress();
+    }
+  } finally {
+    statusLine.stop();
+  }
+  for (const [, path] of reportsOf(invocation)) writeAtomically(path, junitReport(results));
+  if (format.endsWith("json")) printJson(results);
+  else print(testReport(results));
+  return results.length > 0 && results.every(({ status }) => status === "pass") ? 0 : 1;
+}
+
+/** `--test [NAME…]`. */
+export async function test(invocation: Invocation): Promise<number> {
+  const { options, runOptions, context } = invocation;
+  const { record, live, against } = options;
+  if ((record && live) || (against !== undefined && !live)) {
+    throw new PromptRunError(
+      "usage",
+      record && live ? "Cannot use --record with --live" : "Cannot use --against without --live",
+      {
+        hint: "--record stores what is missing or stale. --live asks afresh, and stores nothing.",
+      },
+    );
+  }
+  const earlier = against === undefined ? undefined : await checkOutRef(against, context);
+  try {
+    const mode = live ? "live" : record ? "record" : "replay";
+    const jobs = amountOf(options, "jobs") ?? AT_ONCE;
+    // What lets a run through would let a test pass with no answer.
+    const strict = { ...runOptions, failOpen: undefined };
+    return await runPlan({
+      mode,
+      variants: matrixOf(options),
+      against: earlier?.workspace,
+      jobs,
+      options: strict,
+    }, invocation);
+  } finally {
+    earlier?.dispose();
+  }
+}

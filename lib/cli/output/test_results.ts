@@ -1,0 +1,122 @@
+import { count, withoutEscapes } from "../../base/mod.ts";
+import type { TestResult, TestStatus } from "../../testing/mod.ts";
+import { sanitized } from "./messages.ts";
+import { paint, type Style, table } from "./streams.ts";
+
+const STYLES: Record<TestStatus, Style> = {
+  pass: "green",
+  fail: "red",
+  stale: "yellow",
+  error: "red",
+};
+
+const columnOf = ({ agent, model }: TestResult): string =>
+  [agent, model].filter(Boolean).join(" ") || "no model";
+
+function cellOf({ status, passed, runs, against }: TestResult): string {
+  const before = against === undefined
+    ? ""
+    : ` (was ${
+      against
+        ? against.status === "error" ? "error" : `${against.passed}/${against.runs}`
+        : "absent"
+    })`;
+  return `${status}${runs > 1 || before ? ` ${passed}/${runs}` : ""}${before}`;
+}
+
+function rateOf(results: readonly Pick<TestResult, "passed" | "runs">[]): string {
+  const sum = (key: "passed" | "runs"): number =>
+    results.reduce((total, each) => total + each[key], 0);
+  return `${Math.floor(100 * sum("passed") / sum("runs"))}%`;
+}
+
+/** A prompt's cases down the side, and the agents and models across the top. */
+function grid(prompt: string, results: readonly TestResult[]): string {
+  const columns = [...Map.groupBy(results, columnOf)];
+  const rows = [...Map.groupBy(results, (result) => result.case)].map(([name, own]) => [
+    `  ${name.replace(/\s+/g, " ")}`,
+    ...columns.map(([column]) =>
+      own.filter((result) => columnOf(result) === column).map(cellOf).join(", ")
+    ),
+  ]);
+  const rates = columns.map(([, own]) => {
+    const earlier = own.flatMap(({ against }) => against ?? []);
+    return `${rateOf(own)}${earlier.length > 0 ? ` (was ${rateOf(earlier)})` : ""}`;
+  });
+  const hasRates = results.some(({ agent }) => agent !== null);
+  const [head = "", ...lines] = sanitized(
+    table([
+      [
+        prompt,
+        ...columns.map(([column]) => column),
+      ],
+      ...rows,
+      ...hasRates ? [["  runs that pass", ...rates]] : [],
+    ]),
+  ).split("\n");
+  const painted = lines.map((line) =>
+    line.replace(
+      /(?<=\S {2,})(pass|fail|stale|error)\b/g,
+      (status) => paint(STYLES[status as TestStatus], status),
+    )
+  );
+  return [paint("bold", head), ...painted].join("\n");
+}
+
+/** The grids, what went wrong, and a count. */
+export function testReport(results: readonly TestResult[]): string {
+  const failures = results.filter(({ status }) => status !== "pass").map((result) =>
+    sanitized(
+      `${result.prompt}: ${result.case} (${columnOf(result)}): ${result.status}\n${
+        result.failures.join("\n").replace(/^/gm, "  ")
+      }\n`,
+    )
+  );
+  const tally = (status: TestStatus): number =>
+    results.filter((result) => result.status === status).length;
+  const closing = [
+    `${tally("pass")} passed`,
+    `${tally("fail")} failed`,
+    tally("stale") && `${tally("stale")} stale`,
+    tally("error") && count(tally("error"), "error"),
+  ];
+  return [
+    ...[...Map.groupBy(results, ({ prompt }) => prompt)].map(([prompt, own]) => grid(prompt, own)),
+    ...failures,
+    `${closing.filter(Boolean).join(", ")}\n`,
+  ].join("\n");
+}
+
+/** The results as JUnit's XML. */
+export function junitReport(results: readonly TestResult[]): string {
+  const escaped = (text: string): string =>
+    withoutEscapes(text).toWellFormed().replace(/[\ufffe\uffff]/g, "").replace(
+      /[<>&"]/g,
+      (char) => `&#${char.charCodeAt(0)};`,
+    );
+  const suites = [...Map.groupBy(results, ({ prompt }) => prompt)].flatMap(([prompt, own]) => {
+    const errors = own.filter(({ status }) => status === "error").length;
+    const failures = own.filter(({ status }) => status !== "pass").length - errors;
+    const cases = own.map((result) => {
+      const tag = result.status === "error" ? "error" : "failure";
+      const text = result.failures.join("\n");
+      const fault = result.status === "pass"
+        ? ""
+        : `<${tag} type="${result.status}" message="${escaped(text.split("\n")[0] ?? "")}">${
+          escaped(text)
+        }</${tag}>`;
+      return `    <testcase classname="${escaped(prompt)}" name="${
+        escaped(result.agent ? `${result.case} (${columnOf(result)})` : result.case)
+      }">${fault}</testcase>`;
+    });
+    return [
+      `  <testsuite name="${
+        escaped(prompt)
+      }" tests="${own.length}" failures="${failures}" errors="${errors}">`,
+      ...cases,
+      "  </testsuite>",
+    ];
+  });
+  return ['<?xml version="1.0" encoding="UTF-8"?>', "<testsuites>", ...suites, "</testsuites>", ""]
+    .join("\n");
+}

@@ -1,0 +1,190 @@
+// One run of one case.
+
+import { dirname, resolve } from "@std/path";
+import { AgentError, count, describeError, paragraphs, toPromptRunError } from "../base/mod.ts";
+import { previewRequest, runRequest } from "../entry/mod.ts";
+import { logRun, resultOf, type RunResult, totalUsage } from "../run/mod.ts";
+import type { RunOptions } from "../session/mod.ts";
+import { admitted, isGuarded, needsTrust } from "../trust/mod.ts";
+import { type Context, diskFile, type SourceFile, type TrustItem } from "../workspace/mod.ts";
+import type { TestCase } from "./cases.ts";
+import { answerFailures, fileFailures, judgeFailures, textFailures } from "./expect.ts";
+import type { RecordedCall } from "./recording.ts";
+import { ScratchRepository } from "./scratch_repository.ts";
+import { asking, type Heard, replaying, scripted, Stale, StandIn } from "./stand_in.ts";
+import type { Suite } from "./suites.ts";
+
+/** How a run or a case came out. */
+export type TestStatus = "pass" | "fail" | "stale" | "error";
+
+/** A case on one agent and model. */
+export interface Trial {
+  suite: Suite;
+  testCase: TestCase;
+  options: RunOptions;
+  /** The empty folder that runs share which can leave no trace. It is not given for a prompt that could. */
+  shared?: ScratchRepository;
+}
+
+/** What a run came to. */
+export interface Attempt {
+  status: TestStatus;
+  failures: string[];
+  heard: Heard;
+  /** The error is one that every other run would meet too. */
+  isHopeless?: boolean;
+}
+
+/** Whether a case can be settled by the rendered text alone. */
+function isAboutPromptAlone({ expect, answer }: TestCase): boolean {
+  return answer === undefined && Object.keys(expect).every((key) => key === "prompt");
+}
+
+/** How many times one run of a case asks a model, at the least. */
+export function callsOf(testCase: TestCase): number {
+  return Number(testCase.answer === undefined && !isAboutPromptAlone(testCase)) +
+    (testCase.expect.judge?.length ?? 0);
+}
+
+/** What a project's test file would run. Its other words direct what that meets, so they count too. */
+export function runItem(file: SourceFile, cases: readonly TestCase[]): TrustItem | undefined {
+  const commands = [...new Set(cases.flatMap(({ expect }) => expect.run ?? []))];
+  if (commands.length === 0 || !isGuarded(file.origin)) return undefined;
+  return {
+    path: file.path,
+    summary: `runs ${commands.join("\n")}`,
+    content: file.read().replaceAll("\r\n", "\n"),
+  };
+}
+
+async function patchText(
+  { suite: { file }, testCase: { patch } }: Trial,
+  context: Context,
+): Promise<string | undefined> {
+  if (patch === undefined || patch.includes("\n")) return patch;
+  const [own] = await admitted(
+    [diskFile(resolve(dirname(file.path), patch), file.origin)],
+    context,
+  );
+  return own?.read();
+}
+
+async function failuresOf(
+  trial: Trial,
+  repository: ScratchRepository,
+  agents: StandIn[],
+  given: Context,
+  onResult: (result: RunResult) => void,
+): Promise<string[]> {
+  const { suite: { file, subject }, testCase, options } = trial;
+  const { args: variables, words, stdin, providers: provided, expect } = testCase;
+  const [actor, judge] = agents as [StandIn, StandIn];
+  const context = { ...given, workspace: repository.workspace };
+  const { signal } = context;
+  const fixed = { ...options, log: false, history: false };
+  const via = needsTrust(file) ? file : undefined;
+  const request = {
+    name: subject.name,
+    location: subject,
+    variables,
+    words,
+    stdin,
+    via,
+    step: true,
+    options: { ...fixed, provided, backend: actor.agent },
+  };
+  if (isAboutPromptAlone(testCase)) {
+    const preview = await previewRequest(request, context);
+    if ("skipped" in preview && preview.skipped) return ["The prompt had nothing to do"];
+    const text = "plan" in preview
+      ? preview.plan.text
+      : paragraphs(preview.session?.plan.options.appendSystemPrompt, ...preview.texts);
+    return await textFailures("The prompt", text, expect.prompt ?? {}, file.path, signal);
+  }
+  const start = expect.changed && await repository.snapshot();
+  const result = await resultOf(runRequest(request, context));
+  onResult(result);
+  const { error, verdict } = result;
+  if (actor.error || (error && error.kind !== "no-verdict" && verdict !== "fail")) {
+    throw actor.error ?? error;
+  }
+  const changed = start
+    ? (await repository.since(start, "--name-only", "-z")).split("\0").filter(Boolean)
+    : [];
+  return [
+    ...await textFailures(
+      "The prompt",
+      paragraphs(...actor.prompts),
+      expect.prompt ?? {},
+      file.path,
+      signal,
+    ),
+    ...await answerFailures(result, expect, file.path, signal),
+    ...await fileFailures(expect, changed, file.path, context),
+    ...await judgeFailures(expect.judge ?? [], result.text, {
+      agent: fixed.agent,
+      model: fixed.model,
+      timeoutMs: fixed.timeoutMs,
+      log: false,
+      backend: judge.agent,
+    }, context),
+  ];
+}
+
+/** Runs a case once: from `recorded` where that is given, and else on a real agent. */
+export async function attempt(
+  trial: Trial,
+  recorded: readonly RecordedCall[] | undefined,
+  context: Context,
+): Promise<Attempt> {
+  const { testCase, suite, options } = trial;
+  const { files, staged, patch, answer, expect } = testCase;
+  const isTraceless = recorded?.every((call) => !call.patch) &&
+    !(files ?? staged ?? patch ?? expect.run ?? expect.changed);
+  const repository = isTraceless && trial.shared || new ScratchRepository(context, suite.subject);
+  const heard: Heard = { calls: [] };
+  const unasked = [...recorded ?? []];
+  const model = recorded ? replaying(unasked, repository) : asking(heard, repository, context);
+  const agents = [new StandIn(answer ? scripted(answer) : model), new StandIn(model)];
+  let result: RunResult | undefined;
+  try {
+    if (repository !== trial.shared) {
+      await repository.fill(testCase, await patchText(trial, context));
+    }
+    const failures = await failuresOf(
+      trial,
+      repository,
+      agents,
+      context,
+      (ended) => result = ended,
+    );
+    if (unasked.length > 0) {
+      throw new Stale(
+        `It no longer makes ${count(unasked.length, "call")} that it made when it was recorded`,
+      );
+    }
+    return { status: failures.length > 0 ? "fail" : "pass", failures, heard };
+  } catch (thrown) {
+    context.signal.throwIfAborted();
+    const error = agents.find((each) => each.error)?.error ?? toPromptRunError(thrown);
+    const isHopeless = error instanceof AgentError &&
+      ["missing", "signed-out", "quota", "too-old"].includes(error.reason);
+    return {
+      status: error instanceof Stale ? "stale" : "error",
+      failures: [describeError(error)],
+      heard,
+      isHopeless,
+    };
+  } finally {
+    if (repository !== trial.shared) repository.remove();
+    if (result && heard.agent && options.log !== false) {
+      const usage = totalUsage(heard.calls.map(({ usage = null }) => ({ usage })));
+      logRun(crypto.randomUUID(), {
+        ...result,
+        agent: heard.agent,
+        model: heard.model ?? null,
+        usage,
+      }, context.workspace);
+    }
+  }
+}

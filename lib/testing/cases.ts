@@ -1,0 +1,275 @@
+// Reading `NAME.test.yaml`, and a skill's `evals/evals.json`.
+
+import { join } from "@std/path";
+import { BUILT_IN } from "../../providers/mod.ts";
+import {
+  byName,
+  isInside,
+  isRecord,
+  isText,
+  type Json,
+  leaf,
+  LIMITS,
+  listOf,
+  objectShape,
+  parseJson,
+  PromptRunError,
+  readText,
+  realPath,
+  recordOf,
+  recordsOf,
+  type Shape,
+  stringOf,
+  textShape,
+} from "../base/mod.ts";
+import { readYaml } from "../prompt/mod.ts";
+import type { SourceFile } from "../workspace/mod.ts";
+
+/** What a text must and must not hold. */
+export interface TextChecks {
+  contains?: string[];
+  lacks?: string[];
+  matches?: string[];
+}
+
+/** What a case expects. */
+export interface Expectation extends TextChecks {
+  verdict?: "pass" | "fail" | "none";
+  findings?: { path?: string; line?: number; severity?: string; message?: string }[];
+  that?: string[];
+  prompt?: TextChecks;
+  /** False for a file that must not exist. */
+  files?: Record<string, TextChecks | false>;
+  changed?: string[];
+  run?: string[];
+  judge?: string[];
+}
+
+/** One case of a test file. */
+export interface TestCase {
+  name: string;
+  args?: Record<string, string>;
+  words?: string[];
+  stdin?: string;
+  files?: Record<string, string>;
+  staged?: Record<string, string>;
+  patch?: string;
+  runs: number;
+  pass: number;
+  answer?: string[];
+  providers?: Record<string, Json>;
+  expect: Expectation;
+}
+
+const TEXT = leaf<string>(
+  "a text, in quotes",
+  {},
+  (value) => typeof value === "string" ? value : undefined,
+);
+const SAYING = listOf(
+  leaf<string>(
+    "a text that is not empty, in quotes",
+    {},
+    (value) => isText(value) ? value : undefined,
+  ),
+);
+const AMOUNT = leaf<number>(
+  "a whole number above 0",
+  {},
+  (value) => /^[1-9]\d{0,8}$/.test(stringOf(value)) ? Number(value) : undefined,
+);
+const ANY = leaf<never>("any value", {}, (value) => value);
+const TEXT_CHECKS = { contains: SAYING, lacks: SAYING, matches: SAYING };
+
+/** A text stands for what the file must hold, and true or false for whether it exists. */
+const FILE_CHECKS: Shape<TextChecks | false> = {
+  schema: {},
+  conform: (value, spot) =>
+    value === "false" ? false : objectShape<TextChecks>(TEXT_CHECKS).conform(
+      isRecord(value) ? value : value === "true" ? {} : { contains: value },
+      spot,
+    ),
+};
+
+const CASES = objectShape<{ cases?: Partial<TestCase>[] }>({
+  cases: listOf(objectShape<Partial<TestCase>>({
+    name: TEXT,
+    args: byName(TEXT),
+    words: listOf(TEXT),
+    stdin: TEXT,
+    files: byName(TEXT),
+    staged: byName(TEXT),
+    patch: TEXT,
+    runs: AMOUNT,
+    pass: AMOUNT,
+    answer: ANY,
+    providers: ANY,
+    expect: objectShape<Expectation>({
+      ...TEXT_CHECKS,
+      verdict: textShape("pass, fail or none", "^(pass|fail|none)$"),
+      findings: listOf(objectShape({ path: TEXT, line: AMOUNT, severity: TEXT, message: TEXT })),
+      that: SAYING,
+      prompt: objectShape<TextChecks>(TEXT_CHECKS),
+      files: byName(FILE_CHECKS),
+      changed: SAYING,
+      run: SAYING,
+      judge: SAYING,
+    }),
+  })),
+});
+
+/** The line of a key, as nearly as a search for each of its parents in turn can tell. */
+function lineOf(text: string, keys: readonly string[]): number {
+  const lines = text.split("\n");
+  const indent = /^ *(?=- )/m.exec(text)?.[0] ?? "";
+  let at =
+    lines.flatMap((line, index) => line.startsWith(`${indent}- `) ? index : [])[Number(keys[1])] ??
+      0;
+  for (const key of keys.slice(keys.length > 1 ? 2 : 0)) {
+    at = Math.max(
+      at,
+      lines.findIndex((line, index) => index >= at && line.includes(`${key}:`)),
+    );
+  }
+  return at + 1;
+}
+
+/** Whether a path stays inside a scratch repository, and out of git's own folder. */
+function isSafePath(path: string): boolean {
+  return !/^([/\\~]|\w:|$)|\0|(^|[/\\])(\.\.|\.git[. ]*|git~1)([/\\]|$)/i.test(path);
+}
+
+/** Whether a part of `expect` holds a check. An empty list of findings or changes is one. */
+function checksSomething(value: unknown, key = ""): boolean {
+  if (key === "files") return Object.keys(recordOf(value)).length > 0;
+  if (Array.isArray(value)) return value.length > 0 || key === "findings" || key === "changed";
+  return isRecord(value)
+    ? Object.entries(value).some(([name, inner]) => checksSomething(inner, name))
+    : true;
+}
+
+function faultIn(
+  { name, runs = 1, pass = runs, expect = {}, files, staged }: Partial<TestCase>,
+  names: readonly unknown[],
+): string | undefined {
+  const unsafe = [files, staged, expect.files].flatMap((each) => Object.keys(each ?? {})).find((
+    path,
+  ) => !isSafePath(path));
+  if (!name?.trim()) return 'it has no "name"';
+  if (names.includes(name)) return "an earlier case has that name";
+  if (runs > LIMITS.testRuns) return `"runs" is above ${LIMITS.testRuns}`;
+  if (pass > runs) return '"pass" is above "runs"';
+  if (!checksSomething(expect)) return 'its "expect" checks nothing';
+  return unsafe === undefined ? undefined : `"${unsafe}" is no path inside the scratch repository`;
+}
+
+/** A case's stand-ins by provider. A built-in provider's one variable may stand for it. */
+function standInsOf(written: unknown): Record<string, Json> {
+  return Object.fromEntries(
+    Object.entries(recordOf(written)).map(([name, value]) => {
+      const [provider = name, { variables = [name] } = {}] =
+        [...BUILT_IN].find(([own, { variables }]) => own === name || variables.includes(name)) ??
+          [];
+      return [
+        provider,
+        isRecord(value)
+          ? value
+          : { [variables.includes(name) ? name : variables[0] ?? name]: value },
+      ];
+    }),
+  );
+}
+
+/** The cases of a test file. Any fault in it throws. */
+export function readCases(file: SourceFile): TestCase[] {
+  if (file.path.endsWith(".json")) return readEvals(file);
+  const refuse = (keys: string[], message: string, hint?: string): never => {
+    throw new PromptRunError("prompt", message, {
+      path: file.path,
+      line: lineOf(file.read(), keys),
+      hint,
+    });
+  };
+  const written = readYaml(file, { mostValues: LIMITS.testValues }) ?? {};
+  const { cases = [] } = CASES.conform(written, {
+    keys: [],
+    whole: "the test file",
+    isStrict: () => true,
+    report: (keys, _severity, message, hint) => refuse(keys, message, hint),
+  }) ?? {};
+  if (cases.length === 0) {
+    refuse([], "Cannot find a case in this test file", 'List them under "cases".');
+  }
+  // Only JSON that a case spells out as YAML needs its numbers and booleans.
+  const needsTypes = cases.some(({ answer = "", providers }) =>
+    providers || [answer].flat().some((reply) => typeof reply !== "string")
+  );
+  const typed = needsTypes
+    ? [recordOf(readYaml(file, { typed: true, mostValues: LIMITS.testValues })).cases].flat().map(
+      recordOf,
+    )
+    : [];
+  const names = cases.map(({ name }) => name);
+  return cases.map((each, at) => {
+    const fault = faultIn(each, names.slice(0, at));
+    if (fault) {
+      refuse(["cases", String(at)], `Cannot use the case "${each.name ?? at + 1}": ${fault}`);
+    }
+    const answer = each.answer === undefined ? undefined : [each.answer].flat()
+      .map((reply, index) =>
+        typeof reply === "string" ? reply : JSON.stringify([typed[at]?.answer].flat()[index])
+      );
+    const { name = "", runs = 1, pass = runs, expect = {} } = each;
+    return {
+      ...each,
+      name,
+      runs,
+      pass,
+      expect,
+      answer,
+      providers: each.providers && standInsOf(typed[at]?.providers),
+    };
+  });
+}
+
+/** Each of a skill's evals is a case whose expectations a model judges. */
+function readEvals(file: SourceFile): TestCase[] {
+  const skill = realPath(join(file.path, "../.."));
+  const refuse = (cause: string): never => {
+    throw new PromptRunError("prompt", `Cannot use these evals: ${cause}`, {
+      path: file.path,
+      hint: 'Write {"evals": [{"id", "prompt", "expected_output" or "expectations"}]}.',
+    });
+  };
+  const evals = recordsOf(
+    recordOf(parseJson(file.read()) ?? refuse("the file is not valid JSON")).evals,
+  );
+  if (evals.length === 0) refuse("there are none");
+  return evals.map(
+    ({ id, prompt, expected_output: described, files, expectations, assertions }, at) => {
+      const name = `eval ${
+        evals.some((other, index) => index !== at && other.id === id) ? at + 1 : id ?? at + 1
+      }`;
+      const listed = [expectations ?? assertions ?? []].flat().map((each) =>
+        stringOf(recordOf(each).text ?? each)
+      ).filter(Boolean);
+      const judge = listed.length > 0 ? listed : [stringOf(described)].filter(Boolean);
+      if (!isText(prompt) || judge.length === 0) {
+        refuse(`${name} lacks a prompt, or expects nothing`);
+      }
+      const texts = [files ?? []].flat().map(stringOf).map((path) =>
+        isSafePath(path) && isInside(skill, realPath(join(skill, path)))
+          ? [path, readText(join(skill, path))]
+          : refuse(`"${path}" lies outside the skill`)
+      );
+      return {
+        name,
+        words: ["--", stringOf(prompt)],
+        files: texts.length > 0 ? Object.fromEntries(texts) : undefined,
+        runs: 1,
+        pass: 1,
+        expect: { judge },
+      };
+    },
+  );
+}

@@ -1,0 +1,172 @@
+// Holding what a run did against what its case expects. Each check gives what is wrong, if anything.
+
+import { join } from "@std/path";
+import { ownWords } from "../agents/mod.ts";
+import {
+  anyGlob,
+  Deadline,
+  isFile,
+  isInside,
+  messageOf,
+  type PathTest,
+  PromptRunError,
+  readText,
+  realPath,
+} from "../base/mod.ts";
+import { runShell } from "../process/mod.ts";
+import { Fields, matchEach, readPattern } from "../prompt/mod.ts";
+import {
+  answerLines,
+  type Finding,
+  formatFinding,
+  levelOf,
+  verdictsIn,
+  withoutVerdicts,
+} from "../review/mod.ts";
+import { executeMessage, resultJson, resultOf, type RunResult } from "../run/mod.ts";
+import { type RunOptions, SharedSession } from "../session/mod.ts";
+import { builtInText, type Context, scriptEnvironment } from "../workspace/mod.ts";
+import type { Expectation, TextChecks } from "./cases.ts";
+
+const quoted = (text: string): string =>
+  JSON.stringify(text.length > 120 ? `${text.slice(0, 120)}…` : text);
+
+/** `what` starts each sentence: `The answer`. */
+export async function textFailures(
+  what: string,
+  text: string,
+  { contains = [], lacks = [], matches = [] }: TextChecks,
+  path: string,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const failures = [
+    ...contains.filter((part) => !text.includes(part)).map((part) =>
+      `${what} lacks ${quoted(part)}`
+    ),
+    ...lacks.filter((part) => text.includes(part)).map((part) => `${what} holds ${quoted(part)}`),
+  ];
+  for (const written of matches) {
+    const pattern = readPattern(new Fields({ matches: written }, path, () => undefined), "matches");
+    if (!pattern || (await matchEach(pattern, [text], signal))[0] === undefined) {
+      failures.push(`${what} does not match ${written}`);
+    }
+  }
+  return failures;
+}
+
+function findingFailures(
+  found: readonly Finding[],
+  expected: NonNullable<Expectation["findings"]>,
+): string[] {
+  const listed = found.slice(0, 5).map(formatFinding).map(quoted).join(", ") || "none";
+  if (expected.length === 0) {
+    return found.length > 0 ? [`There should be no finding. Found: ${listed}`] : [];
+  }
+  return expected.filter(({ path, line, severity, message = "" }) =>
+    !found.some((finding) =>
+      (path ?? finding.path) === finding.path && (line ?? finding.line) === finding.line &&
+      finding.message.includes(message) &&
+      [finding.severity, levelOf(finding)].includes(severity ?? finding.severity)
+    )
+  ).map((wanted) => `No finding is ${JSON.stringify(wanted)}. Found: ${listed}`);
+}
+
+/** The checks of the answer. */
+export async function answerFailures(
+  result: RunResult,
+  expect: Expectation,
+  path: string,
+  signal: AbortSignal,
+): Promise<string[]> {
+  const { text, verdict, error, skipped, findings, data = null, usage } = result;
+  // A check that something is absent would hold of no answer at all.
+  if (verdict === null && (error || skipped) && expect.verdict !== "none") {
+    return [error?.message ?? "The prompt had nothing to do"];
+  }
+  const failures = [
+    ...expect.verdict && expect.verdict !== (verdict ?? "none")
+      ? [`The verdict is ${verdict ?? "none"}, not ${expect.verdict}`]
+      : [],
+    ...error && verdict === "fail" && !expect.verdict ? [error.message] : [],
+    ...expect.findings ? findingFailures(findings, expect.findings) : [],
+    ...await textFailures("The answer", text, expect, path, signal),
+  ];
+  for (const condition of expect.that ?? []) {
+    const { holds } = await import("../typed/mod.ts");
+    const whole = { ...resultJson(result), content: text, text };
+    const scope = new Map<string, unknown>([["data", data], ["result", whole], ["usage", usage]]);
+    const isTrue = await holds(condition, scope, { path, line: 1 }, signal, "").catch((thrown) =>
+      messageOf(thrown)
+    );
+    if (isTrue !== true) failures.push(isTrue || `This is not true: ${condition}`);
+  }
+  return failures;
+}
+
+/** The checks of what was left in the scratch repository. `changed` holds the paths that differ. */
+export async function fileFailures(
+  { files = {}, changed: globs, run = [] }: Expectation,
+  changed: readonly string[],
+  path: string,
+  { workspace, signal }: Context,
+): Promise<string[]> {
+  const failures: string[] = [];
+  for (const [name, checks] of Object.entries(files)) {
+    const real = realPath(join(workspace.root, name));
+    const exists = isInside(workspace.root, real) && isFile(real);
+    if (exists !== (checks !== false)) {
+      failures.push(`${name} ${exists ? "exists" : "does not exist"}`);
+    } else if (checks) {
+      failures.push(...await textFailures(name, readText(real), checks, path, signal));
+    }
+  }
+  const meets = (glob: string): PathTest => anyGlob([`/${glob}`]);
+  failures.push(
+    ...globs?.filter((glob) => !changed.some(meets(glob))).map((glob) =>
+      `${glob} was not changed`
+    ) ?? [],
+    ...changed.filter((name) => globs && !globs.some((glob) => meets(glob)(name))).map((name) =>
+      `${name} was changed too`
+    ),
+  );
+  for (const command of run) {
+    const deadline = new Deadline(signal, 10 * 60_000, `The command ${command}`);
+    const place = {
+      cwd: workspace.root,
+      env: scriptEnvironment(workspace),
+      signal: deadline.signal,
+      mergeStderr: true,
+    };
+    const { code, stdout } = await runShell([command], place).finally(() => deadline.clear());
+    if (code !== 0) {
+      failures.push(`${command} exited with status ${code}\n${ownWords(stdout)}`.trim());
+    }
+  }
+  return failures;
+}
+
+/** Has a model hold the answer against each statement. A judge with no verdict throws. */
+export async function judgeFailures(
+  statements: readonly string[],
+  answer: string,
+  options: RunOptions,
+  context: Context,
+): Promise<string[]> {
+  const failures: string[] = [];
+  for (const statement of statements) {
+    const session = await SharedSession.open({ ...options, access: "none" }, context, {
+      oneTurn: true,
+    });
+    const { text, error } = await resultOf(
+      executeMessage(builtInText("runtime/judge", { statement, answer }), context, session),
+    ).finally(() => session.close());
+    if (error) throw error;
+    const verdicts = verdictsIn(answerLines(text), () => false).map(({ verdict }) => verdict);
+    if (verdicts.includes("fail")) {
+      failures.push(`The judge denies ${quoted(statement)}: ${withoutVerdicts(text)}`);
+    } else if (verdicts.at(-1) !== "pass") {
+      throw new PromptRunError("no-verdict", `The judge gave no verdict on ${quoted(statement)}`);
+    }
+  }
+  return failures;
+}

@@ -1,0 +1,134 @@
+// `NAME.recording.json`: what agents said to a test's cases. Texts are lists of lines, so that a diff reads well.
+
+import { dirname } from "@std/path";
+import { destination, type Usage } from "../agents/mod.ts";
+import {
+  count,
+  exclusively,
+  isInside,
+  isRecord,
+  LIMITS,
+  PromptRunError,
+  readCommitted,
+  realPath,
+  recordOf,
+  type StoreFormat,
+  writeCommitted,
+} from "../base/mod.ts";
+import { outsideItem } from "../trust/mod.ts";
+import { lockFor, type Workspace } from "../workspace/mod.ts";
+import type { TestCase } from "./cases.ts";
+import type { Suite } from "./suites.ts";
+
+/** One message to an agent, and what came of it. */
+export interface RecordedCall {
+  prompt: string[];
+  /** Each message of the answer. */
+  answer: string[][];
+  tool_calls?: number;
+  usage?: Usage;
+  /** What it changed in the scratch repository. */
+  patch?: string[];
+}
+
+/** An agent and a model as a user chose them. What is unset is left to the usual rules. */
+export interface Variant {
+  agent?: string;
+  model?: string;
+}
+
+/** All that one agent and model said to one case. */
+export interface Take {
+  case: string;
+  /** Who answered. */
+  agent: string;
+  model: string | null;
+  asked: Variant;
+  runs: RecordedCall[][];
+}
+
+const isLines = (value: unknown): boolean =>
+  Array.isArray(value) && value.every((line) => typeof line === "string");
+
+function isCall(value: unknown): boolean {
+  const { prompt, answer, patch = [] } = recordOf(value);
+  return isLines(prompt) && isLines(patch) && Array.isArray(answer) && answer.every(isLines);
+}
+
+function isTake(value: unknown): value is Take {
+  const { case: name, agent, model, asked, runs } = recordOf(value);
+  return isLines([name, agent, model ?? ""]) && isRecord(asked) && isLines(Object.values(asked)) &&
+    Array.isArray(runs) && runs.every((calls) => Array.isArray(calls) && calls.every(isCall));
+}
+
+const FORMAT: StoreFormat<Take[]> = {
+  version: 1,
+  maxBytes: LIMITS.recordingBytes,
+  read: ({ takes }) => Array.isArray(takes) && takes.every(isTake) ? takes : undefined,
+};
+
+export function readTakes(path: string): Take[] {
+  return readCommitted(path, FORMAT) ?? [];
+}
+
+/** Whether a take is one of this variant. */
+export function isTakeOf({ agent, model }: Variant, take: Take): boolean {
+  return (agent === undefined || agent === take.agent) &&
+    (model === undefined || model === take.asked.model || model === take.model);
+}
+
+/** Stores a take in place of `old`, and drops those of cases that are gone. */
+export async function saveTake(
+  { recordingPath: path }: Suite,
+  cases: readonly TestCase[],
+  [old, take]: (Take | undefined)[],
+  workspace: Workspace,
+): Promise<void> {
+  const keyOf = (each?: Take): string =>
+    JSON.stringify([each?.case, each?.asked.agent, each?.asked.model]);
+  const rank = (each: Take): number => cases.findIndex(({ name }) => name === each.case);
+  if (
+    !isInside(dirname(path), realPath(path)) ||
+    (isInside(workspace.root, path) && outsideItem(workspace, destination(path)))
+  ) {
+    throw new PromptRunError(
+      "context",
+      "Cannot write the recording: a link leads out of its folder",
+      { path, hint: "Delete the link." },
+    );
+  }
+  await exclusively(lockFor(workspace, path), () => {
+    const kept = readTakes(path).filter((each) => ![keyOf(old), keyOf(take)].includes(keyOf(each)));
+    const takes = [...kept, take ?? []].flat().filter((each) => rank(each) !== -1);
+    writeCommitted(path, FORMAT, {
+      takes: takes.sort((a, b) => rank(a) - rank(b) || (keyOf(a) < keyOf(b) ? -1 : 1)),
+    });
+  });
+}
+
+/** The lines in which a text has changed, a few of each version. */
+export function differenceOf(before: readonly string[], now: readonly string[]): string {
+  const only = (lines: readonly string[], others: readonly string[]): string[] => {
+    const theirs = new Set(others);
+    const own = lines.filter((line) => !theirs.has(line));
+    return own.length > 0
+      ? own
+      : lines.length < others.length
+      ? []
+      : lines.filter((line, at) => line !== others[at]).slice(0, 1);
+  };
+  const [gone, added] = [only(before, now), only(now, before)];
+  const shown = (sign: string, lines: string[], others: string[]): string[] => [
+    ...lines.slice(0, 5).map((line, at) => {
+      // In a long line, the word that changed must be in view.
+      let same = 0;
+      while (same < line.length && line[same] === others[at]?.[same]) same++;
+      const from = line.length > 100 ? Math.max(0, same - 40) : 0;
+      return `${sign} ${from > 0 ? "…" : ""}${line.slice(from, from + 100)}${
+        line.length > from + 100 ? "…" : ""
+      }`;
+    }),
+    ...lines.length > 5 ? [`${sign} and ${count(lines.length - 5, "more line")}`] : [],
+  ];
+  return [...shown("-", gone, added), ...shown("+", added, gone)].join("\n");
+}

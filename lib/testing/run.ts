@@ -1,0 +1,296 @@
+// Running test suites: each case on each agent and model, as often as it asks.
+
+import { createAgent } from "../agents/mod.ts";
+import { definedIn, type Problem, PromptRunError, toProblem } from "../base/mod.ts";
+import { drivenRequirements } from "../entry/mod.ts";
+import { isProvider } from "../gather/mod.ts";
+import { assemble, isEffect, loadPrompt } from "../prompt/mod.ts";
+import { pooled } from "../run/mod.ts";
+import type { RunContext, RunOptions } from "../session/mod.ts";
+import { isGuarded, type Requirements, withheld } from "../trust/mod.ts";
+import {
+  type Context,
+  loadConfig,
+  oneQuestionAtATime,
+  type PromptLocation,
+  tryFindPrompt,
+  type Workspace,
+} from "../workspace/mod.ts";
+import { type Attempt, attempt, callsOf, runItem, type TestStatus, type Trial } from "./attempt.ts";
+import { readCases, type TestCase } from "./cases.ts";
+import { isTakeOf, readTakes, saveTake, type Take, type Variant } from "./recording.ts";
+import { ScratchRepository } from "./scratch_repository.ts";
+import type { Heard } from "./stand_in.ts";
+import { projectTestFiles, type Suite, testFilesIn } from "./suites.ts";
+
+/** How tests are to be run. */
+export interface TestPlan {
+  /** `record` asks an agent for what is missing or stale, and `live` for everything. */
+  mode: "replay" | "record" | "live";
+  /** The matrix. With none, a case runs on whatever it was recorded on. */
+  variants: readonly Variant[];
+  /** The project as it was, to run each case on that version too. */
+  against?: Workspace;
+  jobs: number;
+  options: RunOptions;
+}
+
+/** How a case came out on one agent and model. */
+export interface TestResult {
+  prompt: string;
+  case: string;
+  agent: string | null;
+  model: string | null;
+  status: TestStatus;
+  /** How many of its runs passed. */
+  passed: number;
+  runs: number;
+  failures: string[];
+  /** The same for the earlier version, if the prompt existed then. */
+  against?: Pick<TestResult, "status" | "passed" | "runs"> | null;
+}
+
+/** A case on one variant, before it has run. */
+export interface PlannedTest extends Trial {
+  cases: readonly TestCase[];
+  variant: Variant;
+  take?: Take;
+}
+
+/** Whether running a prompt on recorded answers can neither read git nor write a file. */
+async function isInert(subject: PromptLocation, workspace: Workspace): Promise<boolean> {
+  if (subject.kind === "workflow") return false;
+  const prompt = await loadPrompt(subject);
+  const { pieces } = await assemble(prompt, workspace);
+  const { providers, system } = prompt.metadata;
+  return providers.every((name) => name === "cwd") && !system.preset && !system.subagent &&
+    pieces.every(({ template }) => !template?.segments.some(isEffect));
+}
+
+/** Reads the suites and their recordings, and lists what is to run. Any fault in them throws. */
+export async function planTests(
+  suites: readonly Suite[],
+  plan: TestPlan,
+  context: Context,
+): Promise<PlannedTest[]> {
+  const planned: PlannedTest[] = [];
+  const config = await loadConfig(context.workspace);
+  for (const { agent } of plan.mode === "replay" ? [] : plan.variants) {
+    if (agent) await createAgent(agent, config, context.workspace);
+  }
+  for (const suite of suites) {
+    const cases = readCases(suite.file);
+    const unknown = cases.flatMap(({ providers = {} }) => Object.keys(providers)).find((name) =>
+      !isProvider(context.workspace, name)
+    );
+    if (unknown !== undefined) {
+      throw new PromptRunError("prompt", `Cannot find the provider "${unknown}" to stand in for`, {
+        path: suite.file.path,
+        hint: "Write PROVIDER: { VARIABLE: VALUE }.",
+      });
+    }
+    await withheld({ ...context, dryRun: plan.options.dryRun }, [runItem(suite.file, cases)]);
+    const takes = Map.groupBy(
+      plan.mode === "live" ? [] : readTakes(suite.recordingPath),
+      (take) => take.case,
+    );
+    for (const testCase of cases) {
+      const own = takes.get(testCase.name) ?? [];
+      const pairs: [Variant, Take?][] = callsOf(testCase) === 0
+        ? [[{}]]
+        : plan.variants.length > 0
+        ? plan.variants.map((variant) => [
+          variant,
+          own.find((take) => isTakeOf(variant, take) && variant.model === take.asked.model) ??
+            own.find((take) => isTakeOf(variant, take)),
+        ])
+        : own.length > 0
+        ? own.map((take) => [take.asked, take])
+        : [[{}]];
+      for (const [variant, take] of pairs) {
+        const { agent, model } = take?.asked ?? variant;
+        planned.push({
+          suite,
+          cases,
+          testCase,
+          variant,
+          take,
+          options: { ...plan.options, agent: variant.agent ?? agent, model, dryRun: undefined },
+        });
+      }
+    }
+  }
+  return planned;
+}
+
+function summed(
+  { suite, testCase, variant }: PlannedTest,
+  attempts: readonly Attempt[],
+  take?: Pick<Heard, "agent"> & { model?: string | null },
+): TestResult {
+  const passed = attempts.filter(({ status }) => status === "pass").length;
+  const worst = (["error", "stale"] as const).find((status) =>
+    attempts.some((each) => each.status === status)
+  );
+  const status = worst ?? (passed >= testCase.pass ? "pass" : "fail");
+  return {
+    prompt: suite.subject.name,
+    case: testCase.name,
+    agent: variant.agent ?? take?.agent ?? null,
+    model: variant.model ?? take?.model ?? null,
+    status,
+    passed,
+    runs: testCase.runs,
+    failures: status === "pass" ? [] : [
+      ...new Set(
+        attempts.filter((each) => each.status === status).flatMap(({ failures }) => failures),
+      ),
+    ],
+  };
+}
+
+/** Runs a case as often as it asks, and stops at a run that makes the others pointless. */
+async function attempts(
+  test: PlannedTest,
+  recorded: Take["runs"] | undefined,
+  context: Context,
+): Promise<Attempt[]> {
+  const made: Attempt[] = [];
+  while (
+    made.length < test.testCase.runs &&
+    made.every(({ status }) => status === "pass" || status === "fail")
+  ) {
+    made.push(await attempt(test, recorded && (recorded[made.length] ?? []), context));
+  }
+  return made;
+}
+
+/** The case from its recording, or nothing where that lacks runs. */
+async function replayed(test: PlannedTest, context: Context): Promise<TestResult | undefined> {
+  const { testCase, take } = test;
+  if (callsOf(testCase) > 0 && (take?.runs.length ?? 0) < testCase.runs) return undefined;
+  return summed(test, await attempts(test, take?.runs ?? [], context), take);
+}
+
+/** The fewest model calls that the plan would make for a case. */
+export async function callsFor(
+  test: PlannedTest,
+  { mode, against }: TestPlan,
+  context: Context,
+): Promise<number> {
+  const { testCase, suite, take } = test;
+  const calls = callsOf(testCase) * testCase.runs;
+  if (mode !== "record" || calls === 0) return mode === "live" ? calls * (against ? 2 : 1) : 0;
+  // A replay would run a workflow's commands, and the case's own.
+  if (suite.subject.kind === "workflow") return take ? 0 : calls;
+  const result = await replayed({
+    ...test,
+    testCase: { ...testCase, expect: { ...testCase.expect, run: undefined } },
+  }, context);
+  return result === undefined || result.status === "stale" ? calls : 0;
+}
+
+async function runTest(
+  test: PlannedTest,
+  plan: TestPlan,
+  hopeless: Map<string, Attempt>,
+  context: Context,
+): Promise<TestResult> {
+  const { testCase, suite, variant, take } = test;
+  const before = plan.mode === "live" && callsOf(testCase) > 0
+    ? undefined
+    : await replayed(test, context);
+  if (plan.mode === "replay") {
+    const failures = [
+      `It ${
+        take ? "was recorded with fewer runs" : "was never recorded"
+      }. Run "prompt-run --test --record".`,
+    ];
+    return before ?? summed(test, [{ status: "fail", failures, heard: { calls: [] } }]);
+  }
+  let result = before?.status === "stale" ? undefined : before;
+  if (result === undefined) {
+    const known = hopeless.get(JSON.stringify(variant));
+    const made = known ? [known] : await attempts(test, undefined, context);
+    const last = made.at(-1);
+    if (last?.isHopeless) hopeless.set(JSON.stringify(variant), last);
+    const { agent = "", model = null } = made[0]?.heard ?? {};
+    result = summed(test, made, made[0]?.heard);
+    if (plan.mode === "record" && result.status !== "error" && agent !== "") {
+      const asked = definedIn({ agent: test.options.agent, model: test.options.model });
+      await saveTake(suite, test.cases, [take, {
+        case: testCase.name,
+        agent,
+        model,
+        asked,
+        runs: made.map(({ heard }) => heard.calls),
+      }], context.workspace);
+    }
+  }
+  if (plan.against === undefined) return result;
+  const subject = tryFindPrompt(plan.against, suite.subject.name);
+  const earlier = subject && { ...test, suite: { ...suite, subject }, shared: undefined };
+  const then = earlier &&
+    summed(earlier, await attempts(earlier, undefined, { ...context, workspace: plan.against }));
+  return {
+    ...result,
+    against: then ? { status: then.status, passed: then.passed, runs: then.runs } : null,
+  };
+}
+
+/** Runs the tests, a few at a time, and gives their results in order. */
+export async function* runTests(
+  tests: readonly PlannedTest[],
+  plan: TestPlan,
+  given: Context,
+): AsyncGenerator<TestResult> {
+  const { askTrust } = oneQuestionAtATime(given.interaction);
+  // A test asks its user for no argument and no permission, and a run's notes would bury the results.
+  const context = {
+    ...given,
+    interaction: {
+      note: plan.options.verbose ? given.interaction.note : () => {},
+      warn: given.interaction.warn,
+      askTrust,
+    },
+  };
+  const folders = new Map<Suite, ScratchRepository>();
+  const hopeless = new Map<string, Attempt>();
+  try {
+    for (const suite of new Set(tests.map((test) => test.suite))) {
+      if (await isInert(suite.subject, context.workspace).catch(() => false)) {
+        folders.set(suite, new ScratchRepository(context, suite.subject));
+      }
+    }
+    const work = (test: PlannedTest, own: Context): Promise<TestResult> =>
+      runTest({ ...test, shared: folders.get(test.suite) }, plan, hopeless, own);
+    yield* pooled({ items: tests, jobs: plan.jobs, work }, context);
+    context.signal.throwIfAborted();
+  } finally {
+    for (const folder of folders.values()) folder.remove();
+  }
+}
+
+/** For `--check`: the faults in the project's test files and recordings. */
+export function checkTests(workspace: Workspace): Problem[] {
+  return projectTestFiles(workspace).flatMap(({ file, open }) => {
+    try {
+      readCases(file);
+      readTakes(open().recordingPath);
+      return [];
+    } catch (error) {
+      return toProblem(error, file.path);
+    }
+  });
+}
+
+/** For `--trust`: what the project's tests run, and what they set off in prompts that are not its own. */
+export async function testRequirements(context: RunContext): Promise<Requirements> {
+  const found = testFilesIn(context.workspace, ({ origin }) => isGuarded(origin)).map(async (
+    { file, open },
+  ) => [
+    runItem(file, readCases(file)),
+    ...await drivenRequirements(open().subject, file, context),
+  ]);
+  return (await Promise.all(found.map((reading) => reading.catch(() => [])))).flat();
+}

@@ -1,0 +1,132 @@
+// The scratch repository in which a case runs. It is the same on any machine and day.
+
+import { join } from "@std/path";
+import { asLines, writeAtomically } from "../base/mod.ts";
+import { git, type GitOptions } from "../git/mod.ts";
+import { type Context, type PromptLocation, Scratch, type Workspace } from "../workspace/mod.ts";
+import type { TestCase } from "./cases.ts";
+
+/** What says where the caller stands, or whom it prefers. Neither may shape a case. */
+const CALLERS_OWN = /^(GIT_|PRE_COMMIT|CLAUDE_(CODE_SESSION_ID|EFFORT)$|PROMPT_RUN_(AGENT|MODEL)$)/;
+
+const FIXED_GIT = Object.fromEntries([
+  ["GIT_CONFIG_NOSYSTEM", "1"],
+  ["GIT_CONFIG_GLOBAL", "/dev/null"],
+  ...Object.entries({
+    "core.abbrev": "7",
+    "core.excludesFile": "/dev/null",
+    "core.attributesFile": "/dev/null",
+  })
+    .flatMap((
+      [key, value],
+      at,
+    ) => [[`GIT_CONFIG_KEY_${at}`, key], [`GIT_CONFIG_VALUE_${at}`, value], [
+      "GIT_CONFIG_COUNT",
+      `${at + 1}`,
+    ]]),
+  ...["AUTHOR", "COMMITTER"].flatMap((role) => [
+    [`GIT_${role}_NAME`, "prompt-run"],
+    [`GIT_${role}_EMAIL`, "prompt-run@example.com"],
+    [`GIT_${role}_DATE`, "2020-01-01T00:00:00Z"],
+  ]),
+]);
+
+/** A folder to run a case in, with the project's prompts at hand. */
+export class ScratchRepository {
+  readonly workspace: Workspace;
+  readonly #scratch: Scratch;
+  readonly #signal: AbortSignal;
+
+  constructor({ workspace, signal }: Context, { origin }: PromptLocation) {
+    this.#scratch = new Scratch(workspace);
+    this.#signal = signal;
+    const root = join(this.#scratch.folder, "project");
+    Deno.mkdirSync(root);
+    const env = {
+      ...Object.fromEntries(
+        Object.entries(workspace.env).filter(([name]) => !CALLERS_OWN.test(name)),
+      ),
+      ...FIXED_GIT,
+    };
+    this.workspace = {
+      ...workspace,
+      cwd: root,
+      root,
+      gitRoot: root,
+      env,
+      standsFor: workspace,
+      ignoresUser: origin !== "user",
+    };
+  }
+
+  /** Commits a case's files, and stages its change on a branch of its own. */
+  async fill({ files = {}, staged = {} }: Partial<TestCase>, patch?: string): Promise<void> {
+    const add = async (texts: Record<string, string>): Promise<void> => {
+      for (const [name, text] of Object.entries(texts)) {
+        writeAtomically(join(this.workspace.root, name), text, {
+          mode: text.startsWith("#!") ? 0o755 : 0o644,
+        });
+      }
+      if (Object.keys(texts).length > 0) await this.#git(["add", "--force", "--all"]);
+    };
+    await this.#git(["init", "--quiet", "--template=", "--initial-branch=main"]);
+    await add(files);
+    await this.#git(["commit", "--quiet", "--allow-empty", "--message=Start"]);
+    await this.#git(["switch", "--quiet", "--create", "change"]);
+    await add(staged);
+    if (patch !== undefined) {
+      await this.#git(["apply", "--index", "--recount", "--whitespace=nowarn"], {
+        input: asLines(patch),
+      });
+    }
+  }
+
+  /** The id of a tree that holds the files as they are now. */
+  async snapshot(): Promise<string> {
+    const env = { GIT_INDEX_FILE: join(this.#scratch.folder, crypto.randomUUID()) };
+    await this.#git(["add", "--force", "--all"], { env });
+    return (await this.#git(["write-tree"], { env })).trim();
+  }
+
+  /** What has changed since a snapshot: as a patch, or with `--name-only`. */
+  async since(tree: string, ...flags: string[]): Promise<string> {
+    return await this.#git([
+      "diff",
+      "--no-renames",
+      "--no-ext-diff",
+      "--no-textconv",
+      ...flags,
+      tree,
+      await this.snapshot(),
+    ]);
+  }
+
+  /** Git itself refuses a patch that leads out of the repository. */
+  async apply(patch: string): Promise<void> {
+    await this.#git(["apply", "--recount", "--whitespace=nowarn"], { input: patch });
+  }
+
+  /** A text with what differs from one machine to the next replaced by a name. */
+  portable(text: string): string {
+    const { root, sources, home = "" } = this.workspace;
+    return [[root, "<scratch>"], [sources.root, "<project>"], [home, "<home>"]]
+      .reduce(
+        (result, [path = "", name = ""]) =>
+          path.length > 5 ? result.replaceAll(path, name) : result,
+        text,
+      );
+  }
+
+  /** The reverse, as far as the scratch repository goes. */
+  local(text: string): string {
+    return text.replaceAll("<scratch>", this.workspace.root);
+  }
+
+  remove(): void {
+    this.#scratch.remove();
+  }
+
+  async #git(args: string[], options?: GitOptions): Promise<string> {
+    return (await git({ workspace: this.workspace, signal: this.#signal }, args, options)).stdout;
+  }
+}

@@ -1,0 +1,200 @@
+// The agents of a test: one that is scripted, one that replays, and one that asks a real agent and keeps what it says.
+
+import {
+  type Agent,
+  agentFrom,
+  type Answer,
+  isSealed,
+  type Session,
+  type SessionOptions,
+} from "../agents/mod.ts";
+import { AgentError, paragraphs, PromptRunError, toPromptRunError } from "../base/mod.ts";
+import { priced } from "../run/mod.ts";
+import { redact } from "../secrets/mod.ts";
+import { type Settings, SharedSession } from "../session/mod.ts";
+import { builtInText, type Context } from "../workspace/mod.ts";
+import { differenceOf, type RecordedCall } from "./recording.ts";
+import type { ScratchRepository } from "./scratch_repository.ts";
+
+/** Answers one message, given all that the model would be sent for it. */
+export type Replier = (
+  prompt: string,
+  call: {
+    text: string;
+    settings: Settings;
+    real: { session?: SharedSession };
+    signal: AbortSignal;
+  },
+) => Promise<Answer>;
+
+/** The lines of an assembled system prompt that tell of the machine. */
+const MACHINE = /^(Operating system|Shell|Today's date): .*\n?/gm;
+
+/** The agent for one run of a case. It remembers what went wrong, which a workflow's edge might hide. */
+export class StandIn {
+  /** What was sent, call by call. */
+  readonly prompts: string[] = [];
+  error: PromptRunError | undefined;
+  readonly agent: Agent;
+
+  constructor(reply: Replier) {
+    const open = (
+      { systemPrompt, appendSystemPrompt, settings: planned }: SessionOptions,
+    ): Session => {
+      const settings = planned as Settings;
+      const real: { session?: SharedSession } = {};
+      const wrappers = settings.config.layers.flatMap(({ file, config }) =>
+        file.origin === "project"
+          ? Object.values(config.agents ?? {}).map((own) => own.system_prompt_wrapper)
+          : []
+      );
+      // Our own few words for a prompt with no tools may change with any release.
+      const base = systemPrompt?.replace(builtInText("runtime/answer-only"), "").replace(
+        MACHINE,
+        "",
+      );
+      const ask = async (text: string, signal: AbortSignal): Promise<Answer> => {
+        const prompt = paragraphs(...wrappers, base, appendSystemPrompt, text);
+        this.prompts.push(prompt);
+        return await reply(prompt, { text, settings, real, signal }).catch((error) => {
+          throw this.error ??= toPromptRunError(signal.aborted ? signal.reason : error);
+        });
+      };
+      return {
+        id: undefined,
+        alive: true,
+        async *send(text, signal) {
+          yield { type: "done", answer: await ask(text, signal) };
+        },
+        close: async () => await real.session?.close(),
+      };
+    };
+    this.agent = {
+      ...agentFrom(() => "", "test"),
+      systemPrompt: "append",
+      open: (options) => Promise.resolve(open(options)),
+    };
+  }
+}
+
+/** Gives these replies in turn, and the last again when they run out. */
+export function scripted(replies: readonly string[]): Replier {
+  let next = 0;
+  return () =>
+    Promise.resolve({
+      messages: [replies[next++] ?? replies.at(-1) ?? ""],
+      toolCalls: 0,
+      raw: null,
+    });
+}
+
+/** A prompt is no longer the one that was recorded. */
+export class Stale extends PromptRunError {
+  constructor(message: string) {
+    super("prompt", message);
+  }
+}
+
+function storedLines(text: string, repository: ScratchRepository): string[] {
+  return redact(repository.portable(text)).text.split("\n");
+}
+
+/** A prompt's lines as they are compared. Git may have checked its files out with either line end. */
+const promptLines = (prompt: string, repository: ScratchRepository): string[] =>
+  storedLines(prompt.replaceAll("\r\n", "\n"), repository);
+
+function answerOf(
+  { answer, tool_calls: toolCalls = 0, usage }: RecordedCall,
+  repository: ScratchRepository,
+): Answer {
+  return {
+    messages: answer.map((lines) => repository.local(lines.join("\n"))),
+    toolCalls,
+    usage,
+    raw: null,
+  };
+}
+
+/** Answers from a recording, and takes each call out of `calls`. The branches of a fork may ask in any order. */
+export function replaying(calls: RecordedCall[], repository: ScratchRepository): Replier {
+  return async (prompt) => {
+    const lines = promptLines(prompt, repository);
+    const at = calls.findIndex((call) =>
+      call.prompt.length === lines.length &&
+      call.prompt.every((line, index) => line === lines[index])
+    );
+    const [call] = at === -1 ? [] : calls.splice(at, 1);
+    if (call === undefined) {
+      const own = new Set(lines);
+      const likeness = ({ prompt }: RecordedCall): number =>
+        prompt.filter((line) => own.has(line)).length;
+      const [nearest] = calls.toSorted((a, b) => likeness(b) - likeness(a));
+      throw new Stale(
+        nearest
+          ? `The prompt has changed since it was recorded:\n${differenceOf(nearest.prompt, lines)}`
+          : "It makes a call that was not recorded",
+      );
+    }
+    if (call.patch) await repository.apply(repository.local(call.patch.join("\n")));
+    return answerOf(call, repository);
+  };
+}
+
+/** What a real agent has said in one run. */
+export interface Heard {
+  calls: RecordedCall[];
+  agent?: string;
+  model?: string;
+}
+
+/** Asks the agent that the prompt would get outside a test. */
+export function asking(heard: Heard, repository: ScratchRepository, context: Context): Replier {
+  const { standsFor: { env } = context.workspace } = repository.workspace;
+  const { PROMPT_RUN_AGENT = "", PROMPT_RUN_MODEL = "" } = env;
+  const workspace = {
+    ...repository.workspace,
+    ignoresUser: false,
+    env: { ...repository.workspace.env, PROMPT_RUN_AGENT, PROMPT_RUN_MODEL },
+  };
+  let editing: Promise<unknown> = Promise.resolve();
+  const ask: Replier = async (prompt, { text, settings, real, signal }) => {
+    const own = { ...context, workspace, signal };
+    const session = real.session ??= await SharedSession.behind(settings, own, { oneTurn: true });
+    const before = isSealed(settings.access) && settings.allowedTools.length === 0
+      ? undefined
+      : await repository.snapshot();
+    let answer: Answer | undefined;
+    for await (const event of session.send(text, own, "/test")) {
+      if (event.type === "done") answer = event.answer;
+    }
+    if (!answer || (answer.toolCalls === 0 && !/\S/.test(answer.messages.join("")))) {
+      throw new AgentError("empty", "The agent gave an empty answer");
+    }
+    // A secret can only be taken out of what the patch adds, or it would no longer apply.
+    const patch = before &&
+      repository.portable(await repository.since(before, "--binary")).replace(
+        /(^\+.*\n)+/gm,
+        (added) => redact(added).text,
+      );
+    const { agentName, settings: { model, config } } = session;
+    heard.agent ??= agentName;
+    heard.model ??= answer.model ?? model;
+    const call: RecordedCall = {
+      prompt: promptLines(prompt, repository),
+      answer: answer.messages.map((message) => storedLines(message, repository)),
+      tool_calls: answer.toolCalls || undefined,
+      usage: priced(answer.usage ?? null, [answer.model, model, agentName], config) ?? undefined,
+      patch: patch ? patch.split("\n") : undefined,
+    };
+    heard.calls.push(call);
+    // As it will be replayed, so that recording and replaying come out the same.
+    return answerOf(call, repository);
+  };
+  // Two agents that edit at once could not be told apart.
+  return (prompt, call) => {
+    if (isSealed(call.settings.access)) return ask(prompt, call);
+    const answer = editing.then(() => ask(prompt, call));
+    editing = answer.catch(() => {});
+    return answer;
+  };
+}

@@ -1,0 +1,135 @@
+import { basename, dirname, join, resolve } from "@std/path";
+import { filesBelow, isFile, isInside, PromptRunError } from "../base/mod.ts";
+import {
+  allPrompts,
+  builtInFile,
+  diskFile,
+  displayPath,
+  findPromptOrFile,
+  isSearchable,
+  type PromptLocation,
+  type Root,
+  searchOrder,
+  type SourceFile,
+  tryFindPrompt,
+  type Workspace,
+} from "../workspace/mod.ts";
+import { EMBEDDED } from "./embedded.ts";
+// Finding test files, and what each is a test of.
+
+/** A test file, with the prompt or workflow that it tests. */
+export interface Suite {
+  file: SourceFile;
+  subject: PromptLocation;
+  recordingPath: string;
+}
+
+const TEST_FILE = /\.test\.ya?ml$|(?<=(^|[\\/])evals[\\/]evals)\.json$/i;
+
+export function isTestFile(path: string): boolean {
+  return TEST_FILE.test(path);
+}
+
+const stemOf = (path: string): string =>
+  path.replace(/(\.(prompt|md|markdown|liquid|toml))+$/i, "");
+
+/** The prompt beside a test file or, failing that, the one that its place names, such as a built-in. */
+function suiteOf(
+  file: SourceFile,
+  name: string,
+  beside: readonly PromptLocation[],
+  workspace: Workspace,
+): Suite {
+  const stem = file.path.replace(TEST_FILE, "");
+  const folder = file.path.endsWith(".json") ? dirname(dirname(stem)) : dirname(stem);
+  const subject = beside.find(({ path }) => stemOf(path) === stem) ??
+    beside.find(({ path }) => dirname(path) === folder && /^skill\.md$/i.test(basename(path))) ??
+    tryFindPrompt(workspace, name);
+  if (subject) return { file, subject, recordingPath: `${stem}.recording.json` };
+  throw new PromptRunError("prompt", `Cannot find the prompt "${name}" that this file tests`, {
+    path: file.path,
+    hint: "Give the test the name of its prompt's file, and put it beside that.",
+  });
+}
+
+/** The test files in the folders that `isWanted` picks. One that tests nothing throws when it is opened. */
+export function testFilesIn(
+  workspace: Workspace,
+  isWanted: (root: Root) => boolean,
+): { file: SourceFile; open(): Suite }[] {
+  let prompts: PromptLocation[] | undefined;
+  return searchOrder(workspace).filter((root) =>
+    root.origin !== "built-in" && isWanted(root) && isSearchable(workspace, root)
+  )
+    .flatMap(({ path, origin, owner }) =>
+      filesBelow(path).filter(isTestFile).map((relative) => {
+        const file = diskFile(join(path, relative), origin);
+        const name = `${owner ? `${owner.name}:` : ""}${
+          relative.replace(TEST_FILE, "").replaceAll("/", ":")
+        }`;
+        return {
+          file,
+          open: () => suiteOf(file, name, prompts ??= allPrompts(workspace), workspace),
+        };
+      })
+    );
+}
+
+/** The project's own test files. A package's are for its authors, unless they are named. */
+export function projectTestFiles(workspace: Workspace): ReturnType<typeof testFilesIn> {
+  return testFilesIn(
+    workspace,
+    ({ path, origin, owner }) =>
+      origin === "project" && !owner && isInside(workspace.sources.root, path),
+  );
+}
+
+function suitesNamed(word: string, workspace: Workspace): Suite[] {
+  const all = testFilesIn(workspace, () => true);
+  const path = resolve(workspace.cwd, word);
+  const byPath = all.filter(({ file }) => isInside(path, file.path));
+  if (byPath.length > 0) return byPath.map(({ open }) => open());
+  const subject = findPromptOrFile(
+    workspace,
+    isTestFile(word) ? word.replace(TEST_FILE, ".md") : word,
+  );
+  const own = all.flatMap(({ open }) => {
+    try {
+      return open().subject.path === subject.path ? open() : [];
+    } catch {
+      return [];
+    }
+  });
+  if (own.length > 0) return own;
+  const beside = `${stemOf(subject.path)}.test.yaml`;
+  if (isFile(beside)) {
+    return [suiteOf(diskFile(beside, subject.origin), word, [subject], workspace)];
+  }
+  const stem = `commands/${subject.name.replaceAll(":", "/")}`;
+  const file = builtInFile(`${stem}.test.yaml`, EMBEDDED);
+  if (file) {
+    return [{
+      file,
+      subject,
+      recordingPath: join(workspace.root, "prompts", `${stem}.recording.json`),
+    }];
+  }
+  throw new PromptRunError("usage", `Cannot find a test of ${subject.name}`, {
+    hint: `Write its cases in ${
+      subject.origin === "built-in" ? `prompts/${stem}.test.yaml` : displayPath(workspace, beside)
+    }.`,
+  });
+}
+
+/** The suites of these prompts or paths or, with none, all of the project's. There must be one. */
+export function findSuites(words: readonly string[], workspace: Workspace): Suite[] {
+  const suites = words.length > 0
+    ? words.flatMap((word) => suitesNamed(word, workspace))
+    : projectTestFiles(workspace).map(({ open }) => open());
+  if (suites.length > 0) {
+    return [...new Map(suites.map((suite) => [suite.file.path, suite])).values()];
+  }
+  throw new PromptRunError("usage", "Cannot find a test in this project", {
+    hint: 'Write NAME.test.yaml beside a prompt. "prompt-run --init" gives an example.',
+  });
+}

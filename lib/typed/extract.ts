@@ -1,0 +1,60 @@
+// Taking a JSON value out of whatever a model put around it.
+
+import { matchAt, messageOf, parseJson, stringOf } from "../base/mod.ts";
+import type { AnswerType } from "./schema.ts";
+
+/** A value as it was written and as it reads, or why there is none. */
+export type Extracted = { json: string; data: unknown; faults?: undefined } | { faults: string[] };
+
+const OPENING = /\{\s*["}]|\[\s*(?:["{[\]\d-]|true|false|null)/g;
+const MOST_CANDIDATES = 200;
+
+/** The outermost objects and lists in prose. One that is never closed runs to the end. */
+function spansIn(text: string): string[] {
+  const spans: string[] = [];
+  for (let found = matchAt(OPENING, text, 0); found && spans.length < MOST_CANDIDATES;) {
+    let at = found.index;
+    for (
+      let [depth, isQuoted] = [0, false];
+      at < text.length && (depth > 0 || at === found.index);
+      at++
+    ) {
+      const char = text.charAt(at);
+      if (isQuoted && char === "\\") at++;
+      else if (char === '"') isQuoted = !isQuoted;
+      else if (!isQuoted) depth += Number("{[".includes(char)) - Number("}]".includes(char));
+    }
+    spans.push(text.slice(found.index, at));
+    found = matchAt(OPENING, text, at);
+  }
+  return spans;
+}
+
+function read(json: string, type: AnswerType): Extracted {
+  try {
+    const data: unknown = JSON.parse(json);
+    const faults = type.faultsIn(data);
+    return faults.length > 0 ? { faults } : { json, data };
+  } catch (error) {
+    return { faults: [`It is not valid JSON: ${messageOf(error).slice(0, 200)}`] };
+  }
+}
+
+/** The one value that an answer gives. Where it may mean either of two, it gives none. */
+export function extractJson(answer: string, type: AnswerType): Extracted {
+  const text = answer.trim();
+  if (parseJson(text) !== undefined) return read(text, type);
+  const fenced = /^(`{3,}|~{3,})[\w ]*\r?\n([^]*)\n\1$/.exec(text)?.[2]?.trim();
+  if (fenced !== undefined && parseJson(fenced) !== undefined) return read(fenced, type);
+  const spans = [...new Set(spansIn(text))];
+  // A footnote or a link, such as [1], is seldom the answer.
+  const opening = { object: "{", array: "[" }[stringOf(type.schema?.type)];
+  const likely = spans.filter((span) =>
+    opening ? span.startsWith(opening) : !/^\[[^"{[]*\]$/.test(span)
+  );
+  const readings = (likely.length > 0 ? likely : spans).map((span) => read(span, type));
+  const values = new Set(readings.flatMap((each) => each.faults ? [] : JSON.stringify(each.data)));
+  if (values.size > 1) return { faults: ["It holds more than one JSON value."] };
+  const lone = /^(`{3,}|~{3,})[\w ]*\r?\n(.*)\n\1$/m.exec(text)?.[2]?.trim();
+  return readings.at(-1) ?? (lone ? read(lone, type) : { faults: ["It holds no JSON value."] });
+}

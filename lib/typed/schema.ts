@@ -1,0 +1,189 @@
+// The schema of a typed answer: where it is written, and what is wrong with it.
+import { dirname, resolve } from "@std/path";
+import { dereference, type Schema, type SchemaDraft, Validator } from "@cfworker/json-schema";
+import {
+  didYouMean,
+  isFile,
+  isRecord,
+  type Json,
+  messageOf,
+  parseJson,
+  PromptRunError,
+  recordOf,
+  stringOf,
+} from "../base/mod.ts";
+import { parseYaml, type Prompt, readYaml } from "../prompt/mod.ts";
+import { admitted } from "../trust/mod.ts";
+import { type Context, diskFile, type SourceFile } from "../workspace/mod.ts";
+import { checkCondition } from "./condition.ts";
+import { fromPicoschema, isJsonSchema } from "./picoschema.ts";
+
+/** What an answer must be: JSON and, with a `schema`, of that shape. */
+export interface AnswerType {
+  schema?: Json;
+  /** The file that holds the schema, where that is not the prompt. */
+  file?: SourceFile;
+  /** What is wrong with a value, a line for each fault. */
+  faultsIn(value: unknown): string[];
+}
+
+const ONE_SCHEMA =
+  "additionalItems additionalProperties contains contentSchema else if items not propertyNames then unevaluatedItems unevaluatedProperties allOf anyOf oneOf prefixItems"
+    .split(" ");
+const NAMED_SCHEMAS = "$defs definitions dependencies dependentSchemas patternProperties properties"
+  .split(" ");
+const KEYWORDS = [
+  ...ONE_SCHEMA,
+  ...NAMED_SCHEMAS,
+  ...`$anchor $comment $id $recursiveAnchor $recursiveRef $ref $schema $vocabulary const contentEncoding contentMediaType default
+  dependentRequired deprecated description enum examples exclusiveMaximum exclusiveMinimum format id maxContains maximum maxItems
+  maxLength maxProperties minContains minimum minItems minLength minProperties multipleOf pattern readOnly required title type
+  uniqueItems writeOnly`.split(/\s+/),
+];
+const TYPES = ["object", "array", "string", "number", "integer", "boolean", "null"];
+const MOST_FAULTS = 20;
+
+function* schemasIn(schema: unknown): Generator<Json> {
+  if (!isRecord(schema)) return;
+  yield schema;
+  for (const key of ONE_SCHEMA) for (const inner of [schema[key]].flat()) yield* schemasIn(inner);
+  for (const key of NAMED_SCHEMAS) {
+    for (const inner of Object.values(recordOf(schema[key]))) yield* schemasIn(inner);
+  }
+}
+
+/** Throws at what would check less than its author meant, and gives the keywords that are only unknown. */
+function inspect(schema: Json): string[] {
+  const known = dereference(schema as Schema);
+  const unknown = new Set<string>();
+  for (const node of schemasIn(schema)) {
+    // YAML reads a bare null as no value.
+    if ("type" in node) {
+      node.type = Array.isArray(node.type) ? node.type.map(String) : String(node.type);
+    }
+    const type = [node.type ?? []].flat().map(String).find((name) => !TYPES.includes(name));
+    if (type !== undefined) {
+      throw new Error(
+        `"${type}" is no type. ${didYouMean(type, TYPES)}The types are ${TYPES.join(", ")}`,
+      );
+    }
+    if ("$ref" in node && known[stringOf(node.__absolute_ref__ ?? node.$ref)] === undefined) {
+      throw new Error(
+        `the $ref ${JSON.stringify(node.$ref)} leads nowhere in this schema, and none is fetched`,
+      );
+    }
+    for (
+      const pattern of [node.pattern ?? [], Object.keys(recordOf(node.patternProperties))].flat()
+    ) new RegExp(String(pattern), "u");
+    for (const [key, value] of Object.entries(node)) {
+      if (
+        (key === "required" || key === "enum" || /Of$/.test(key) && key !== "multipleOf") &&
+        !Array.isArray(value)
+      ) throw new Error(`"${key}" needs a list`);
+      if (KEYWORDS.includes(key) || key.startsWith("x-")) continue;
+      const meant = didYouMean(key, KEYWORDS);
+      if (meant) throw new Error(`"${key}" is no keyword. ${meant.trim()}`);
+      unknown.add(key);
+    }
+  }
+  return [...unknown];
+}
+
+function draftOf({ $schema }: Json): SchemaDraft {
+  const named = /draft-0(4|6|7)|(2019-09)/.exec(stringOf($schema));
+  return named?.[2] ? "2019-09" : named?.[1] === "4" ? "4" : named ? "7" : "2020-12";
+}
+
+/** The type that a JSON Schema or a Picoschema describes. `warn` hears of keywords that check nothing. */
+export function answerTypeFrom(
+  written: unknown,
+  place: { path?: string; line?: number },
+  warn: (message: string) => void,
+): AnswerType {
+  if (written === undefined) return { faultsIn: () => [] };
+  let schema: Json;
+  try {
+    const copy: unknown = JSON.parse(JSON.stringify(written));
+    schema = copy === true
+      ? {}
+      : isRecord(copy) && isJsonSchema(copy)
+      ? copy
+      : fromPicoschema(copy);
+    for (const key of inspect(schema)) {
+      warn(`The schema's "${key}" is no keyword, and checks nothing`);
+    }
+  } catch (error) {
+    throw new PromptRunError("prompt", `Cannot use the schema: ${messageOf(error)}`, place);
+  }
+  const validator = new Validator(schema as Schema, draftOf(schema), false);
+  return {
+    schema,
+    faultsIn(value) {
+      const { errors } = validator.validate(value);
+      // Each fault comes again for every object and list around it.
+      const innermost = errors.filter(({ keyword }) =>
+        !["properties", "items", "prefixItems", "$ref", "allOf", "false"].includes(keyword)
+      );
+      return (innermost.length > 0 ? innermost : errors).slice(0, MOST_FAULTS).map((
+        { instanceLocation, error },
+      ) => `${instanceLocation}: ${error}`);
+    },
+  };
+}
+
+/** The schema in a JSON or YAML file. */
+export async function readSchemaFile(file: SourceFile): Promise<unknown> {
+  const schema = /\.ya?ml$/i.test(file.path)
+    ? readYaml(file, { typed: true })
+    : parseJson(file.read()) ??
+      (await import("../base/jsonc.ts")).parseJsonc(file.read(), file.path);
+  if (schema !== undefined && schema !== null) return schema;
+  throw new PromptRunError("prompt", "Cannot use the schema: the file is empty", {
+    path: file.path,
+    hint: "Write a JSON Schema in it.",
+  });
+}
+
+/** The type that a prompt's metadata asks for. Its `fail_if` is checked too. */
+export async function answerTypeOf(
+  { header, file, metadata }: Prompt,
+  context: Context & { dryRun?: boolean },
+): Promise<AnswerType> {
+  const { workspace, interaction } = context;
+  const { failIf } = metadata.rules;
+  if (failIf) {
+    checkCondition(
+      failIf.condition,
+      new Map([["data", "dyn"]]),
+      failIf,
+      "Write a condition on data, such as data.risk > 3.",
+    );
+  }
+  const place = { path: file.path, line: header.lines.output };
+  const written = header.written.output;
+  const { schema } = recordOf(
+    written
+      ? Object.values(recordOf(parseYaml(written, { typed: true })))[0]
+      : header.values.output,
+  );
+  if (typeof schema !== "string" || !/\.(json|ya?ml)$/i.test(schema)) {
+    const isForeign = typeof schema === "string" && /^[A-Z]\w*$/.test(schema);
+    if (isForeign) {
+      interaction.warn(`The schema "${schema}" is not known here, so any JSON will do`);
+    }
+    return answerTypeFrom(isForeign ? undefined : schema, place, interaction.warn);
+  }
+  const path = [dirname(file.path), workspace.sources.root].map((base) => resolve(base, schema))
+    .find(isFile);
+  if (path === undefined) {
+    throw new PromptRunError("prompt", `Cannot find the schema "${schema}"`, {
+      ...place,
+      hint: "Give its path from the prompt's folder, or from the project's root.",
+    });
+  }
+  const [own] = await admitted([diskFile(path, file.origin)], context);
+  return {
+    ...answerTypeFrom(own && await readSchemaFile(own), { path }, interaction.warn),
+    file: own,
+  };
+}
