@@ -140,3 +140,8 @@ export function refuseQuestion(who: AgentLabel, output: string): void {
     throw failure(who, "signed-out", `is signed out, and asks: ${words.split("\n").at(-1)}`);
   }
 }
+
+/** Whether the next run on that agent would fail too, until a person does something. */
+export function isLasting({ reason }: AgentError): boolean {
+  return ["missing", "signed-out", "quota", "too-old"].includes(reason);
+}

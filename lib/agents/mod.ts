@@ -9,7 +9,7 @@ export type {
   Usage,
 } from "./agent.ts";
 export { inlineToml } from "./codex/command_line.ts";
-export { ownWords } from "./failure.ts";
+export { isLasting, ownWords } from "./failure.ts";
 export { agentFrom, type Responder } from "./in_process.ts";
 export { destination } from "./permissions.ts";
 export {
@@ -23,4 +23,4 @@ export {
   notInstalled,
   STAND_INS,
 } from "./registry.ts";
-export { isSealed } from "./tools.ts";
+export { accessFor, isSealed, kindOfTool, parseToolRule } from "./tools.ts";

@@ -152,3 +152,30 @@ export function remove(path: string): boolean {
 export function pathFrom(folder: string, path: string): string {
   return relative(folder, path).replaceAll(SEPARATOR, "/");
 }
+
+/** Writes a file unless anything, even a dangling link, has its name. Says whether it did. */
+export function createFile(path: string, content: string | Uint8Array): boolean {
+  let opened = false;
+  try {
+    Deno.mkdirSync(dirname(path), { recursive: true });
+    try {
+      Deno.openSync(path, { write: true, createNew: true }).close();
+    } catch (error) {
+      if (error instanceof Deno.errors.AlreadyExists) return false;
+      throw error;
+    }
+    opened = true;
+    Deno.writeFileSync(
+      path,
+      typeof content === "string" ? new TextEncoder().encode(content) : content,
+    );
+    return true;
+  } catch (error) {
+    // Half a file would be kept by the next try.
+    if (opened) Deno.removeSync(path);
+    throw new PromptRunError("context", `Cannot write the file: ${messageOf(error)}`, {
+      path,
+      hint: "Check that no file has the name of one of its folders, and that you may write there.",
+    });
+  }
+}

@@ -22,6 +22,9 @@ export const LIMITS = {
   findings: 1000,
   testValues: 200_000,
   testRuns: 100,
+  batchItems: 1_000_000,
+  packageBytes: 50 * MIB,
+  packageFiles: 10_000,
   recordingBytes: 64 * MIB,
 } as const;
 

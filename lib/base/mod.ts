@@ -14,6 +14,7 @@ export {
 } from "./errors.ts";
 export {
   ancestors,
+  createFile,
   entriesOf,
   filesBelow,
   isDirectory,
@@ -58,6 +59,8 @@ export {
   textShape,
 } from "./shapes.ts";
 export {
+  appendLine,
+  dropOldest,
   exclusively,
   newestFirst,
   readCommitted,

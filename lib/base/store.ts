@@ -1,7 +1,15 @@
 // What outlives a run is one JSON file for each record, so that no two writers ever meet.
 import { dirname, join } from "@std/path";
 import { PromptRunError } from "./errors.ts";
-import { entriesOf, isFile, readText, statOf, writeAtomically } from "./files.ts";
+import {
+  entriesOf,
+  isFile,
+  readStart,
+  readText,
+  remove,
+  statOf,
+  writeAtomically,
+} from "./files.ts";
 import { type Json, numberOf, parseJson, recordOf } from "./json.ts";
 
 /** The format of one sort of record. */
@@ -100,5 +108,23 @@ export async function exclusively<Result>(
     return await work();
   } finally {
     file?.close();
+  }
+}
+
+/** Adds a line to a private file that other processes may be adding to, and gives the size that it had. */
+export function appendLine(path: string, line: string): number {
+  const size = statOf(path)?.size ?? 0;
+  if (size === 0) Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
+  // A killed writer, or a full disk, may have left half a line.
+  const lead = size > 0 && readStart(path, 1, size - 1)[0] !== 10 ? "\n" : "";
+  // One appending write, which the system never mixes with another's.
+  Deno.writeTextFileSync(path, `${lead}${line}\n`, { append: true, mode: 0o600 });
+  return size;
+}
+
+/** Deletes a folder's entries that are older than `ageMs`, or not among the newest `most`. */
+export function dropOldest(folder: string, most: number, ageMs: number): void {
+  for (const [at, entry] of newestFirst(folder).entries()) {
+    if (at >= most || entry.ageMs > ageMs) remove(entry.path);
   }
 }

@@ -18,6 +18,10 @@ const ACTIONS: Record<ActionName | "help" | "chat" | "trust", () => Promise<Acti
   "list": async () => (await import("./actions/list.ts")).list,
   "check": async () => (await import("./actions/check.ts")).check,
   "test": async () => (await import("./actions/test.ts")).test,
+  "add": async () => (await import("./actions/packages.ts")).add,
+  "update": async () => (await import("./actions/packages.ts")).update,
+  "drop": async () => (await import("./actions/packages.ts")).drop,
+  "eject": async () => (await import("./actions/packages.ts")).eject,
   "init": async () => (await import("./actions/init.ts")).init,
   "doctor": async () => (await import("./actions/doctor.ts")).doctor,
   "setup": async () => (await import("./actions/setup.ts")).setup,
@@ -71,6 +75,7 @@ async function invoke(
   context: Context,
 ): Promise<number> {
   const invocation: Invocation = {
+    args,
     options: {},
     words: [],
     format: "text",
@@ -111,7 +116,7 @@ async function invoke(
     });
     // A program that reads a run's JSON, or its files, gets them even when the run never started.
     if (line.action === undefined && result.error?.kind !== "interrupted") {
-      (await import("./output/presenter.ts")).deliverRefusal(result, line, args, invocation);
+      (await import("./output/presenter.ts")).deliverRefusal(result, line, invocation);
     } else sayError(result.error, invocation.context.workspace);
     return exitCodeOf(result, invocation);
   } finally {

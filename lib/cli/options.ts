@@ -16,6 +16,8 @@ export interface OptionSpec {
   help: string;
   /** The name of its value in the help. Without one it is a switch. */
   value?: string;
+  /** The name of a value that a switch may be given after an `=`. */
+  mayTake?: string;
   /** The only values allowed. */
   choices?: readonly string[];
   /** It may be given several times. */
@@ -33,6 +35,10 @@ export const OPTIONS = {
   "check": { group: "Actions", help: "Lint prompts, config and providers, or the paths given" },
   "test": { group: "Actions", yields: true, help: "Run the project's prompt tests, or those of the names given" },
   "init": { group: "Actions", help: "Write a small prompts/ tree, and overwrite nothing" },
+  "add": { group: "Actions", yields: true, mayTake: "SOURCE", help: "Add a package of prompts from git or, alone, restore those in the lock file" },
+  "update": { group: "Actions", yields: true, mayTake: "NAME", help: "Update the packages, or the one named" },
+  "drop": { group: "Actions", yields: true, value: "NAME", help: "Remove a package" },
+  "eject": { group: "Actions", yields: true, value: "NAME", help: "Copy a built-in or a package's prompt into the project" },
   "doctor": { group: "Actions", help: "Show the agents, layers, config and trust, with remedies" },
   "setup": { group: "Actions", value: "TARGET", choices: ["git-hook", "gemini", "claude", "codex"], help: "Connect prompt-run to git or to an agent's CLI" },
   "system": { group: "Actions", help: "Print the assembled system prompt" },
@@ -89,9 +95,12 @@ export const OPTIONS = {
   "diff-file": { group: "The change", yields: true, value: "FILE", help: "Read a diff from a file, or from stdin with -" },
   "paths": { group: "The change", yields: true, value: "GLOBS", repeats: true, help: "Keep only the files that these globs meet" },
 
+  "each": { group: "Batches", yields: true, value: "NAME=GLOB", help: "Run once for each file, or with - for each line of stdin" },
+  "shard": { group: "Batches", yields: true, value: "I/N", help: "Run only this share of the items" },
+  "max-cost": { group: "Batches", yields: true, value: "USD", help: "Start no more items once they have cost this much" },
   "jobs": { group: "Batches", yields: true, value: "N", help: "How many items or test cases run at once (3)" },
   "chat": { group: "Chat", help: "Go on talking after the answer; alone, a free conversation" },
-  "resume": { group: "Chat", help: "With --chat, go on from this project's last chat" },
+  "resume": { group: "Run", mayTake: "ID", help: "Go on with a batch, a workflow or, with --chat, a stored chat" },
   "history-turns": { group: "Chat", value: "N", help: "How many turns session_history gives (25)" },
   "no-history": { group: "Chat", help: "Neither store this chat nor read a stored one" },
 
@@ -115,7 +124,8 @@ export const OPTIONS = {
   "failed": { group: "With an action", yields: true, help: "With --log, only the runs that failed" },
   "since": { group: "With an action", yields: true, value: "TIME", help: "With --log, how far back: 7d, or a date" },
   "by": { group: "With an action", yields: true, value: "KEY", choices: ["prompt", "model", "day", "version"], help: "With --log, sum up by" },
-  "user": { group: "With an action", help: "With --setup, for the user and not the project" },
+  "as": { group: "With an action", yields: true, value: "NAME", help: "With --add, the package's name" },
+  "user": { group: "With an action", help: "With --setup or a package, for the user and not the project" },
   "remove": { group: "With an action", help: "With --setup, undo it" },
 } as const satisfies Record<string, OptionSpec>;
 
@@ -124,6 +134,7 @@ export type OptionName = keyof typeof OPTIONS;
 type ValueOf<Spec> = Spec extends { repeats: true } ? string[]
   : Spec extends { choices: readonly (infer Choice)[] } ? Choice
   : Spec extends { value: string } ? string
+  : Spec extends { mayTake: string } ? string | true
   : true;
 
 /** The options given, as typed. */
@@ -136,6 +147,8 @@ export type ActionName = {
 
 /** One call of the program, as an action sees it. An action returns the exit code, or throws. */
 export interface Invocation {
+  /** The command line, as typed. */
+  args: readonly string[];
   options: GivenOptions;
   /** The same options, checked and in the pipeline's terms. */
   runOptions: RunOptions;

@@ -57,11 +57,12 @@ export function optionError(name: string, value: string, expected: string): Prom
 
 function checked(
   name: string,
-  { value: placeholder, choices }: OptionSpec,
+  { value: placeholder, choices, mayTake }: OptionSpec,
   value: string | undefined,
 ): string | true {
   if (placeholder === undefined) {
     if (value === undefined) return true;
+    if (mayTake && value !== "") return value;
     throw optionError(name, value, "It takes no value.");
   }
   if (value === undefined) {

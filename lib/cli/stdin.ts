@@ -3,26 +3,34 @@ import {
   abortable,
   decodeText,
   formatBytes,
+  formatDuration,
   LIMITS,
   messageOf,
   MIB,
   PromptRunError,
+  settlesWithin,
   withoutEscapes,
 } from "../base/mod.ts";
 import { parseDiff } from "../git/mod.ts";
 import { readAll } from "../process/mod.ts";
 import type { Context } from "../workspace/mod.ts";
 
+const SILENT_PIPE_MS = 3000;
+
 /** `Deno.stdin.readable` would close stdin at its end, after which Deno 1 cannot even ask about it. */
-async function* stdinChunks(): AsyncGenerator<Uint8Array> {
+async function* stdinChunks(onData?: () => void): AsyncGenerator<Uint8Array> {
   const buffer = new Uint8Array(65_536);
-  for (let size; (size = await Deno.stdin.read(buffer)) !== null;) yield buffer.slice(0, size);
+  for (let size; (size = await Deno.stdin.read(buffer)) !== null;) {
+    onData?.();
+    yield buffer.slice(0, size);
+  }
 }
 
 /** All of stdin for `-`, or of the file or pipe at that path. */
 export async function readInput(
   source: string,
   { workspace, interaction, signal }: Context,
+  onData?: () => void,
 ): Promise<string> {
   const path = source === "-" ? undefined : resolve(workspace.cwd, source);
   if (path === undefined && Deno.stdin.isTerminal()) {
@@ -30,7 +38,7 @@ export async function readInput(
   }
   const read = async (): Promise<Uint8Array | undefined> =>
     readAll(
-      path === undefined ? stdinChunks() : (await Deno.open(path)).readable,
+      path === undefined ? stdinChunks(onData) : (await Deno.open(path)).readable,
       LIMITS.stdinBytes,
     );
   const bytes = await abortable(read(), signal).catch((error) => {
@@ -48,6 +56,21 @@ export async function readInput(
       path,
       hint: "Send less, for example through head or tail.",
     },
+  );
+}
+
+/** A pipe that nobody may be writing to, as in CI. One that stays silent counts as none. */
+export async function readOptionalPipe(context: Context): Promise<string | undefined> {
+  const { promise: spoke, resolve } = Promise.withResolvers<void>();
+  const reading = readInput("-", context, resolve);
+  if (await settlesWithin(Promise.race([spoke, reading]), SILENT_PIPE_MS)) {
+    return await reading || undefined;
+  }
+  reading.catch(() => {});
+  context.interaction.note(
+    `Nothing came on stdin in ${
+      formatDuration(SILENT_PIPE_MS)
+    }, so it is not read. Add "-" to wait for it.`,
   );
 }
 

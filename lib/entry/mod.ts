@@ -1,2 +1,3 @@
+export { claimsOf } from "./claims.ts";
 export { type Options, render, run, stream } from "./library.ts";
-export { drivenRequirements, previewRequest, runRequest } from "./request.ts";
+export { checkRequest, drivenRequirements, previewRequest, runRequest } from "./request.ts";

@@ -1,5 +1,7 @@
+import { notInstalled } from "../agents/mod.ts";
 import { assemble, loadPrompt } from "../prompt/mod.ts";
 import {
+  checkPrompt,
   finish,
   locate,
   preparePrompt,
@@ -13,10 +15,16 @@ import {
   type PreparedRun,
   type RunContext,
   type RunFacts,
+  type Settings,
   type SharedSession,
 } from "../session/mod.ts";
 import { promptRequirements, type Requirements } from "../trust/mod.ts";
-import type { Context, PromptLocation, SourceFile } from "../workspace/mod.ts";
+import {
+  type Context,
+  type PromptLocation,
+  type SourceFile,
+  withinPackage,
+} from "../workspace/mod.ts";
 
 /** The request as part of a conversation, whose current mode replaces the one that it began in. */
 function within({ turns, agentName, mode, settings }: SharedSession, request: Request): Request {
@@ -43,7 +51,10 @@ export function runRequest(
     const location = locate(request, context.workspace);
     facts.name = location.name;
     const placed = shared ? within(shared, request) : request;
-    const run = await openRun(placed.options, context, facts);
+    const run = await openRun(placed.options, {
+      ...context,
+      workspace: withinPackage(context.workspace, location),
+    }, facts);
     return yield* location.kind === "workflow"
       ? (await import("../workflows/mod.ts")).runWorkflow(location, placed, run, shared)
       : runPrepared(await preparePrompt(location, placed, run), run, shared);
@@ -57,7 +68,10 @@ export async function previewRequest(
   context: Context,
 ): Promise<PreparedRun | { plan: { text: string; json: unknown } }> {
   const location = locate(request, context.workspace);
-  const run = await openRun(request.options, context);
+  const run = await openRun(request.options, {
+    ...context,
+    workspace: withinPackage(context.workspace, location),
+  });
   if (location.kind !== "workflow") return await preparePrompt(location, request, run);
   return { plan: await (await import("../workflows/mod.ts")).planWorkflow(location, request, run) };
 }
@@ -78,4 +92,22 @@ export async function drivenRequirements(
     context.workspace,
     { via },
   );
+}
+
+/** Throws at what would stop a request before an agent starts. It runs nothing, and says who would answer. */
+export async function checkRequest(
+  request: Request,
+  context: Context,
+): Promise<{ facts: RunFacts; answering: Settings[] }> {
+  const location = locate(request, context.workspace);
+  const run = await openRun(request.options, {
+    ...context,
+    workspace: withinPackage(context.workspace, location),
+  });
+  const answering = location.kind === "workflow"
+    ? (await (await import("../workflows/mod.ts")).launch(location, request, run)).answering
+    : [await checkPrompt(location, request, run) ?? []].flat();
+  const missing = answering.find(({ agent }) => agent.locate() === undefined);
+  if (missing && !run.dryRun) throw notInstalled(missing.mayFallBack ? undefined : missing.agent);
+  return { facts: run.facts, answering };
 }

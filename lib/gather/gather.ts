@@ -25,7 +25,7 @@ export interface Gathered {
 }
 
 /** Finds each name. The built-in ones come first, so that no custom one can replace their values. */
-function resolve(
+export function findProviders(
   { names, path, line }: ProviderRequests,
   { workspace, interaction }: Context,
 ): { builtIn: string[]; custom: ProviderFile[] } {
@@ -118,7 +118,7 @@ export async function gather(
   );
   const stoodIn = requests.names.map(variableKey).filter((name) => standIns.has(name));
   const real = requests.names.filter((name) => !standIns.has(variableKey(name)));
-  const { builtIn, custom } = resolve({ ...requests, names: real }, context);
+  const { builtIn, custom } = findProviders({ ...requests, names: real }, context);
   const providers = [
     ...stoodIn.map((name) => standInFor(name, standIns.get(name) ?? {})),
     ...builtIn.map(builtInProvider),

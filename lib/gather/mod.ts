@@ -1,4 +1,10 @@
-export { type Attachment, attachmentText, findAttachments, hasWrittenPath } from "./attachments.ts";
+export {
+  type Attachment,
+  attachmentText,
+  filesMatching,
+  findAttachments,
+  hasWrittenPath,
+} from "./attachments.ts";
 export {
   checkProviders,
   isProvider,
@@ -6,5 +12,5 @@ export {
   providerRequirements,
   providerVariables,
 } from "./check.ts";
-export { gather } from "./gather.ts";
+export { findProviders, gather } from "./gather.ts";
 export { runInlineShell } from "./inline_shell.ts";

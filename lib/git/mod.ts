@@ -1,5 +1,5 @@
 export { ATTRIBUTES_NAME, attributesFrom, GENERATED, isAttributesPath } from "./attributes.ts";
-export { checkOutNewSide, checkOutRef } from "./check_out.ts";
+export { checkOutNewSide, checkOutRef, copyTree } from "./check_out.ts";
 export { ciBranches } from "./ci.ts";
 export {
   type Diff,

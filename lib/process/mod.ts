@@ -8,5 +8,6 @@ export {
   runProcess,
 } from "./child.ts";
 export { runShell, type ShellParts } from "./shell.ts";
+export { quoteWords } from "./shell_quotes.ts";
 export { interruptSignal } from "./signals.ts";
 export { type Environment, which } from "./which.ts";

@@ -105,3 +105,12 @@ export class QuoteTracker {
     return whole.length;
   }
 }
+
+/** Words as one line for `sh`. A line break is spelled so that it cannot end a block of a script. */
+export function quoteWords(words: readonly string[]): string {
+  return words.map((word) =>
+    /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word)
+      ? word
+      : `'${word.replaceAll("'", `'\\''`).replace(/[\n\r\u2028\u2029]/g, "$&''")}'`
+  ).join(" ");
+}

@@ -5,15 +5,18 @@ import {
   isFile,
   isInside,
   LIMITS,
+  pathFrom,
   PromptRunError,
   realPath,
 } from "../base/mod.ts";
 import {
   diskFile,
+  displayPath,
   listInLayers,
   type SourceFile,
   toolOf,
   versionsInLayers,
+  withinPackage,
   type Workspace,
 } from "../workspace/mod.ts";
 import { NAME_PATTERN, variableKey } from "./header/arguments.ts";
@@ -138,17 +141,41 @@ const REVIEW_INCLUDE = "review";
 const PROSE_FILE = /\.(md|markdown|liquid|txt)$/i;
 
 /** Reads the personas and the includes, theirs too, and parses each piece. Each comes once. */
-export async function assemble(prompt: Prompt, workspace: Workspace): Promise<Assembly> {
+export async function assemble(prompt: Prompt, given: Workspace): Promise<Assembly> {
+  const workspace = withinPackage(given, prompt.file);
   const assembly: Assembly = { pieces: [], emptyGlobs: [] };
   const dollarNames = prompt.metadata.args.filter((arg) => arg.positional).map((arg) => arg.name);
   const seen = new Set<string>();
 
-  const addIncluded = async (file: SourceFile, trail: string[]): Promise<void> => {
-    if (PROSE_FILE.test(file.path)) return await add(await readDocument(file), trail);
-    // Source code and data go in as they are.
-    const body = file.read().trimEnd();
-    const template: Template = { segments: [body], firstPosition: 1 };
-    assembly.pieces.push({ file, body, bodyLine: 1, template, isIncluded: true });
+  const addIncluded = async (
+    file: SourceFile,
+    trail: string[],
+    isMatch: boolean,
+  ): Promise<void> => {
+    if (PROSE_FILE.test(file.path)) await add(await readDocument(file), trail);
+    else {
+      // Source code and data go in as they are.
+      const body = file.read().trimEnd();
+      assembly.pieces.push({
+        file,
+        body,
+        bodyLine: 1,
+        template: { segments: [body], firstPosition: 1 },
+        isIncluded: true,
+      });
+    }
+    if (!isMatch || /\.(md|markdown|liquid)$/i.test(file.path)) return;
+    // Among a glob's files, the model could not tell where one ends.
+    const segments = assembly.pieces.at(-1)?.template?.segments;
+    const { root } = workspace.sources;
+    segments?.unshift(
+      `<file path=${
+        JSON.stringify(
+          isInside(root, file.path) ? pathFrom(root, file.path) : displayPath(workspace, file.path),
+        )
+      }>\n`,
+    );
+    segments?.push("\n</file>");
   };
 
   const add = async ({ file, header, dialect }: Document, above: string[]): Promise<void> => {
@@ -186,7 +213,7 @@ export async function assemble(prompt: Prompt, workspace: Workspace): Promise<As
           }
           if (seen.has(real)) continue;
           seen.add(real);
-          await addIncluded(included, trail);
+          await addIncluded(included, trail, isGlob(name));
         }
       }
     }

@@ -36,7 +36,10 @@ export function findPartial(workspace: Workspace, name: string): SourceFile {
   }
   const trees = layersOf(workspace).map(({ path }) => realPath(path));
   const real = realPath(file.path);
-  const staysInside = isInside(workspace.sources.root, real) &&
+  const staysInside =
+    [workspace.sources.root, workspace.packageFolder].some((folder) =>
+      folder && isInside(folder, real)
+    ) &&
     trees.some((tree) => isInside(tree, real));
   if (file.origin === "project" && !staysInside) {
     throw new Error(`the partial "${name}" is a link that leads out of the prompt trees`);

@@ -11,6 +11,7 @@ import {
   paragraphs,
   pathFrom,
   type PathTest,
+  PromptRunError,
   readText,
   realPath,
   splitGlobs,
@@ -23,13 +24,20 @@ import { withoutSecrets } from "../secrets/mod.ts";
 import { admitted, closedLinks, isAmong, linkItem } from "../trust/mod.ts";
 import {
   builtInText,
+  type Config,
+  CONFIG_NAME,
   type Context,
+  diskFile,
   displayPath,
+  installedPackages,
   listInLayers,
+  PACKAGE_RULES,
+  settingOf,
   type SourceFile,
   type Workspace,
 } from "../workspace/mod.ts";
 import type { EarlierFiles } from "./earlier.ts";
+import { earlierConfig } from "./exclusions.ts";
 
 /** A rule, and the changed files that it is about. */
 interface Rule {
@@ -48,6 +56,7 @@ const RULE_FOLDERS = [
   ".swissarmyhammer/rules",
   ".claude/rules",
 ];
+const PACKAGES = "prompts/packages/";
 const RULE_FILE = /\.(md|mdc|markdown|txt|liquid)$/i;
 
 /** The globs that limit a rule. Cursor writes them with no quotes, which is not always YAML. */
@@ -92,17 +101,28 @@ function pathsOf(files: readonly FileDiff[], { root, cwd }: Workspace): string[]
 export async function readKnowledge(
   change: Diff,
   earlier: EarlierFiles,
-  context: Context & { dryRun?: boolean; options: { redact?: boolean } },
+  context: Context & { dryRun?: boolean; options: { redact?: boolean }; config: Config },
 ): Promise<Knowledge> {
   const { workspace, interaction } = context;
   const { root } = workspace.sources;
   const foldersOf = (files: readonly FileDiff[]): string[] =>
     [...new Set(pathsOf(files, workspace).flatMap(foldersAbove))].sort();
-  const scopes = new Map(
-    foldersOf(change.files).flatMap((scope) =>
-      RULE_FOLDERS.map((folder) => [scope + folder, scope])
+  // A package's rules count only where the config asks for them, now or before the change.
+  const path = join(root, "prompts", CONFIG_NAME);
+  const before = await earlier.settled(() => earlier.open(path, "project"));
+  const configs = [
+    ...context.config.layers.map(({ config }) => config),
+    ...before?.read().includes("packages") ? [await earlierConfig(before.read(), path)] : [],
+  ];
+  const packages = [...new Set(configs.flatMap(({ review }) => review?.packages ?? []))];
+  const scopes = new Map([
+    ...foldersOf(change.files).filter((scope) => !scope.startsWith(PACKAGES)).flatMap((scope) =>
+      RULE_FOLDERS.map((folder) => [scope + folder, scope] as const)
     ),
-  );
+    ...packages.flatMap((name) =>
+      PACKAGE_RULES.map((folder) => [`${PACKAGES}${name}/${folder}`, ""] as const)
+    ),
+  ]);
   const named = [...earlier.below([...scopes.keys()])].flatMap(([folder, names]) =>
     names.map((name) => ({ folder, name }))
   );
@@ -123,6 +143,26 @@ export async function readKnowledge(
   const users = [...listInLayers(workspace, "rules")].filter(([name, { origin }]) =>
     origin === "user" && isRuleName(name)
   );
+  for (
+    const name of packages.filter((name) =>
+      !named.some(({ folder }) => folder.startsWith(`${PACKAGES}${name}/`))
+    )
+  ) {
+    const folder = installedPackages(workspace).get(name);
+    const paths = PACKAGE_RULES.flatMap((rules) =>
+      folder
+        ? filesBelow(join(folder, rules)).filter(isRuleName).map((rule) =>
+          join(folder, rules, rule)
+        )
+        : []
+    );
+    if (paths.length === 0) {
+      throw new PromptRunError("prompt", `Cannot find rules in a package "${name}"`, {
+        hint: 'Add it with "prompt-run --add", or take it out of review.packages.',
+      });
+    }
+    users.push(...paths.map((path): [string, SourceFile] => [path, diskFile(path, "project")]));
+  }
   const allowed = await admitted(own.map(({ file }) => file), context);
   const rules = [
     ...users.map(([, file]) => ruleOf(file, "")),
@@ -169,13 +209,15 @@ function tidied(text: string): string {
 }
 
 /** Whether the project or the user has a rule at all, for whichever files. */
-export async function hasRules(context: Context): Promise<boolean> {
-  const { workspace } = context;
+export async function hasRules(context: Context & { config: Config }): Promise<boolean> {
+  const { workspace, config } = context;
+  if (settingOf(config, ({ review }) => review?.packages)?.length) return true;
   if ([...listInLayers(workspace, "rules").keys()].some(isRuleName)) return true;
   const tracked = workspace.gitRoot && !workspace.sources.ref
     ? [...(await listTree(undefined, context)).keys()]
     : filesBelow(workspace.sources.root);
   return tracked.some((path) =>
-    isRuleName(path) && RULE_FOLDERS.some((folder) => `/${path}`.includes(`/${folder}/`))
+    isRuleName(path) && !path.startsWith(PACKAGES) &&
+    RULE_FOLDERS.some((folder) => `/${path}`.includes(`/${folder}/`))
   );
 }

@@ -10,10 +10,12 @@ import {
 import {
   type Effect,
   type Effects,
+  type Given,
   isEffect,
   isGate,
   type Piece,
   type PlaceholderValues,
+  type Prompt,
 } from "../prompt/mod.ts";
 import type { RunContext } from "../session/mod.ts";
 import { driverOf, isAmong, needsTrust, shellItem, withheld } from "../trust/mod.ts";
@@ -87,12 +89,57 @@ export async function runEffects(
       }
     }
   }
-  const attachments = [...found.values()];
+  return { outputs, attached: await textsOf([...found.values()], gate, context) };
+}
+
+/** The attachments as blocks for the model. One outside the project needs trust. */
+async function textsOf(
+  attachments: readonly Attachment[],
+  gate: boolean,
+  context: RunContext,
+): Promise<string[]> {
   const closed = await withheld(context, attachments.map(({ outside }) => outside));
-  const attached = await Promise.all(
+  (context.facts.attached ??= []).push(...attachments.map(({ path }) => path));
+  return await Promise.all(
     attachments.filter(({ outside }) => !isAmong(closed, outside)).map((each) =>
       attachmentText(each, gate, context)
     ),
   );
-  return { outputs, attached };
+}
+
+/** The files that plain words name, as blocks. Those words are then no longer left over. */
+export async function filesInWords(
+  prompt: Prompt,
+  { words }: Given,
+  { caller, via }: Request,
+  context: RunContext,
+): Promise<string[]> {
+  const found: Attachment[] = [];
+  for (const word of words.filter(({ plain, sets }) => plain && !sets)) {
+    const name = word.typed.join(" ").replace(/^@/, "");
+    // A folder, or the first word of a sentence, may share its name with what is only a topic.
+    const matches = (await findAttachments(name, prompt.file, caller !== "model" && !via, context))
+      .filter((match) => isFile(match.path) && (!/\s/.test(name) || match.name === name));
+    if (matches.length > 0) word.plain = false;
+    else if (/^\S*\w\.[a-z]{1,5}$|\*/.test(name) && !/\s/.test(name)) {
+      context.interaction.warn(`Cannot find a file "${name}", so it is sent as a word`);
+    }
+    found.push(...matches);
+  }
+  return (await textsOf(found, isGate(prompt.metadata.rules), context)).filter(Boolean);
+}
+
+/** The files that `@path`s name in a text that the user typed, as blocks. Nothing else in it is syntax. */
+export async function filesMentioned(typed: string, context: RunContext): Promise<string[]> {
+  const mentions = [...typed.matchAll(/(?<=^|[\s(])@(?:"([^"\n]+)"|((?:\\ |\S)+))/g)].map((
+    [, quoted, bare = ""],
+  ) => quoted ?? bare.replaceAll("\\ ", " "));
+  const found = await Promise.all([...new Set(mentions)].map(async (name) => {
+    const matches = await findAttachments(name, { path: "" }, true, context);
+    if (matches.length === 0 && /^[^/]*\w\.[a-z]{1,5}\W?$|\/.*\./.test(name)) {
+      context.interaction.warn(`Cannot find "${name}" to attach`);
+    }
+    return matches;
+  }));
+  return await textsOf(found.flat(), false, context);
 }

@@ -1,6 +1,6 @@
 import { providerInputs } from "../../providers/mod.ts";
-import { PromptRunError, textOf } from "../base/mod.ts";
-import { gather } from "../gather/mod.ts";
+import { paragraphs, PromptRunError, textOf } from "../base/mod.ts";
+import { findProviders, gather, providerRequirements } from "../gather/mod.ts";
 import { type Diff, formatDiff, startsAsDiff } from "../git/mod.ts";
 import {
   type ArgumentSpec,
@@ -20,8 +20,10 @@ import {
 } from "../prompt/mod.ts";
 import { withoutSecrets } from "../secrets/mod.ts";
 import type { RunContext } from "../session/mod.ts";
+import { withheld } from "../trust/mod.ts";
 import { type Context, formatTurns } from "../workspace/mod.ts";
 import { chooseChange } from "./change_choice.ts";
+import { filesInWords } from "./effects.ts";
 import { readGiven } from "./given.ts";
 import type { Request } from "./request.ts";
 
@@ -65,6 +67,29 @@ function argumentsToResolve(
   );
 }
 
+/** Throws if an argument is wrong or missing, or a provider unknown or not trusted. It runs none. */
+export async function checkInputs(
+  prompt: Prompt,
+  pieces: readonly Piece[],
+  request: Request,
+  context: RunContext,
+): Promise<void> {
+  const { name, file: { path }, metadata: { providers, filesAsInput }, header } = prompt;
+  const given = readGiven(request, knownNames(prompt, pieces), context);
+  const hasInput = request.stdin !== undefined || filesAsInput;
+  const args = argumentsToResolve(prompt, pieces, given).filter((spec) =>
+    !spec.strategy.startsWith("infer") && !(hasInput && spec.name === "previous_chat")
+  );
+  checkGiven({ name, path, args }, given.values);
+  await resolveArguments(
+    { name, path, args },
+    new Map([...given.values].map(([key, value]) => [key, { value, source: "given" }])),
+    context,
+  );
+  findProviders({ names: providers, path, line: header.lines.context_providers }, context);
+  await withheld(context, await providerRequirements(context, providers));
+}
+
 /** Collects the variables from the caller, the user, the providers and the defaults. */
 export async function collectInputs(
   prompt: Prompt,
@@ -85,9 +110,14 @@ export async function collectInputs(
   const variables: Variables = new Map(
     [...given.values].map(([key, value]) => [key, { value, source: "given" }]),
   );
-  const piped = request.stdin ?? (metadata.stdin ? await request.readStdin?.() : undefined);
+  const files = metadata.filesAsInput ? await filesInWords(prompt, given, request, context) : [];
+  const piped = request.stdin ??
+    (metadata.stdin
+      ? await request.readStdin?.(metadata.stdin === "optional" || files.length > 0)
+      : undefined);
   const chosen = chooseChange({ prompt, pieces, known, given, piped }, request, context);
-  const stdin = chosen.takesPipe ? undefined : piped && withoutSecrets(piped, "stdin", context);
+  const fromPipe = chosen.takesPipe ? undefined : piped && withoutSecrets(piped, "stdin", context);
+  const stdin = files.length > 0 ? paragraphs(...files, fromPipe) : fromPipe;
   if (stdin !== undefined) {
     variables.set(variables.has("previous_chat") ? "stdin" : "previous_chat", {
       value: stdin,

@@ -1,6 +1,7 @@
 import { providerInputs } from "../../providers/mod.ts";
 import { didYouMean, lineAt, nearest, type Problem, ProblemList, toProblem } from "../base/mod.ts";
 import { isProvider, providerVariables } from "../gather/mod.ts";
+import { listModes } from "../modes/mod.ts";
 import {
   ARGUMENT_KEYS,
   assemble,
@@ -16,7 +17,7 @@ import {
   type Prompt,
   variableKey,
 } from "../prompt/mod.ts";
-import type { PromptLocation, Workspace } from "../workspace/mod.ts";
+import { type PromptLocation, withinPackage, type Workspace } from "../workspace/mod.ts";
 
 /** What a prompt may refer to. */
 export interface LintScope {
@@ -180,8 +181,11 @@ function lintForClaude(
 }
 
 /** All that is wrong or doubtful in a prompt. It runs nothing. */
-export async function lintPrompt(location: PromptLocation, scope: LintScope): Promise<Problem[]> {
-  const { workspace } = scope;
+export async function lintPrompt(location: PromptLocation, given: LintScope): Promise<Problem[]> {
+  const workspace = withinPackage(given.workspace, location);
+  const ownModes = async (): Promise<string[]> =>
+    (await listModes(workspace)).modes.map(({ id }) => id);
+  const scope = workspace === given.workspace ? given : { ...given, workspace, modes: ownModes };
   const found = new ProblemList(location.path);
   try {
     const prompt = await loadPrompt(location);

@@ -4,12 +4,12 @@ import { dirname, join } from "@std/path";
 import type { Usage } from "../agents/mod.ts";
 import {
   AgentError,
+  appendLine,
   entriesOf,
   isDirectory,
   MIB,
   parseJson,
   PromptRunError,
-  readStart,
   readText,
   recordOf,
   remove,
@@ -69,15 +69,8 @@ function prune(store: string): void {
 }
 
 function append(path: string, line: string): void {
-  const size = statOf(path)?.size ?? 0;
-  if (size === 0) {
-    prune(dirname(dirname(path)));
-    Deno.mkdirSync(dirname(path), { recursive: true, mode: 0o700 });
-  }
-  // A killed writer, or a full disk, may have left half a line.
-  const lead = size > 0 && readStart(path, 1, size - 1)[0] !== 10 ? "\n" : "";
-  // One appending write, which the system never mixes with another's.
-  Deno.writeTextFileSync(path, `${lead}${line}\n`, { append: true, mode: 0o600 });
+  const size = appendLine(path, line);
+  if (size === 0) prune(dirname(dirname(path)));
   if (size > LOG_BOUNDS.fileBytes && (statOf(path)?.size ?? 0) > size) {
     Deno.renameSync(path, path.replace(/jsonl$/, "full.jsonl"));
   }

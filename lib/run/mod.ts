@@ -5,13 +5,14 @@ export { readGiven } from "./given.ts";
 export { askingContext, knownNames } from "./inputs.ts";
 export { lintPrompt, type LintScope } from "./lint.ts";
 export { clearLog, type LogEntry, loggedRuns, logRun, versionOfFiles } from "./log.ts";
-export { type Emit, type Ended, eventsOf, inPool, pooled } from "./pool.ts";
-export { prepare, preparePrompt } from "./prepare.ts";
+export { type Emit, type Ended, eventsOf, inPool, pooled, runToItsEnd } from "./pool.ts";
+export { checkPrompt, prepare, preparePrompt } from "./prepare.ts";
 export type { Request } from "./request.ts";
 export {
   emptyResult,
   isOutage,
   outcomeOf,
+  outTextOf,
   requestedDismissals,
   resultJson,
   resultOf,

@@ -26,6 +26,7 @@ import {
   type PreparedRun,
   resolveSettings,
   type RunContext,
+  type Settings,
   systemTextOf,
   wrap,
 } from "../session/mod.ts";
@@ -41,11 +42,13 @@ import {
   displayPath,
   type PromptLocation,
   type SourceFile,
+  type TrustItem,
+  withinPackage,
 } from "../workspace/mod.ts";
 import { admitPrompt, locate } from "./admission.ts";
 import { renderToFit } from "./budget.ts";
 import { runEffects } from "./effects.ts";
-import { collectInputs, reasonToSkip } from "./inputs.ts";
+import { checkInputs, collectInputs, reasonToSkip } from "./inputs.ts";
 import { versionOfFiles } from "./log.ts";
 import type { Request } from "./request.ts";
 
@@ -61,12 +64,22 @@ export async function prepare(
   return await preparePrompt(location, request, await openRun(request.options, context));
 }
 
-/** The same, within a run that is open. The options are the context's, not the request's. */
-export async function preparePrompt(
+/** A prompt that has been read, and that its caller may run. */
+interface Admitted extends Pick<PreparedRun, "prompt" | "answerType"> {
+  pieces: Piece[];
+  settings?: Settings;
+  /** What a dry run leaves out for want of trust. */
+  refused: TrustItem[];
+  /** What follows the text of a typed prompt. */
+  demand?: string;
+}
+
+/** All of preparing that no value of a variable has a say in. */
+async function admitRun(
   location: PromptLocation,
   request: Request,
   context: RunContext,
-): Promise<PreparedRun> {
+): Promise<Admitted> {
   const { workspace, interaction, options, config } = context;
   const { inherited, renderOnly, via } = request;
   if (location.kind === "workflow") {
@@ -77,7 +90,7 @@ export async function preparePrompt(
   }
   const prompt = await loadPrompt(location);
   const { metadata, name } = prompt;
-  const facts = Object.assign(context.facts, {
+  Object.assign(context.facts, {
     name,
     gate: isGate(metadata.rules),
     review: metadata.rules.review,
@@ -104,6 +117,43 @@ export async function preparePrompt(
     !isAmong(refused, includeItem(workspace, piece))
   );
 
+  return {
+    prompt,
+    pieces,
+    settings,
+    refused,
+    answerType,
+    demand: answerType && typed?.demandFor(answerType),
+  };
+}
+
+/** Throws at what would stop the prompt before an agent starts, without gathering anything. It says who would answer. */
+export async function checkPrompt(
+  location: PromptLocation,
+  request: Request,
+  given: RunContext,
+): Promise<Settings | undefined> {
+  const context = { ...given, workspace: withinPackage(given.workspace, location) };
+  const { prompt, pieces, settings } = await admitRun(location, request, context);
+  await checkInputs(prompt, pieces, request, context);
+  if (settings) await planSession(settings, context);
+  return settings;
+}
+
+/** The same as `prepare`, within a run that is open. The options are the context's, not the request's. */
+export async function preparePrompt(
+  location: PromptLocation,
+  request: Request,
+  given: RunContext,
+): Promise<PreparedRun> {
+  const context = { ...given, workspace: withinPackage(given.workspace, location) };
+  const { workspace, interaction, options, facts } = context;
+  const { prompt, pieces, settings, refused, answerType, demand } = await admitRun(
+    location,
+    request,
+    context,
+  );
+  const { metadata, name } = prompt;
   const inputs = await collectInputs(prompt, pieces, request, context);
   const session = settings && { settings, plan: await planSession(settings, context) };
   const { variables, change } = inputs;
@@ -135,11 +185,11 @@ export async function preparePrompt(
     session ? paragraphs(session.plan.lead, wrap(text, session.settings)) : text;
   const overhead = finish("x").length - 1 + (session ? systemTextOf(session.plan).length : 0);
   // The parts of a split diff could not make one value.
-  const gate = isGate(metadata.rules) && !renderOnly && !answerType;
+  const gate = isGate(metadata.rules) && !request.renderOnly && !answerType;
   const render = async (): Promise<string> =>
     paragraphs(
       await renderPieces(pieces, values, effects, context),
-      answerType && typed?.demandFor(answerType),
+      demand,
     );
   const bodies = await renderToFit(
     { name, gate, variables, change, knowledge, overhead, render },

@@ -17,8 +17,8 @@ export interface Request {
   stdin?: string;
   /** It came by a bare `-`, and so may be the diff even where the prompt takes a description. */
   piped?: boolean;
-  /** Reads a pipe, for a prompt with `stdin: true`. */
-  readStdin?: () => Promise<string | undefined>;
+  /** Reads a pipe, for a prompt with `stdin: true`. One that `isOptional` is not waited for. */
+  readStdin?: (isOptional?: boolean) => Promise<string | undefined>;
   /** The conversation under way, oldest first. */
   conversation?: readonly Turn[];
   /** A model may name no path, and no prompt with `disable-model-invocation`. */

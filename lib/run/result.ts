@@ -1,5 +1,5 @@
 import type { AgentEvent, Usage } from "../agents/mod.ts";
-import { AgentError, describeError, type PromptRunError } from "../base/mod.ts";
+import { AgentError, describeError, paragraphs, type PromptRunError } from "../base/mod.ts";
 import { type Dismissal, type Finding, findingsJson } from "../review/mod.ts";
 import type { RunFacts } from "../session/mod.ts";
 
@@ -152,4 +152,17 @@ export function isOutage(error: PromptRunError | undefined): error is PromptRunE
 /** The dismissals that the change under review asks for. */
 export function requestedDismissals({ facts }: RunResult): readonly Dismissal[] {
   return facts?.dismissals?.requested ?? [];
+}
+
+/** What `--out` gets. A gate with no answer says why, or the last run's verdict would stay there. */
+export function outTextOf(result: RunResult, isGate = false): string | undefined {
+  if (result.text !== "") return result.text;
+  if (!(result.facts?.gate ?? isGate)) return undefined;
+  const name = result.facts?.name ?? "The gate";
+  return `${
+    paragraphs(
+      `There is no answer: ${name} ${outcomeOf(result)}.`,
+      result.error && describeError(result.error),
+    )
+  }\n`;
 }

@@ -3,7 +3,7 @@ import { definedIn } from "../base/mod.ts";
 import type { ChangeChoice, Dismissals, FailOn } from "../review/mod.ts";
 import type { SystemChoice } from "../system/mod.ts";
 import type { Access } from "../trust/mod.ts";
-import { type Config, type Context, loadConfig } from "../workspace/mod.ts";
+import { type Config, type Context, loadConfig, settingOf } from "../workspace/mod.ts";
 
 /** The choices of one run. Each is the command-line option of the same name. */
 export interface RunOptions {
@@ -86,6 +86,8 @@ export interface RunFacts {
   /** It is a workflow's step, which counts as part of that. */
   isStep?: boolean;
   dismissals?: Dismissals;
+  /** The paths of the files that were attached. */
+  attached?: string[];
 }
 
 /** What every step of one run is handed. */
@@ -107,12 +109,10 @@ export async function openRun(
   const set = definedIn(given ?? {});
   const agent = set.agent || env.PROMPT_RUN_AGENT || undefined;
   const model = set.model || env.PROMPT_RUN_MODEL || undefined;
-  const options = { ...DEFAULTS, ...set, agent, model };
-  return {
-    ...context,
-    config: await loadConfig(context.workspace),
-    options,
-    facts,
-    dryRun: set.dryRun,
-  };
+  const config = await loadConfig(context.workspace);
+  const configured = definedIn({
+    tokenBudget: settingOf(config, ({ token_budget }) => token_budget),
+  }) as Partial<typeof DEFAULTS>;
+  const options = { ...DEFAULTS, ...configured, ...set, agent, model };
+  return { ...context, config, options, facts, dryRun: set.dryRun };
 }

@@ -205,9 +205,11 @@ export class SharedSession {
   async *#sendOnce(text: string, context: Context, label?: string): AsyncGenerator<AgentEvent> {
     const plan = this.#plan ??= await planSession(this.#settings, context);
     const { mcpServers, oneTurn } = this.start;
-    if (!this.#live?.alive) {
+    // An agent that was opened for one message is on its way out, and has stored nothing.
+    const isSpent = oneTurn && this.#hasAnswered;
+    if (isSpent || !this.#live?.alive) {
       await this.close();
-      if (!this.#canResume) this.#forget();
+      if (isSpent || !this.#canResume) this.#forget();
       this.#live = new LiveSession(this.#settings, {
         ...plan.options,
         mcpServers,

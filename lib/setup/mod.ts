@@ -10,12 +10,5 @@ export {
   managerOf,
   removeHook,
 } from "./git_hook/file.ts";
-export {
-  hasBlock,
-  type HookCall,
-  NEW_HOOK,
-  quoteWords,
-  setAsideName,
-  withBlock,
-} from "./git_hook/script.ts";
+export { hasBlock, type HookCall, NEW_HOOK, setAsideName, withBlock } from "./git_hook/script.ts";
 export { setUp } from "./setup.ts";

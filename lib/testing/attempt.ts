@@ -1,6 +1,7 @@
 // One run of one case.
 
 import { dirname, resolve } from "@std/path";
+import { isLasting } from "../agents/mod.ts";
 import { AgentError, count, describeError, paragraphs, toPromptRunError } from "../base/mod.ts";
 import { previewRequest, runRequest } from "../entry/mod.ts";
 import { logRun, resultOf, type RunResult, totalUsage } from "../run/mod.ts";
@@ -167,8 +168,7 @@ export async function attempt(
   } catch (thrown) {
     context.signal.throwIfAborted();
     const error = agents.find((each) => each.error)?.error ?? toPromptRunError(thrown);
-    const isHopeless = error instanceof AgentError &&
-      ["missing", "signed-out", "quota", "too-old"].includes(error.reason);
+    const isHopeless = error instanceof AgentError && isLasting(error);
     return {
       status: error instanceof Stale ? "stale" : "error",
       failures: [describeError(error)],

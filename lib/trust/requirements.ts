@@ -1,8 +1,17 @@
 // All that needs the user's approval. An item's content is hashed into its record, so changing how
 // one is spelt here withdraws every approval of it.
-import { isInside, realPath } from "../base/mod.ts";
+import { basename, join } from "@std/path";
+import { filesBelow, isInside, readText, realPath } from "../base/mod.ts";
 import { isEffect, type Piece, type Prompt } from "../prompt/mod.ts";
-import type { Config, PromptLocation, SourceFile, TrustItem, Workspace } from "../workspace/mod.ts";
+import {
+  type Config,
+  packageFolderOf,
+  packagesFolder,
+  type PromptLocation,
+  type SourceFile,
+  type TrustItem,
+  type Workspace,
+} from "../workspace/mod.ts";
 import { isGuarded, needsTrust } from "./policy.ts";
 
 /** Things to approve, with gaps where there is nothing. */
@@ -20,9 +29,10 @@ export function wholeProject({ sources }: Workspace): TrustItem {
 }
 
 /** What to approve before a file that the project names is read, if it really lies outside. */
-export function outsideItem({ root, sources }: Workspace, path: string): TrustItem | undefined {
+export function outsideItem(workspace: Workspace, path: string): TrustItem | undefined {
   const real = realPath(path);
-  if (isInside(root, real) || isInside(sources.root, real)) return undefined;
+  const within = [workspace.root, workspace.sources.root, packagesFolder(workspace, true)];
+  if (within.some((folder) => folder && isInside(folder, real))) return undefined;
   return { path, summary: `sends ${real}, which is outside the project`, content: real };
 }
 
@@ -65,10 +75,18 @@ export function shellItem({ file, template }: Piece, driver?: SourceFile): Trust
   if (needsTrust(file)) {
     // A variable's default stands elsewhere in the file, and decides as much as the command does.
     const takesVariables = spots.some(({ type }) => type === "variable");
+    // An update may change only the script that a package's command starts.
+    const folder = packageFolderOf(file);
+    const scripts = folder === undefined
+      ? []
+      : filesBelow(folder).filter((name) =>
+        !/\.md$/i.test(name) && written.some((raw) => raw.includes(basename(name)))
+      )
+        .map((name) => readText(join(folder, name)));
     return {
       path: file.path,
       summary,
-      content: JSON.stringify(takesVariables ? [...written, file.read()] : written),
+      content: JSON.stringify([...written, ...takesVariables ? [file.read()] : [], ...scripts]),
     };
   }
   if (driver === undefined || (file.origin !== "user" && spots.length === 0)) return undefined;

@@ -63,7 +63,12 @@ export async function loadProgram(
     for (const { action, line } of workflow ? stepsOf(workflow.states) : []) {
       if (action.kind !== "prompt" && action.kind !== "workflow") continue;
       const { name } = action;
-      const callee = findCallee(workspace, name, action.kind === "prompt" ? "command" : "workflow");
+      const sibling = file.owner && tryFindPrompt(workspace, `${file.owner.name}:${name}`);
+      const callee = findCallee(
+        workspace,
+        sibling?.name ?? name,
+        action.kind === "prompt" ? "command" : "workflow",
+      );
       if (typeof callee === "string") faults.error(line, callee);
       else if (callee.kind === "command") {
         await loadPrompt(callee).then(

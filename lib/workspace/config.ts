@@ -50,7 +50,7 @@ export async function unknownDefault(
 /** Reads and merges every layer's `prompt_config.json`. */
 export async function loadConfig(workspace: Workspace): Promise<Config> {
   const layers = [];
-  for (const file of versionsInLayers(workspace, [CONFIG_NAME])) {
+  for (const file of versionsInLayers({ ...workspace, packageFolder: undefined }, [CONFIG_NAME])) {
     // Ours is known to be sound, so a run with no config of its own loads no checks.
     const config: ConfigFile = file.origin === "built-in"
       ? JSON.parse(file.read())

@@ -58,7 +58,8 @@ export interface ConfigFile {
   }>;
   providers?: Record<string, { permissions?: Permissions; timeout?: number | string }>;
   diff?: { exclude?: string[]; include?: string[] };
-  review?: { skip?: string[]; second_look?: boolean };
+  review?: { skip?: string[]; second_look?: boolean; packages?: string[] };
+  token_budget?: number;
   hooks?: Partial<Record<HookStage, HookEntry[]>>;
   prices?: Record<string, { input?: number; output?: number }>;
 }
@@ -147,7 +148,9 @@ const CONFIG: Shape<ConfigFile> = objectShape<ConfigFile>({
   review: objectShape({
     skip: about("Globs of files that need no review. A change that touches nothing else asks no model.", GLOBS),
     second_look: about("Let a review that ends in warnings read the code, to settle them.", SWITCH),
+    packages: about("The packages whose rules count in every review.", listOf(NAME)),
   }),
+  token_budget: about("The most tokens in one prompt, unless --token-budget says otherwise.", leaf<number>("a whole number above 0", { type: "integer", minimum: 1 }, (value) => Number.isSafeInteger(value) && Number(value) > 0 ? value : undefined)),
   hooks: about("The prompts that each git hook runs, once prompt-run --setup git-hook has installed it.",
     objectShape<NonNullable<ConfigFile["hooks"]>>({ "pre-commit": HOOK_ENTRIES, "prepare-commit-msg": HOOK_ENTRIES, "commit-msg": HOOK_ENTRIES, "pre-push": HOOK_ENTRIES })),
   prices: about("By model, US dollars for a million tokens. They count where the agent states no cost.", byName(objectShape({ input: PRICE, output: PRICE }))),

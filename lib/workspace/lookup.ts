@@ -10,6 +10,7 @@ import {
 } from "../base/mod.ts";
 import { EMBEDDED } from "./embedded.ts";
 import { builtInFile, diskFile, type Origin, type SourceFile } from "./layers.ts";
+import { packageFolderOf } from "./packages.ts";
 import { type FolderLayout, isSearchable, type Root, searchOrder, searchRounds } from "./roots.ts";
 import { displayPath, gitRootOf, type Workspace } from "./workspace.ts";
 
@@ -88,7 +89,7 @@ function isCommand(file: SourceFile, segments: readonly string[], layout: Folder
   return !text.includes(STUB_MARKER) && !/^\s*\{%-?\s*partial\s*-?%\}/.test(text);
 }
 
-function promptsIn(folder: PromptFolder): PromptLocation[] {
+export function promptsInFolder(folder: PromptFolder): PromptLocation[] {
   const { path, origin, holds: layout } = folder;
   const files = origin === "built-in"
     ? Object.keys(EMBEDDED).filter((file) => file.startsWith(`${path}/`))
@@ -117,7 +118,7 @@ function searchableFolders(workspace: Workspace): PromptFolder[] {
 
 /** Every prompt and workflow in lookup order, those that another shadows included. */
 export function allPrompts(workspace: Workspace): PromptLocation[] {
-  return searchableFolders(workspace).flatMap(promptsIn);
+  return searchableFolders(workspace).flatMap(promptsInFolder);
 }
 
 /** The prompt or workflow that each name resolves to, sorted by name. */
@@ -128,8 +129,10 @@ export function listPrompts(workspace: Workspace): PromptLocation[] {
 
 function findIn(folder: PromptFolder, typed: string[]): PromptLocation | undefined {
   const { path, origin, holds: layout, owner } = folder;
-  if (owner && (typed[0] !== owner.name || typed.length < 2)) return undefined;
-  const segments = typed.slice(owner ? 1 : 0);
+  const [first, plugin] = owner?.name.split(":") ?? [];
+  if (owner && (typed[0] !== first || typed.length < 2)) return undefined;
+  // In a package of several plugins, the plugin's name may be left out.
+  const segments = typed.slice(!owner ? 0 : plugin === typed[1] && typed.length > 2 ? 2 : 1);
   const name = segments.join(":");
   // A file's own name may hold a colon, at any depth.
   const stems = layout === "skills"
@@ -151,12 +154,13 @@ function findIn(folder: PromptFolder, typed: string[]): PromptLocation | undefin
 
 /** A skill also answers to the `name` in its header. */
 function findSkillByAlias(folders: PromptFolder[], name: string): PromptLocation | undefined {
-  return folders.filter(({ holds, owner }) => holds === "skills" && !owner).flatMap(promptsIn).find(
-    (skill) => {
-      const header = /^\s*---[^]*?\n---/.exec(readOrBlank(skill))?.[0] ?? "";
-      return /^name:[ \t]*["']?([^"'\r\n]+)/m.exec(header)?.[1]?.trim() === name;
-    },
-  );
+  return folders.filter(({ holds, owner }) => holds === "skills" && !owner).flatMap(promptsInFolder)
+    .find(
+      (skill) => {
+        const header = /^\s*---[^]*?\n---/.exec(readOrBlank(skill))?.[0] ?? "";
+        return /^name:[ \t]*["']?([^"'\r\n]+)/m.exec(header)?.[1]?.trim() === name;
+      },
+    );
 }
 
 /** The prompt or workflow of that name: `a:b`, `/a:b` or `a/b`. Never a path. */
@@ -199,6 +203,7 @@ export function findPrompt(workspace: Workspace, name: string): PromptLocation {
 
 /** A file that the user names is their own, unless it lies in this or another checkout. */
 function originOf({ root, home, sources }: Workspace, path: string): Origin {
+  if (packageFolderOf({ path })) return "project";
   if (root !== home && (isInside(root, path) || isInside(sources.root, path))) return "project";
   const checkout = gitRootOf(join(path, ".."));
   return checkout === undefined || checkout === home ? "user" : "project";

@@ -36,10 +36,21 @@ export {
   listPrompts,
   promptAt,
   type PromptLocation,
+  promptsInFolder,
   STUB_MARKER,
   toolOf,
   tryFindPrompt,
 } from "./lookup.ts";
+export {
+  installedPackages,
+  PACKAGE_LAYOUTS,
+  PACKAGE_RULES,
+  packageFolderOf,
+  packagesFolder,
+  pluginsListedIn,
+  rootsInPackage,
+  withinPackage,
+} from "./packages.ts";
 export { isSearchable, type Root, rootsOf, searchOrder } from "./roots.ts";
 export { Scratch, SCRATCH_PREFIX } from "./scratch.ts";
 export { formatTurns, lastTurnsOf, parseTurns, type Turn } from "./turns.ts";

@@ -2,6 +2,7 @@
 import { join } from "@std/path";
 import { ancestors, isDirectory, isInside } from "../base/mod.ts";
 import type { Origin } from "./layers.ts";
+import { installedPackages, rootsInPackage } from "./packages.ts";
 import { pluginRoots } from "./plugins.ts";
 import {
   belongsToStranger,
@@ -87,7 +88,14 @@ export function rootsOf<Holds extends Holding>(
   workspace: Workspace,
   ...wanted: Holds[]
 ): Root<Holds>[] {
-  return rootsIn(ROOTS, workspace, wanted);
+  const { packageFolder } = workspace;
+  const own = packageFolder === undefined
+    ? []
+    : wanted.flatMap((holds) =>
+      (holds === "tree" ? ["prompts", "."] : holds === "providers" ? [".prompt-run/providers"] : [])
+        .map((name) => ({ path: join(packageFolder, name), origin: "project" as const, holds }))
+    );
+  return [...own, ...rootsIn(ROOTS, workspace, wanted)];
 }
 
 function rootsIn<Holds extends Holding>(
@@ -126,7 +134,11 @@ function rootsIn<Holds extends Holding>(
 /** The places for prompts and workflows, in two rounds. Most lookups never need the second. */
 export function* searchRounds(workspace: Workspace): Generator<Root<FolderLayout>[]> {
   yield rootsOf(workspace, ...LAYOUTS);
-  yield [...rootsIn(LATER_ROOTS, workspace, LAYOUTS), ...pluginRoots(workspace)];
+  yield [
+    ...rootsIn(LATER_ROOTS, workspace, LAYOUTS),
+    ...pluginRoots(workspace),
+    ...[...installedPackages(workspace).values()].flatMap(rootsInPackage),
+  ];
 }
 
 /** Every place where prompts and workflows are looked for. */

@@ -34,6 +34,8 @@ export interface Workspace {
   readonly standsFor?: Workspace;
   /** @internal The user's own prompt folders are left out, so that every machine renders the same. */
   readonly ignoresUser?: boolean;
+  /** @internal The package whose prompt is running. */
+  readonly packageFolder?: string;
 }
 
 const PROJECT_MARKERS = ["prompts", ".claude", ".prompt-run", ".swissarmyhammer", ".gemini"];

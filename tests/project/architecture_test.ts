@@ -26,6 +26,8 @@ const ORDER = [
   "entry",
   "hooks",
   "testing",
+  "batch",
+  "packages",
   "chat",
   "setup",
   "serve",

@@ -16,6 +16,7 @@ import {
 import { checkProviders, providerNames } from "../../gather/mod.ts";
 import { checkHooks } from "../../hooks/mod.ts";
 import { checkModes, listModes } from "../../modes/mod.ts";
+import { checkPackages } from "../../packages/mod.ts";
 import { shadowingProblems } from "../../prompt/mod.ts";
 import { DISMISSALS_PATH, readDismissals, stillHolding } from "../../review/mod.ts";
 import { lintPrompt, type LintScope } from "../../run/mod.ts";
@@ -116,7 +117,9 @@ async function checkAll(
   const isPrompt = (path: string): boolean =>
     PROMPT_FILE.test(path) || (named.has(path) && /^(\.txt)?$/.test(extname(path)));
   const prompts: PromptLocation[] = [
-    ...known.filter((prompt) => prompt.origin !== "built-in" && isWanted(prompt)),
+    ...known.filter((prompt) =>
+      prompt.origin !== "built-in" && isWanted(prompt) && (!prompt.owner || targets.length > 0)
+    ),
     ...loose.filter((path) => isPrompt(path) && !PARTS_FOLDER.test(path)).map((path) =>
       promptAt(workspace, path)
     ),
@@ -148,6 +151,7 @@ async function checkAll(
     shadowingProblems(known, workspace),
     hasOwnModes(workspace) ? await checkModes(workspace) : [],
     checkCatalogue(workspace),
+    await checkPackages(workspace),
     checkTests(workspace),
     await checkDismissals(context),
     config ? await checkHooks(config, context) : [],

@@ -1,4 +1,5 @@
 import { describeError, PromptRunError } from "../../base/mod.ts";
+import { claimsOf } from "../../entry/mod.ts";
 import { DEFAULT_GATE, type Hook, runStage } from "../../hooks/mod.ts";
 import { outcomeOf, type RunResult } from "../../run/mod.ts";
 import { findPromptOrFile, type HookStage, type Workspace } from "../../workspace/mod.ts";
@@ -8,7 +9,6 @@ import { Progress } from "../output/progress.ts";
 import { isReviewFormat } from "../output/reports.ts";
 import { statusLine } from "../output/status_line.ts";
 import { readInput } from "../stdin.ts";
-import { claimsOf } from "../yielding.ts";
 
 /** The gates that words name, each with its own words. A word that follows a prompt may be its own. */
 export async function gatesIn(

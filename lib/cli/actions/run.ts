@@ -9,23 +9,23 @@ import { printDryRun, printPlan } from "../output/dry_run.ts";
 import { exitCodeOf } from "../output/exit_code.ts";
 import { RUN_OPTION_NAMES } from "../parse.ts";
 
-async function requestOf(
+export async function requestOf(
   { options, words: [name = "", ...words], runOptions, piped, context }: Invocation,
 ): Promise<Request> {
   const read = async (source: string): Promise<string> =>
     (await import("../stdin.ts")).readInput(source, context);
-  if (options.resume && !options.chat) {
-    throw new PromptRunError("usage", "Cannot use --resume without --chat", {
-      hint: "Add --chat. For a prompt's own variable of that name, write resume=VALUE.",
-    });
-  }
   return {
     name,
     words,
     stdin: options.stdin === undefined ? undefined : await read(options.stdin),
     piped,
     // In a chat, a pipe holds the user's lines.
-    readStdin: options.chat || Deno.stdin.isTerminal() ? undefined : () => read("-"),
+    readStdin: options.chat || Deno.stdin.isTerminal()
+      ? undefined
+      : async (isOptional) =>
+        isOptional
+          ? await (await import("../stdin.ts")).readOptionalPipe(context)
+          : await read("-"),
     optionNames: RUN_OPTION_NAMES,
     options: runOptions,
   };
@@ -54,6 +54,23 @@ export async function runPrompt(invocation: Invocation): Promise<number> {
     if (isSkipped(location.name, "pre-commit", invocation.runOptions, context)) return 0;
   }
   const request = await requestOf(invocation);
+  if (options.each !== undefined) {
+    return await (await import("./batch.ts")).batch({ ...request, location }, invocation);
+  }
+  const stray =
+    (["jobs", "shard", "max-cost"] as const).find((name) => options[name] !== undefined) ??
+      (options.resume && !options.chat && location.kind !== "workflow" && "resume");
+  if (stray) {
+    throw new PromptRunError(
+      "usage",
+      `Cannot use --${stray} without ${
+        stray === "resume" ? "--chat, --each or a workflow" : "--each"
+      }`,
+      {
+        hint: `For a prompt's own variable of that name, write ${stray}=VALUE.`,
+      },
+    );
+  }
   if (options["dry-run"]) {
     const preview = await previewRequest(request, context);
     return "plan" in preview

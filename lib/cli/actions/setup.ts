@@ -2,7 +2,7 @@ import { basename, dirname, isAbsolute, join, relative } from "@std/path";
 import { createAgent } from "../../agents/mod.ts";
 import { isInside, PromptRunError, selfCommand } from "../../base/mod.ts";
 import { configuredHooks, DEFAULT_GATE, findHookPrompt, HOOK_STAGES } from "../../hooks/mod.ts";
-import { which } from "../../process/mod.ts";
+import { quoteWords, which } from "../../process/mod.ts";
 import {
   CLAUDE_SETUP,
   CODEX_SETUP,
@@ -12,7 +12,6 @@ import {
   installHook,
   managerOf,
   NEW_HOOK,
-  quoteWords,
   removeHook,
   setAsideName,
   setUp,

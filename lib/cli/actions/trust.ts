@@ -26,13 +26,15 @@ import {
   listPrompts,
   type PromptLocation,
   type TrustItem,
+  withinPackage,
 } from "../../workspace/mod.ts";
 import type { Invocation } from "../options.ts";
 import { sanitized } from "../output/messages.ts";
 import { print } from "../output/streams.ts";
 
-async function itemsOf(location: PromptLocation, context: RunContext): Promise<Requirements> {
-  const { workspace } = context;
+async function itemsOf(location: PromptLocation, given: RunContext): Promise<Requirements> {
+  const workspace = withinPackage(given.workspace, location);
+  const context = { ...given, workspace };
   if (location.kind === "workflow") {
     if (!isGuarded(location.origin)) return [];
     return await (await import("../../workflows/mod.ts")).workflowRequirements(location, context);
@@ -51,7 +53,10 @@ async function itemsOf(location: PromptLocation, context: RunContext): Promise<R
     ),
   );
   const files = attached.flat().map(({ outside }) => outside);
-  return [...promptRequirements(prompt, pieces, workspace), ...files];
+  const providers = workspace.packageFolder
+    ? await providerRequirements(context, prompt.metadata.providers)
+    : [];
+  return [...promptRequirements(prompt, pieces, workspace), ...files, ...providers];
 }
 
 /** All in the project that needs trust. A file that cannot be read gets a warning, and no trust. */

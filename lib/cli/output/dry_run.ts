@@ -37,12 +37,16 @@ function dryRunJson({ prompt, texts, variables, session }: PreparedRun, text: st
   };
 }
 
+/** A prepared prompt, whole, in the two forms that a dry run prints. */
+export function planOf(prepared: PreparedRun): { text: string; json: unknown } {
+  const text = prepared.texts.join("\n\n");
+  return { text, json: dryRunJson(prepared, text) };
+}
+
 /** Prints the final prompt, or each part of a split one, and returns the exit code. */
 export function printDryRun(prepared: PreparedRun, invocation: Invocation): number {
   const { texts } = prepared;
-  if (invocation.format.endsWith("json")) {
-    return printPlan({ text: "", json: dryRunJson(prepared, texts.join("\n\n")) }, invocation);
-  }
+  if (invocation.format.endsWith("json")) return printPlan(planOf(prepared), invocation);
   // Part by part, as a big diff would otherwise be held once more.
   for (const [index, text] of texts.entries()) {
     if (index > 0) print("\n");

@@ -5,7 +5,9 @@ import {
   toPromptRunError,
   withoutEscapes,
 } from "../../base/mod.ts";
+import { quoteWords } from "../../process/mod.ts";
 import { displayPath, type Workspace } from "../../workspace/mod.ts";
+import type { Invocation } from "../options.ts";
 import { statusLine } from "./status_line.ts";
 import { paint, printError, type Style } from "./streams.ts";
 
@@ -52,4 +54,10 @@ export function sayError(thrown: unknown, workspace?: Workspace): void {
   if (Deno.env.get("PROMPT_RUN_DEBUG")) {
     printError(`${(cause instanceof Error ? cause : error).stack}\n`);
   }
+}
+
+/** The call again, to go on from where it stopped. */
+export function resumeCommand({ args, options }: Invocation): string {
+  const end = args.includes("--") ? args.indexOf("--") : args.length;
+  return `prompt-run ${quoteWords(options.resume ? args : args.toSpliced(end, 0, "--resume"))}`;
 }

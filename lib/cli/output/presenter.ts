@@ -1,13 +1,6 @@
 import { resolve } from "@std/path";
-import {
-  asLines,
-  describeError,
-  isFile,
-  paragraphs,
-  toPromptRunError,
-  writeAtomically,
-} from "../../base/mod.ts";
-import { outcomeOf, resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
+import { asLines, isFile, toPromptRunError, writeAtomically } from "../../base/mod.ts";
+import { outTextOf, resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
 import type { Invocation } from "../options.ts";
 import { type CommandLine, parseCommandLine } from "../parse.ts";
 import { exitCodeOf } from "./exit_code.ts";
@@ -19,24 +12,11 @@ import { clearReports, isReviewFormat, reportOn, writeReports } from "./reports.
 import { statusLine } from "./status_line.ts";
 import { print, printJson } from "./streams.ts";
 
-/** What `--out` gets. A gate with no answer says why, or the last run's verdict would stay there. */
-function outText(result: RunResult, { options }: Invocation): string | undefined {
-  if (result.text !== "") return result.text;
-  if (!(result.facts?.gate ?? options.gate)) return undefined;
-  const name = result.facts?.name ?? "The gate";
-  return `${
-    paragraphs(
-      `There is no answer: ${name} ${outcomeOf(result)}.`,
-      result.error && describeError(result.error),
-    )
-  }\n`;
-}
-
 /** Writes the reports and `--out`, where `-` is stdout, which has the answer anyway. */
 export function saveResults(results: readonly RunResult[], invocation: Invocation): void {
   const { options, context } = invocation;
   if (options["dry-run"]) return;
-  const texts = results.flatMap((result) => outText(result, invocation) ?? []);
+  const texts = results.flatMap((result) => outTextOf(result, options.gate) ?? []);
   const path = options.out !== undefined && options.out !== "-" &&
     resolve(context.workspace.cwd, options.out);
   const isInterrupted = results.some(({ error }) => error?.kind === "interrupted");
@@ -139,18 +119,23 @@ export function concludeAll(results: readonly RunResult[], invocation: Invocatio
 export function deliverRefusal(
   result: RunResult,
   line: CommandLine,
-  args: readonly string[],
   invocation: Invocation,
 ): void {
   try {
     if (line.isUndecided) {
       clearReports({
         ...invocation,
-        options: parseCommandLine(args, () => false).options,
+        options: parseCommandLine(invocation.args, () => false).options,
       });
     }
   } catch {
     // The first fault is the one to tell of.
   }
-  deliver(result, invocation);
+  // A batch's --out is no file's name.
+  deliver(
+    result,
+    invocation.options.each === undefined
+      ? invocation
+      : { ...invocation, options: { ...invocation.options, out: undefined } },
+  );
 }

@@ -31,6 +31,7 @@ export const OUR_KEYS: readonly string[] = [
   "allowed_tools",
   "arguments",
   "disable_model_invocation",
+  "files_as_input",
   "mode",
   "model",
   "output",

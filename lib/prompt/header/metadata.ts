@@ -42,8 +42,10 @@ export interface Metadata {
   includes: string[];
   /** Variables of which any, when blank, means that there is nothing to do. */
   skipIfEmpty: string[];
-  /** Read a pipe unasked. */
-  stdin: boolean;
+  /** Read a pipe unasked. An `optional` one is not waited for if it stays silent. */
+  stdin: boolean | "optional";
+  /** The files that its plain words name are input too. */
+  filesAsInput: boolean;
   /** Cache a pass. */
   cache: boolean;
   /** The agent that the author prefers. */
@@ -160,7 +162,8 @@ export function readMetadata(header: HeaderFields, path: string): Metadata {
     personas: fields.list("persona"),
     includes: fields.list("includes"),
     skipIfEmpty: [...new Set([...fields.list("skip_if_empty"), ...review ? ["diff"] : []])],
-    stdin: fields.flag("stdin") ?? false,
+    stdin: values.stdin === "optional" ? "optional" : fields.flag("stdin") ?? false,
+    filesAsInput: toBoolean(values.files_as_input) ?? false,
     cache: fields.flag("cache") ?? false,
     // Beside `context: fork`, it names one of Claude's subagents.
     agent: values.context === "fork" ? undefined : looseText(values.agent),

@@ -2,6 +2,7 @@
 import { basename, dirname, join, resolve } from "@std/path";
 import { isDirectory, messageOf, PromptRunError, statOf, writeAtomically } from "../../base/mod.ts";
 import { git, type GitContext } from "../../git/mod.ts";
+import { quoteWords } from "../../process/mod.ts";
 import type { HookStage } from "../../workspace/mod.ts";
 import {
   forwardingHook,
@@ -9,7 +10,6 @@ import {
   type HookCall,
   isShellScript,
   NEW_HOOK,
-  quoteWords,
   setAsideName,
   withBlock,
   withoutBlock,

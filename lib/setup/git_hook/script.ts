@@ -1,5 +1,6 @@
 // The text of a git hook. Ours is one marked block, so that it can be taken out again.
 
+import { quoteWords } from "../../process/mod.ts";
 import type { HookStage } from "../../workspace/mod.ts";
 
 const FIRST_LINE = "# prompt-run:begin (undo with: prompt-run --setup git-hook --remove)";
@@ -32,15 +33,6 @@ export interface HookCall {
   /** The programs that a run needs, and the folders that hold them now. */
   programs: readonly string[];
   folders: readonly string[];
-}
-
-/** Words as one line for `sh`. A line break is spelled so that it cannot end our block. */
-export function quoteWords(words: readonly string[]): string {
-  return words.map((word) =>
-    /^[\w@%+:,./-][\w@%+=:,./-]*$/.test(word)
-      ? word
-      : `'${word.replaceAll("'", `'\\''`).replace(/[\n\r\u2028\u2029]/g, "$&''")}'`
-  ).join(" ");
 }
 
 function pathRepair(programs: readonly string[], folders: readonly string[]): string {

@@ -14,7 +14,7 @@ import { agentCommandItem, withheld } from "../../trust/mod.ts";
 import { type Context, displayPath, type PromptLocation } from "../../workspace/mod.ts";
 import { checkNames, inOrder } from "../check/check.ts";
 import { lintProgram } from "../check/lint.ts";
-import { checkStepModes, preflight } from "../check/preflight.ts";
+import { checkStepModes, preflight, type StepSettings } from "../check/preflight.ts";
 import { programRequirements } from "../check/trust.ts";
 import { canGiveVerdict, loadProgram, type Program, programsIn, promptsIn } from "../program.ts";
 import { wordsIn } from "../template.ts";
@@ -52,6 +52,8 @@ export async function bindArguments(
 export interface LaunchedWorkflow {
   program: Program;
   variables: Variables;
+  /** Who would answer its prompt steps. */
+  answering: StepSettings["settings"][];
 }
 
 /** Warns of the warnings, and throws with all the errors. */
@@ -136,5 +138,5 @@ export async function launch(
     ...steps.map(({ settings }) => agentCommandItem(settings.agent.name, config)),
   ]);
   await checkStepModes(steps, context);
-  return { program, variables };
+  return { program, variables, answering: steps.map(({ settings }) => settings) };
 }

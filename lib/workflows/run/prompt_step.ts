@@ -99,6 +99,7 @@ export async function performPrompt(branch: Branch, step: PromptStep): Promise<O
     hasStreamed = true;
   });
   run.results.push(result);
+  (branch.context.facts.attached ??= []).push(...result.facts?.attached ?? []);
   branch.context.facts.dismissals ??= result.facts?.dismissals;
   run.findings.set(state, result.findings);
   const { text, verdict, error, skipped } = result;

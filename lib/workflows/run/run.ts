@@ -105,7 +105,10 @@ export function runWorkflow(
     const { readStdin } = request;
     const run: Run = {
       // A pipe can be read once, and several steps may want it.
-      request: { ...request, readStdin: readStdin && (() => piped ??= readStdin()) },
+      request: {
+        ...request,
+        readStdin: readStdin && ((isOptional) => piped ??= readStdin(isOptional)),
+      },
       emit,
       stepInteraction,
       statesEntered: 0,

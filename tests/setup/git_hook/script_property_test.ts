@@ -1,7 +1,8 @@
 import { assertEquals } from "@std/assert";
 import * as fc from "fast-check";
+import { quoteWords } from "../../../lib/process/shell_quotes.ts";
 import { withoutBlock } from "../../../lib/setup/git_hook/script.ts";
-import { quoteWords, withBlock } from "../../../lib/setup/mod.ts";
+import { withBlock } from "../../../lib/setup/mod.ts";
 import { checkProperty } from "../../support/property.ts";
 
 const piece = fc.constantFrom(..."'\"\\$`!*~#=;& \n\r\tax", "$&", "é", "\n# prompt-run:end\n");

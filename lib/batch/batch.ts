@@ -1,0 +1,294 @@
+// One request, run for each of many items.
+
+import { resolve } from "@std/path";
+import { accessFor, isLasting, kindOfTool, parseToolRule } from "../agents/mod.ts";
+import {
+  AgentError,
+  formatDuration,
+  isFile,
+  LIMITS,
+  PromptRunError,
+  readStart,
+  sha256,
+  statOf,
+  toPromptRunError,
+  writeAtomically,
+} from "../base/mod.ts";
+import { checkRequest, claimsOf, runRequest } from "../entry/mod.ts";
+import {
+  emptyResult,
+  type Ended,
+  locate,
+  outTextOf,
+  pooled,
+  type Request,
+  type RunResult,
+  runToItsEnd,
+  succeeded,
+} from "../run/mod.ts";
+import type { Settings } from "../session/mod.ts";
+import { type Context, oneQuestionAtATime } from "../workspace/mod.ts";
+import type { BatchItem } from "./items.ts";
+import { Journal } from "./journal.ts";
+import { Throttle } from "./throttle.ts";
+
+/** What a batch is asked to do. */
+export interface BatchPlan {
+  request: Request;
+  items: readonly BatchItem[];
+  jobs?: number;
+  /** US dollars, after which no more items start. */
+  maxCost?: number;
+  /** Pass over the items that are done and have not changed. */
+  resume?: boolean;
+}
+
+/** How far a batch has got. */
+export interface BatchTally {
+  done: number;
+  failed: number;
+  /** Those that an earlier run has done. */
+  earlier: number;
+  /** `null` once an item has had no cost to its name. */
+  cost: number | null;
+  /** Why no more items start. */
+  stop?: PromptRunError;
+}
+
+const USUAL_JOBS = 3;
+const MOST_TRIES = 6;
+
+function isRateLimit(error: PromptRunError | undefined): boolean {
+  return error instanceof AgentError && error.reason !== "quota" &&
+    /\b429\b|rate.?limit/i.test(error.message);
+}
+
+/** Whether every later item would fail in the same way. */
+function stopsAll(error: PromptRunError): boolean {
+  return isRateLimit(error) || error.kind === "interrupted" ||
+    (error instanceof AgentError && isLasting(error));
+}
+
+function mayEdit({ access, allowedTools }: Settings): boolean {
+  return access === "edit" || access === "all" ||
+    allowedTools.some((rule) => accessFor(kindOfTool(parseToolRule(rule).tool)) !== "read");
+}
+
+async function hashesOf(paths: readonly string[]): Promise<Record<string, string>> {
+  const hashOf = async (path: string): Promise<string> => {
+    const size = isFile(path) ? statOf(path)?.size : undefined;
+    return size === undefined
+      ? ""
+      : await sha256(readStart(path, Math.min(size, LIMITS.stdinBytes)).slice()) + size;
+  };
+  return Object.fromEntries(
+    await Promise.all(paths.map(async (path) => [path, await hashOf(path).catch(() => "")])),
+  );
+}
+
+/** A batch that has passed the checks which hold for all of its items. */
+export class Batch {
+  readonly tally: BatchTally = { done: 0, failed: 0, earlier: 0, cost: 0 };
+  readonly #plan: BatchPlan;
+  readonly #takesAsWord: (name: string) => boolean;
+  #identity = "";
+  #edits = false;
+  #mayResume = true;
+
+  private constructor(plan: BatchPlan, takesAsWord: (name: string) => boolean) {
+    this.#plan = plan;
+    this.#takesAsWord = takesAsWord;
+  }
+
+  /** Throws at a fault that would hit every item. */
+  static async open(plan: BatchPlan, context: Context): Promise<Batch> {
+    const { request, items } = plan;
+    const location = locate(request, context.workspace);
+    const { has, takesWords, gathers } = await claimsOf(location, context.workspace);
+    const batch = new Batch(plan, (name) => takesWords && !has(name));
+    const check = (item?: BatchItem): ReturnType<typeof checkRequest> =>
+      checkRequest(batch.requestFor(item ?? { name: "", variables: {} }), {
+        ...context,
+        interaction: { ...context.interaction, askArgument: undefined },
+      });
+    // A value that only one item has wrong is that item's failure.
+    const { facts, answering } = await check(items[0]).catch((error) => {
+      if (items.length < 2 || toPromptRunError(error).kind !== "usage") throw error;
+      return check(items[1]).catch(() => check(items.at(-1))).catch(() => Promise.reject(error));
+    });
+    const {
+      timeoutMs: _time,
+      verbose: _verbose,
+      log: _log,
+      failOpen: _open,
+      maxTurns: _turns,
+      tokenBudget: _budget,
+      ...options
+    } = request.options ?? {};
+    const schema = typeof options.schema === "string" &&
+      await hashesOf([resolve(context.workspace.cwd, options.schema)]);
+    // Who answers is no part of it, so that another agent can finish what a spent quota left.
+    batch.#identity = await sha256(
+      JSON.stringify([facts.version, request.words, request.stdin, schema, {
+        ...options,
+        agent: undefined,
+        model: undefined,
+      }]),
+    );
+    batch.#edits = answering.some(mayEdit) || location.kind === "workflow";
+    batch.#plan.jobs ??= answering.some(mayEdit) ? 1 : USUAL_JOBS;
+    // What such a gate judges may have changed where no file of the item's shows it.
+    batch.#mayResume = !(facts.gate && gathers);
+    return batch;
+  }
+
+  /** An item's own request. A lone value for which the prompt has no variable is its word. */
+  requestFor({ variables, row }: BatchItem): Request {
+    const { request } = this.#plan;
+    const [[name, value] = []] = row ? [] : Object.entries(variables);
+    const words = request.words ?? [];
+    if (name === undefined || value === undefined || !this.#takesAsWord(name)) {
+      return { ...request, variables, readStdin: undefined };
+    }
+    return {
+      ...request,
+      words: [...words, ...words.includes("--") || !/^-|=/.test(value) ? [] : ["--"], value],
+      readStdin: undefined,
+    };
+  }
+
+  /** Gives each item's result in the order of the input. An item that a stop leaves pending has none. */
+  async *run(given: Context, onProgress: () => void): AsyncGenerator<Ended<BatchItem>> {
+    const { request, items, jobs = 1 } = this.#plan;
+    const context = {
+      ...given,
+      interaction: { ...oneQuestionAtATime(given.interaction), askArgument: undefined },
+    };
+    const journal = new Journal(request.name, context);
+    // A fresh start forgets the last, or a resume after it would pass over what it never reached.
+    for (const item of this.#plan.resume || journal.done.size === 0 ? [] : items) {
+      const key = await this.#keyOf(item);
+      if (journal.done.delete(key)) journal.add(key, {});
+    }
+    const throttle = new Throttle(jobs);
+    const work = (item: BatchItem, own: Context): Promise<[string, Ended<BatchItem>?]> =>
+      this.#settle(item, journal, throttle, own).finally(onProgress);
+    for await (
+      const [key, ended] of pooled({
+        items,
+        jobs,
+        work,
+        stops: () => this.tally.stop !== undefined,
+      }, context)
+    ) {
+      if (ended === undefined) continue;
+      yield ended;
+      if (ended.item.out === undefined && succeeded(ended.result)) {
+        journal.add(key, { shown: true });
+      }
+    }
+    if (given.signal.aborted) this.tally.stop = toPromptRunError(given.signal.reason);
+  }
+
+  async #keyOf({ variables, out }: BatchItem): Promise<string> {
+    return (await sha256(JSON.stringify([this.#identity, Object.entries(variables).sort(), out])))
+      .slice(0, 32);
+  }
+
+  async #settle(
+    item: BatchItem,
+    journal: Journal,
+    throttle: Throttle,
+    context: Context,
+  ): Promise<[string, Ended<BatchItem>?]> {
+    const key = await this.#keyOf(item);
+    const done = this.#mayResume ? journal.done.get(key) : undefined;
+    const isIntact = done && (item.out === undefined || isFile(item.out)) &&
+      JSON.stringify(await hashesOf(Object.keys(done.files))) === JSON.stringify(done.files);
+    if (isIntact) {
+      this.tally.earlier++;
+      return [key, done.result && { item, events: [], result: emptyResult(done.result) }];
+    }
+    if (done) journal.add(key, {});
+    const named = Object.values(item.variables).filter((value) => value.length < 1000).map((
+      value,
+    ) => resolve(context.workspace.cwd, value)).filter(isFile);
+    const before = await hashesOf(named);
+    const ended = await this.#ask(item, throttle, context);
+    if (ended === undefined) return [key];
+    const result = ended.result = this.#written(item, ended.result);
+    this.tally[succeeded(result) ? "done" : "failed"]++;
+    if (succeeded(result) && result.skipped !== "outage" && !result.advisory) {
+      const edited = this.#edits || named.includes(item.out ?? "");
+      const files = {
+        ...await hashesOf([...edited ? named : [], ...result.facts?.attached ?? []]),
+        ...!edited && before,
+      };
+      const { raw: _raw, facts: _facts, ...kept } = result;
+      journal.add(key, { files, ...item.out === undefined && { result: kept } });
+    }
+    return [key, ended];
+  }
+
+  /** Runs an item, again after each rate limit. One that the batch's stop cuts off gives nothing. */
+  async #ask(
+    item: BatchItem,
+    throttle: Throttle,
+    context: Context,
+  ): Promise<Ended<BatchItem> | undefined> {
+    const { tally } = this;
+    const request = this.requestFor(item);
+    for (let tries = 1;; tries++) {
+      const ended = await throttle.inTurn(
+        async () =>
+          tally.stop || context.signal.aborted
+            ? undefined
+            : await runToItsEnd(item, runRequest(request, context)),
+        context.signal,
+      );
+      if (ended === undefined) return undefined;
+      const { error, verdict } = ended.result;
+      this.#spend(ended.result);
+      if (error === undefined || verdict === "fail" || !stopsAll(error)) {
+        throttle.served();
+        return ended;
+      }
+      if (!isRateLimit(error) || tries === MOST_TRIES) return void (tally.stop ??= error);
+      const pauseMs = throttle.refused();
+      if (pauseMs) {
+        context.interaction.note(
+          `The agent is rate-limited. Waiting ${
+            formatDuration(pauseMs)
+          }, then running ${throttle.jobs} at a time.`,
+        );
+      }
+    }
+  }
+
+  #spend({ usage, agent, cached, error }: RunResult): void {
+    const { tally } = this;
+    const { maxCost } = this.#plan;
+    const cost = usage?.cost_usd ?? (!usage && (cached || error || agent === null) ? 0 : undefined);
+    tally.cost = cost === undefined || tally.cost === null ? null : tally.cost + cost;
+    if (maxCost === undefined || (tally.cost !== null && tally.cost < maxCost)) return;
+    tally.stop ??= tally.cost === null
+      ? new PromptRunError("usage", `Cannot keep to --max-cost: ${agent} states no cost`, {
+        hint: 'Give its model\'s "prices" in the config.',
+      })
+      : new PromptRunError("usage", `The cost has reached the ${maxCost} dollars of --max-cost`);
+  }
+
+  /** Writes the answer at once, so that a kill cannot lose it. */
+  #written({ out }: BatchItem, result: RunResult): RunResult {
+    const text = outTextOf(result);
+    try {
+      if (out !== undefined && text !== undefined) writeAtomically(out, text);
+      return result;
+    } catch (error) {
+      // A full disk would cost every later answer too.
+      const fault = toPromptRunError(error);
+      if (/No space|quota/i.test(fault.message)) this.tally.stop ??= fault;
+      return { ...result, advisory: false, error: fault };
+    }
+  }
+}

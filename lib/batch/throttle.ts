@@ -1,0 +1,46 @@
+import { delay } from "@std/async/delay";
+
+const FIRST_PAUSE_MS = 1000;
+const LONGEST_PAUSE_MS = 60_000;
+
+/** How hard a pool may press a service: half as hard after a refusal, and a little harder as all goes well. */
+export class Throttle {
+  jobs: number;
+  readonly #most: number;
+  #pauseMs = FIRST_PAUSE_MS;
+  #pausedUntil = 0;
+  #successes = 0;
+  #active = 0;
+
+  constructor(jobs: number) {
+    this.jobs = this.#most = jobs;
+  }
+
+  /** Runs `work` once the pause is over and there is room. */
+  async inTurn<Result>(work: () => Promise<Result>, signal: AbortSignal): Promise<Result> {
+    while (
+      !signal.aborted && (performance.now() < this.#pausedUntil || this.#active >= this.jobs)
+    ) await delay(100);
+    this.#active++;
+    return await work().finally(() => this.#active--);
+  }
+
+  /** Slows down, and gives the pause. Refusals that come together count once. */
+  refused(): number | undefined {
+    if (performance.now() < this.#pausedUntil) return undefined;
+    const pauseMs = this.#pauseMs;
+    this.#pausedUntil = performance.now() + pauseMs;
+    this.#pauseMs = Math.min(pauseMs * 2, LONGEST_PAUSE_MS);
+    [this.jobs, this.#successes] = [Math.ceil(this.jobs / 2), 0];
+    return pauseMs;
+  }
+
+  served(): void {
+    if (++this.#successes < 2 * this.jobs) return;
+    [this.jobs, this.#successes, this.#pauseMs] = [
+      Math.min(this.#most, this.jobs + 1),
+      0,
+      FIRST_PAUSE_MS,
+    ];
+  }
+}

@@ -1,0 +1,87 @@
+// Copying a prompt that is not the project's into the project, to be edited.
+
+import { basename, dirname, join } from "@std/path";
+import { filesBelow, PromptRunError, readText } from "../base/mod.ts";
+import {
+  type Context,
+  displayPath,
+  findPrompt,
+  packageFolderOf,
+  type PromptLocation,
+  versionsInLayers,
+} from "../workspace/mod.ts";
+import { PART_FOLDERS } from "./contents.ts";
+
+/** Where a prompt keeps its name, or as nearly as its format allows. */
+function placeFor({ name, kind, path }: PromptLocation): string {
+  const stem = name.replaceAll(":", "/");
+  const [ending = ".md"] = /(\.(prompt|md|liquid|toml))+$/i.exec(path) ?? [];
+  if (kind === "workflow") return `prompts/workflows/${stem}${ending}`;
+  return `${
+    /toml/i.test(ending)
+      ? ".gemini/commands"
+      : /prompt/i.test(ending)
+      ? ".github/prompts"
+      : "prompts/commands"
+  }/${stem}${ending}`;
+}
+
+/** The parts of its package that a text names, and those that they name. */
+function partsUsedBy(text: string, folder: string): Map<string, string> {
+  const parts = PART_FOLDERS.flatMap((part) =>
+    [part, `prompts/${part}`].flatMap((base) =>
+      filesBelow(join(folder, base)).map((name) => ({
+        to: `${part}/${name}`,
+        stem: name.replace(/(\.md|\.liquid)+$/, ""),
+        from: join(folder, base, name),
+      }))
+    )
+  );
+  const used = new Map<string, string>();
+  const texts = [text];
+  for (const each of texts) {
+    for (
+      const { to, from } of parts.filter(({ to, stem }) => !used.has(to) && each.includes(stem))
+    ) {
+      used.set(to, from);
+      texts.push(readText(from));
+    }
+  }
+  return used;
+}
+
+/** The files to write, by their path from the project's root. The prompt's own comes first. */
+export function ejectedFiles(
+  name: string,
+  { workspace, interaction }: Context,
+): Map<string, string | Uint8Array> {
+  const location = findPrompt(workspace, name);
+  const folder = packageFolderOf(location);
+  if (folder === undefined && location.origin !== "built-in") {
+    throw new PromptRunError(
+      "usage",
+      `Cannot eject ${location.name}: it is neither built in nor a package's`,
+      { path: location.path, hint: "Edit that file." },
+    );
+  }
+  const files = new Map<string, string | Uint8Array>();
+  const skill = basename(location.path) === "SKILL.md" ? dirname(location.path) : undefined;
+  if (skill === undefined || filesBelow(skill).length === 1) {
+    files.set(placeFor(location), location.read());
+  } else {
+    // Only a skill's folder can hold the files that go with it.
+    for (const path of new Set(["SKILL.md", ...filesBelow(skill)])) {
+      files.set(`.agents/skills/${basename(skill)}/${path}`, Deno.readFileSync(join(skill, path)));
+    }
+  }
+  for (const [to, from] of folder ? partsUsedBy(location.read(), folder) : []) {
+    const [own] = versionsInLayers(workspace, [to]);
+    if (own === undefined) files.set(`prompts/${to}`, readText(from));
+    else if (own.read() !== readText(from)) {
+      interaction.warn(
+        `The copy will use ${displayPath(workspace, own.path)} in place of the package's ${to}`,
+      );
+    }
+  }
+  return files;
+}

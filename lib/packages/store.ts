@@ -1,0 +1,220 @@
+// The installed packages of a project or a user, and the lock file that says what they are.
+
+import { dirname, join } from "@std/path";
+import { destination } from "../agents/mod.ts";
+import {
+  entriesOf,
+  exclusively,
+  filesBelow,
+  isRecord,
+  MIB,
+  type Problem,
+  PromptRunError,
+  readCommitted,
+  recordOf,
+  remove,
+  sha256,
+  statOf,
+  type StoreFormat,
+  stringOf,
+  toProblem,
+  writeAtomically,
+  writeCommitted,
+} from "../base/mod.ts";
+import { outsideItem } from "../trust/mod.ts";
+import { lockFor, packagesFolder, type Workspace } from "../workspace/mod.ts";
+import type { PackageSource } from "./source.ts";
+
+/** A package as the lock file has it. */
+export interface Locked extends PackageSource {
+  commit: string;
+  /** By path, the SHA-256 of each file. */
+  files: Record<string, string>;
+}
+
+export const PACKAGE_NAME = /^[A-Za-z0-9](?:[\w.-]{0,98}\w)?$/;
+
+function isLocked(value: unknown): boolean {
+  const { source, folder = "", ref = "", commit, files } = recordOf(value);
+  return [source, folder, ref].every((text) => typeof text === "string") &&
+    /^[0-9a-f]{40,64}$/.test(stringOf(commit)) &&
+    isRecord(files) && Object.values(files).every((hash) => typeof hash === "string");
+}
+
+const FORMAT: StoreFormat<Map<string, Locked>> = {
+  version: 1,
+  maxBytes: 16 * MIB,
+  read: ({ packages }) =>
+    isRecord(packages) &&
+      Object.entries(packages).every(([name, value]) => PACKAGE_NAME.test(name) && isLocked(value))
+      ? new Map(Object.entries(packages as Record<string, Locked>))
+      : undefined,
+};
+
+/** A hash for each file of a folder. Git may check a text out with other line ends, and it is still the same. */
+export async function hashFiles(folder: string): Promise<Record<string, string>> {
+  const hashes: [string, string][] = [];
+  for (const name of filesBelow(folder).sort()) {
+    const bytes = Deno.readFileSync(join(folder, name));
+    hashes.push([
+      name,
+      await sha256(
+        bytes.includes(13) && !bytes.includes(0)
+          ? bytes.filter((byte, at) => byte !== 13 || bytes[at + 1] !== 10)
+          : bytes,
+      ),
+    ]);
+  }
+  return Object.fromEntries(hashes);
+}
+
+/** Each path that differs, with how. */
+export function differences(
+  before: Locked["files"],
+  now: Locked["files"],
+): [how: "added" | "removed" | "changed", path: string][] {
+  return [...new Set([...Object.keys(before), ...Object.keys(now)])].sort().filter((path) =>
+    before[path] !== now[path]
+  )
+    .map((
+      path,
+    ) => [
+      !Object.hasOwn(before, path) ? "added" : !Object.hasOwn(now, path) ? "removed" : "changed",
+      path,
+    ]);
+}
+
+/** A package's new state: its files in `staged` and its entry or, with neither, none. */
+export interface Replacement {
+  name: string;
+  staged?: string;
+  locked?: Locked;
+}
+
+export class PackageStore {
+  readonly folder: string;
+  readonly lockPath: string;
+  /** What a path in the lock file starts from. */
+  readonly base: string;
+  readonly #workspace: Workspace;
+
+  constructor(workspace: Workspace, isUsers: boolean) {
+    const folder = packagesFolder(workspace, isUsers);
+    if (folder === undefined) {
+      throw new PromptRunError("usage", "Cannot use --user: there is no home folder", {
+        hint: "Set HOME.",
+      });
+    }
+    this.folder = folder;
+    this.lockPath = `${folder}.lock.json`;
+    this.base = dirname(dirname(folder));
+    this.#workspace = workspace;
+    const link = [folder, this.lockPath].find((path) =>
+      !isUsers && outsideItem(workspace, destination(path))
+    );
+    if (link) {
+      throw new PromptRunError(
+        "context",
+        "Cannot keep packages where a link leads out of the project",
+        { path: link, hint: "Delete the link." },
+      );
+    }
+  }
+
+  read(): Map<string, Locked> {
+    return readCommitted(this.lockPath, FORMAT) ?? new Map();
+  }
+
+  /** How an installed package differs from its entry. */
+  async drift(name: string, { files }: Locked): Promise<ReturnType<typeof differences>> {
+    return differences(files, await hashFiles(join(this.folder, name)));
+  }
+
+  /** Puts back what a kill in the middle of `replace` set aside, unless the lock file had been written. */
+  async recover(): Promise<void> {
+    await exclusively(lockFor(this.#workspace, this.lockPath), () => this.#recover());
+  }
+
+  /** Replaces packages and their entries: all of them, or none. */
+  async replace(replacements: readonly Replacement[]): Promise<void> {
+    await exclusively(lockFor(this.#workspace, this.lockPath), async () => {
+      const entries = this.read();
+      const at = (name: string, state = ""): string =>
+        join(this.folder, state ? `.${name}.${state}` : name);
+      const placed: string[] = [];
+      try {
+        for (const { name, staged } of replacements) {
+          for (const path of staged ? filesBelow(staged) : []) {
+            const from = join(staged ?? "", path);
+            writeAtomically(join(at(name, "new"), path), Deno.readFileSync(from), {
+              mode: (statOf(from)?.mode ?? 0o644) & 0o777,
+            });
+          }
+        }
+        for (const { name, staged, locked } of replacements) {
+          if (statOf(at(name))) Deno.renameSync(at(name), at(name, "old"));
+          placed.push(name);
+          if (staged) Deno.renameSync(at(name, "new"), at(name));
+          if (locked) entries.set(name, locked);
+          else entries.delete(name);
+        }
+        writeCommitted(this.lockPath, FORMAT, {
+          packages: Object.fromEntries([...entries].sort(([a], [b]) => a < b ? -1 : 1)),
+        });
+        for (const name of placed.splice(0)) remove(at(name, "old"));
+      } finally {
+        for (const name of placed) remove(at(name));
+        await this.#recover();
+      }
+    });
+  }
+
+  async #recover(): Promise<void> {
+    for (const { name: entry } of entriesOf(this.folder)) {
+      const [, name, state] = /^\.(.+)\.(old|new)$/.exec(entry) ?? [];
+      if (name === undefined) continue;
+      const locked = state === "old" && this.read().get(name);
+      if (locked && (await this.drift(name, locked)).length > 0) {
+        remove(join(this.folder, name));
+        Deno.renameSync(join(this.folder, entry), join(this.folder, name));
+      } else remove(join(this.folder, entry));
+    }
+  }
+}
+
+/** For `--check`: the files of packages that are not what the lock file says. */
+export async function checkPackages(workspace: Workspace): Promise<Problem[]> {
+  const problems: Problem[] = [];
+  for (const isUsers of workspace.home ? [false, true] : [false]) {
+    try {
+      const store = new PackageStore(workspace, isUsers);
+      const entries = store.read();
+      const remedy = `"prompt-run --add${isUsers ? " --user" : ""}" restores it`;
+      for (const [name, locked] of entries) {
+        for (const [how, path] of await store.drift(name, locked)) {
+          problems.push({
+            path: join(store.folder, name, path),
+            line: 1,
+            severity: "error",
+            message: `This file was ${how}, and differs from the lock file. ${remedy}`,
+          });
+        }
+      }
+      for (
+        const { name } of entriesOf(store.folder).filter(({ name, isDirectory }) =>
+          isDirectory && !name.startsWith(".") && !entries.has(name)
+        )
+      ) {
+        problems.push({
+          path: join(store.folder, name),
+          line: 1,
+          severity: "warning",
+          message: "This package is not in the lock file. Add it with --add",
+        });
+      }
+    } catch (error) {
+      problems.push(toProblem(error, workspace.root));
+    }
+  }
+  return problems;
+}

@@ -1,0 +1,117 @@
+// Where packages of prompts are kept, and where each keeps its prompts.
+
+import { basename, join, resolve } from "@std/path";
+import {
+  entriesOf,
+  isDirectory,
+  isFile,
+  isInside,
+  pathFrom,
+  recordOf,
+  recordsOf,
+  stringOf,
+} from "../base/mod.ts";
+import type { SourceFile } from "./layers.ts";
+import { jsonAt } from "./plugins.ts";
+import type { FolderLayout, Root } from "./roots.ts";
+import type { Workspace } from "./workspace.ts";
+
+/** A package's folders for each layout: our own, and those that public repositories use. */
+export const PACKAGE_LAYOUTS: readonly [FolderLayout, ...string[]][] = [
+  [
+    "commands",
+    "prompts/commands",
+    "commands",
+    ".claude/commands",
+    ".cursor/commands",
+    ".opencode/command",
+    ".opencode/commands",
+    ".codex/prompts",
+  ],
+  ["skills", "skills", ".claude/skills", ".agents/skills", ".gemini/skills"],
+  ["toml", "commands", ".gemini/commands"],
+  ["copilot", ".github/prompts", "prompts"],
+  ["workflows", "prompts/workflows", "workflows"],
+];
+
+/** Where a package may keep rules. */
+export const PACKAGE_RULES: readonly string[] = ["prompts/rules", "rules", ".claude/rules"];
+
+/** The folder that holds the project's packages, or the user's. */
+export function packagesFolder({ sources, home }: Workspace, isUsers: boolean): string | undefined {
+  return isUsers
+    ? home && join(home, ".prompt-run/packages")
+    : join(sources.root, "prompts/packages");
+}
+
+/** The package that a file lies in, if any. */
+export function packageFolderOf({ path }: Pick<SourceFile, "path">): string | undefined {
+  return /^.*[\\/](?:prompts|\.prompt-run)[\\/]packages[\\/][^\\/]+(?=[\\/])/.exec(path)?.[0];
+}
+
+/** The workspace as a file sees it: for one of a package, that package's parts come first. */
+export function withinPackage(workspace: Workspace, file: Pick<SourceFile, "path">): Workspace {
+  const folder = packageFolderOf(file);
+  return folder === undefined ? workspace : { ...workspace, packageFolder: folder };
+}
+
+/** The folders of the plugins that a package's `marketplace.json` lists and holds, from the package's own. */
+export function pluginsListedIn(folder: string): string[] {
+  const { plugins, metadata } = jsonAt(folder, ".claude-plugin/marketplace.json");
+  const paths = recordsOf(plugins).filter(({ source }) => typeof source === "string").flatMap((
+    { source },
+  ) =>
+    ["", stringOf(recordOf(metadata).pluginRoot)].map((base) =>
+      resolve(folder, base, stringOf(source))
+    ).find(isDirectory) ?? []
+  );
+  return [...new Set(paths)].filter((path) => path !== folder && isInside(folder, path)).map((
+    path,
+  ) => pathFrom(folder, path));
+}
+
+/** One package's folders of prompts. Whoever added it, its files need trust as a project's do. */
+export function rootsInPackage(folder: string): Root<FolderLayout>[] {
+  const name = basename(folder);
+  const plugins = pluginsListedIn(folder);
+  const owners = [
+    { name, folder },
+    ...plugins.map((path) => ({
+      name: plugins.length > 1 ? `${name}:${basename(path)}` : name,
+      folder: join(folder, path),
+    })),
+  ];
+  return owners.flatMap((owner) =>
+    PACKAGE_LAYOUTS.flatMap(([holds, ...names]) =>
+      names.map((each) => join(owner.folder, each)).filter(isDirectory)
+        // Large collections sort their skills into folders.
+        .flatMap((
+          path,
+        ) => [
+          path,
+          ...holds === "skills"
+            ? entriesOf(path).map((entry) => join(path, entry.name)).filter((inner) =>
+              !isFile(join(inner, "SKILL.md"))
+            )
+            : [],
+        ])
+        .map((path) => ({ path, holds, origin: "project" as const, owner }))
+    )
+  );
+}
+
+/** The folders of the installed packages: the project's, and then the user's that have another name. */
+export function installedPackages(workspace: Workspace): Map<string, string> {
+  const stores = [false, ...workspace.ignoresUser ? [] : [true]].flatMap((isUsers) =>
+    packagesFolder(workspace, isUsers) ?? []
+  );
+  const found = new Map<string, string>();
+  for (const store of stores) {
+    for (const { name, isDirectory } of entriesOf(store)) {
+      if (isDirectory && !name.startsWith(".") && !found.has(name)) {
+        found.set(name, join(store, name));
+      }
+    }
+  }
+  return found;
+}
