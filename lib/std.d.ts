@@ -44,6 +44,8 @@ declare module "@std/bytes/concat" {
 }
 
 declare module "@std/fmt/colors" {
+  export function italic(text: string): string;
+  export function magenta(text: string): string;
   type Style = (text: string) => string;
   export const bold: Style, dim: Style, red: Style, green: Style, yellow: Style, cyan: Style;
 }

@@ -1,6 +1,6 @@
 import { count, NothingToRead } from "../lib/base/mod.ts";
 import { findClaudeTranscript, readClaudeTranscript } from "../lib/hosts/mod.ts";
-import { describeChat, HOUR_MS, lastChat, type RunContext } from "../lib/session/mod.ts";
+import { describeChat, HOUR_MS, lastChatAnywhere, type RunContext } from "../lib/session/mod.ts";
 import { formatTurns, isSwitchedOn, lastTurnsOf, type Turn } from "../lib/workspace/mod.ts";
 import type { Provided, ProviderInput } from "./mod.ts";
 
@@ -35,7 +35,7 @@ export async function provider(input: ProviderInput, context: RunContext): Promi
   if (stdin?.trim()) return fromText("previous_chat", stdin);
 
   const mayUseStore = mayRead && !gate && !isSwitchedOn(workspace, "CI");
-  const stored = mayUseStore ? await lastChat(context, FRESH_MS) : undefined;
+  const stored = mayUseStore ? await lastChatAnywhere(context, FRESH_MS) : undefined;
   if (stored === undefined) {
     throw new NothingToRead(
       "There is no conversation to read",

@@ -54,6 +54,14 @@ export interface SessionOptions {
   onStderr?: (text: string) => void;
 }
 
+/** A picture that goes with a message. */
+export interface Image {
+  /** Such as `image/png`. */
+  mimeType: string;
+  /** Its bytes, in base64. */
+  data: string;
+}
+
 /** What one message cost. */
 export interface Usage {
   /** Tokens sent, cached ones included. */
@@ -118,6 +126,8 @@ export interface Session {
    * signal's reason. An abort stops the turn and, unless this is a conversation, the process tree.
    */
   send(text: string, signal: AbortSignal): AsyncIterable<AgentEvent>;
+  /** Adds images to the next message, and says whether the agent takes them. */
+  attach?(images: readonly Image[]): boolean;
   /** Leaves no process and no temporary file behind. Safe to call twice. */
   close(): Promise<void>;
 }
@@ -164,7 +174,7 @@ export interface Agent {
   nativeAgents?(
     options: SessionOptions,
     signal: AbortSignal,
-  ): Promise<{ name: string; description: string }[]>;
+  ): Promise<{ name: string; description: string; isInternal?: boolean }[]>;
   /** Its path, version and sign-in state. It calls no model. */
   status(signal: AbortSignal): Promise<AgentStatus>;
   /** Opens a session. */

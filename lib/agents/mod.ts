@@ -3,6 +3,7 @@ export type {
   AgentEvent,
   AgentKind,
   Answer,
+  Image,
   McpServer,
   Session,
   SessionOptions,
@@ -11,7 +12,7 @@ export type {
 export { inlineToml } from "./codex/command_line.ts";
 export { isLasting, ownWords } from "./failure.ts";
 export { agentFrom, type Responder } from "./in_process.ts";
-export { destination } from "./permissions.ts";
+export { destination, rulingOn } from "./permissions.ts";
 export {
   createAgent,
   DEFAULT_AGENT,

@@ -7,6 +7,10 @@ import type { Agent } from "./agent.ts";
 /** A CLI that has a backend of its own. */
 interface Native {
   label: string;
+  /** The names that stand for its latest models. */
+  aliases: readonly string[];
+  /** How much its usual model can read at once. */
+  contextTokens: number;
   npmPackage: string;
   /** The ids of its models. Bedrock and gateways put a region or a vendor first. */
   models: RegExp;
@@ -17,18 +21,24 @@ interface Native {
 export const NATIVE: ReadonlyMap<string, Native> = new Map<string, Native>([
   ["gemini", {
     label: "Gemini",
+    aliases: ["auto", "pro", "flash", "flash-lite"],
+    contextTokens: 1_048_576,
     npmPackage: "@google/gemini-cli",
     models: /(^|[./:-])(gemini|gemma)(-|$)|^(auto|pro|flash|flash-lite)$/i,
     load: async (workspace) => (await import("./gemini/agent.ts")).geminiAgent(workspace),
   }],
   ["claude", {
     label: "Claude",
+    aliases: ["opus", "sonnet", "haiku"],
+    contextTokens: 200_000,
     npmPackage: "@anthropic-ai/claude-code",
     models: /(^|[./:])claude(-|$)|^(opus|sonnet|haiku|fable|opusplan|inherit)([-[\d].*)?$/i,
     load: async (workspace) => (await import("./claude/agent.ts")).claudeAgent(workspace),
   }],
   ["codex", {
     label: "Codex",
+    aliases: [],
+    contextTokens: 272_000,
     npmPackage: "@openai/codex",
     models: /^(openai\/)?(gpt-|o\d(-|$)|codex(-|$))/i,
     load: async (workspace) => (await import("./codex/agent.ts")).codexAgent(workspace),

@@ -12,6 +12,7 @@ export const LIMITS = {
   diffBytes: 128 * MIB,
   providerOutputBytes: 16 * MIB,
   shellOutputBytes: 16 * MIB,
+  variableBytes: 16 * MIB,
   answerBytes: 16 * MIB,
   protocolMessageBytes: 10 * MIB,
   includeDepth: 16,

@@ -1,21 +1,25 @@
-import { AgentError, paragraphs, PromptRunError } from "../base/mod.ts";
+import { AgentError, PromptRunError, toPromptRunError, writeAtomically } from "../base/mod.ts";
 import { runRequest } from "../entry/mod.ts";
 import { isGate, splitLine } from "../prompt/mod.ts";
 import {
   execute,
   executeMessage,
+  filesMentioned,
+  outTextOf,
   refuseDeepNesting,
   type Request,
   type RunEvent,
   type RunResult,
 } from "../run/mod.ts";
-import { type PreparedRun, type RunOptions, SharedSession } from "../session/mod.ts";
-import { builtInText, type Context, tryFindPrompt, type Turn } from "../workspace/mod.ts";
+import { openRun, type PreparedRun, type RunOptions, SharedSession } from "../session/mod.ts";
+import { type Context, tryFindPrompt, type Turn } from "../workspace/mod.ts";
 import {
+  type ChatParts,
   COMMANDS,
   completionsOf,
   parseSlashCommand,
   type SlashCommand,
+  takeOut,
   unknownCommand,
 } from "./commands.ts";
 import { ChatLog } from "./log.ts";
@@ -27,6 +31,8 @@ export interface ChatSetup {
   options: RunOptions;
   /** The turns of a chat to go on from. */
   turns?: readonly Turn[];
+  /** The id of that chat, where it is stored and this one is to take its place. */
+  id?: string;
   /** The front end's own options, which no prompt may swallow. */
   optionNames?: readonly string[];
 }
@@ -34,7 +40,7 @@ export interface ChatSetup {
 type Events = AsyncGenerator<RunEvent>;
 
 /** What a line comes to: a run, or a notice from the chat itself, which may be blank. */
-export type Reply = { events: Events } | { notice: string };
+export type Reply = { events: Events } | { notice: string; copy?: string };
 
 /** Whether the model never answered. An answer without a verdict is still an answer. */
 function isUnanswered({ error, skipped }: RunResult): boolean {
@@ -44,9 +50,10 @@ function isUnanswered({ error, skipped }: RunResult): boolean {
 /** A conversation with one agent: messages, slash commands and, if a prompt began it, a verdict. */
 export class Chat {
   readonly #session: SharedSession;
-  readonly #setup: ChatSetup;
+  #setup: ChatSetup;
   readonly #subject: Subject | undefined;
-  readonly #log: ChatLog;
+  #log: ChatLog;
+  #retry: ((context: Context) => Promise<Events>) | undefined;
   /** The messages that a failure kept from the model, which go with the next one. */
   #unanswered: string[] = [];
   #hasExited = false;
@@ -55,7 +62,10 @@ export class Chat {
     this.#session = session;
     this.#setup = setup;
     this.#subject = subject;
-    this.#log = new ChatLog(setup.turns ?? subject?.background ?? [], setup.options);
+    this.#log = new ChatLog(
+      { id: setup.id, turns: setup.turns ?? subject?.background },
+      setup.options,
+    );
   }
 
   /** A free conversation. The agent starts with the first message. */
@@ -123,38 +133,46 @@ export class Chat {
     yield* this.#deliver(context);
   }
 
-  /** Takes a message or a slash command. A command that cannot run throws, and the chat goes on. */
-  async respond(line: string, context: Context): Promise<Reply> {
+  /**
+   * Takes a message or a slash command. A command that cannot run throws, and the chat goes on. The
+   * `@file`s in `typed`, the part of the line that a person typed, are attached.
+   */
+  async respond(line: string, context: Context, typed = ""): Promise<Reply> {
     const { workspace } = context;
     const command = line.startsWith("/") ? parseSlashCommand(line) : undefined;
     if (command && tryFindPrompt(workspace, command.name)) {
-      this.#refuseOptions(command);
-      return { events: this.run(command, context) };
+      const { rest, out } = takeOut(command.line, workspace);
+      this.#refuseOptions({ ...command, line: rest });
+      return { events: this.run({ ...command, line: rest }, context, out) };
     }
     // `/etc/hosts is wrong` is a message.
     if (command === undefined || command.name.includes("/")) {
+      const files = typed.includes("@")
+        ? await filesMentioned(typed, await openRun(this.#setup.options, context))
+        : [];
       return line.trim() || this.hasUnanswered
-        ? { events: this.say(line, context) }
+        ? { events: this.say(line, context, files) }
         : { notice: "" };
     }
     const own = COMMANDS.get(command.name);
     if (own === undefined) throw unknownCommand(command.name, workspace);
-    const end = (): void => void (this.#hasExited = true);
-    const parts = { session: this.#session, turns: this.#log.turns, end };
-    return { notice: await own.run(command.line, parts, context) };
+    const reply = await own.run(command.line, this.#parts(context), context);
+    return typeof reply === "string" ? { notice: reply } : reply;
   }
 
   /** Sends a text as it is, after any that went unanswered. */
-  async *say(text: string, context: Context): Events {
+  async *say(text: string, context: Context, files: readonly string[] = []): Events {
     if (text.trim() !== "") {
-      this.#unanswered.push(text);
+      this.#mark((own) => this.say(text, own, files));
+      this.#unanswered.push([text, ...files].join("\n\n"));
       await this.#log.add({ role: "user", text }, context);
     }
     yield* this.#deliver(context);
   }
 
-  /** Runs a prompt or a workflow on the conversation so far, which its answer joins. */
-  async *run(request: Request, context: Context): Events {
+  /** Runs a prompt or a workflow on the conversation so far, which its answer joins. `out` gets it too. */
+  async *run(request: Request, context: Context, out?: string): Events {
+    this.#mark((own) => this.run(request, own, out));
     const { options, optionNames } = this.#setup;
     const conversation = [...this.#log.turns];
     const call = `/${request.name} ${request.line ?? request.words?.join(" ") ?? ""}`.trim();
@@ -166,7 +184,17 @@ export class Chat {
       optionNames,
       options: { ...options, history: false },
     };
-    yield* this.#logged(runRequest(placed, context, this.#session), context);
+    yield* this.#log.follow(runRequest(placed, context, this.#session), context, (result) => {
+      const text = out === undefined || result.error?.kind === "interrupted"
+        ? undefined
+        : outTextOf(result);
+      try {
+        if (out !== undefined && text !== undefined) writeAtomically(out, text);
+        return result;
+      } catch (error) {
+        return { ...result, error: toPromptRunError(error) };
+      }
+    });
   }
 
   /** Gives up on the unanswered messages, and says whether there were any. */
@@ -191,7 +219,7 @@ export class Chat {
     const events = opening && this.#unanswered.length === 0
       ? execute(opening, context, this.#session)
       : executeMessage(text, context, this.#session, subject?.prepared);
-    return this.#logged(events, context, (result, answer) => {
+    return this.#log.follow(events, context, (result, answer) => {
       const { error } = result;
       const wasStopped = error?.kind === "interrupted";
       // Some agents forget a stopped turn. It is told as history, so that it is not done after all.
@@ -205,26 +233,50 @@ export class Chat {
     });
   }
 
-  /** Logs a run's answer, or as much of it as was seen. `settle` may change the result. */
-  async *#logged(
-    events: Events,
-    context: Context,
-    settle: (result: RunResult, answer: string) => RunResult = (result) => result,
-  ): Events {
-    let streamed = "";
-    for await (const event of events) {
-      if (event.type === "text") streamed += event.text;
-      if (event.type !== "result") {
-        yield event;
-        continue;
-      }
-      const { result } = event;
-      const text = result.error?.kind === "interrupted"
-        ? paragraphs(streamed.trimEnd(), builtInText("runtime/stopped"))
-        : result.text;
-      if (text.trim() !== "") await this.#log.add({ role: "assistant", text }, context);
-      yield { type: "result", result: settle(result, text) };
-    }
+  /** Remembers how to take this turn again, from where the chat stands now. */
+  #mark(take: (context: Context) => Events): void {
+    const [logged, told, unanswered] = [this.#log.turns.length, this.#session.turns.length, [
+      ...this.#unanswered,
+    ]];
+    this.#retry = async (context) => {
+      await this.#session.rewind(told);
+      this.#log.rewind(logged);
+      this.#unanswered = unanswered;
+      return take(context);
+    };
+  }
+
+  /** What the chat's own commands act on. */
+  #parts(context: Context): ChatParts {
+    const refuseWhileJudging = (action: string): void => {
+      if (
+        this.#subject?.isSettled !== false || !isGate(this.#subject.prepared.prompt.metadata.rules)
+      ) return;
+      throw new PromptRunError("usage", `Cannot ${action} before the gate has given its verdict`);
+    };
+    return {
+      session: this.#session,
+      turns: this.#log.turns,
+      end: () => void (this.#hasExited = true),
+      choose: async (choice) => {
+        await this.#session.choose(choice, context);
+        this.#setup = { ...this.#setup, options: { ...this.#setup.options, ...choice } };
+      },
+      clear: async () => {
+        refuseWhileJudging("clear the chat");
+        await this.#session.rewind(0);
+        [this.#log, this.#unanswered, this.#retry] = [
+          new ChatLog({}, this.#setup.options),
+          [],
+          undefined,
+        ];
+      },
+      retry: async () => {
+        if (this.#subject?.isDelivered === false) return this.#deliver(context);
+        if (this.#retry) return await this.#retry(context);
+        throw new PromptRunError("usage", "Cannot retry: you have sent no message yet");
+      },
+    };
   }
 
   /** As a variable, `--dry-run` would run for real. */

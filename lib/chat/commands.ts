@@ -3,14 +3,15 @@ import {
   count,
   decodeText,
   didYouMean,
+  entriesOf,
   isFile,
   PromptRunError,
   readStart,
   writeAtomically,
 } from "../base/mod.ts";
 import { splitLine, summarize, summarizePrompts } from "../prompt/mod.ts";
-import { mayInvoke } from "../run/mod.ts";
-import type { SharedSession } from "../session/mod.ts";
+import { mayInvoke, type RunEvent } from "../run/mod.ts";
+import type { RunOptions, SharedSession } from "../session/mod.ts";
 import {
   type Context,
   displayPath,
@@ -20,6 +21,7 @@ import {
   type Turn,
   type Workspace,
 } from "../workspace/mod.ts";
+import type { Reply } from "./chat.ts";
 
 /** `/name args`, as typed in a conversation. */
 export interface SlashCommand {
@@ -49,20 +51,33 @@ export interface ChatParts {
   session: SharedSession;
   turns: readonly Turn[];
   end(): void;
+  choose(choice: Pick<RunOptions, "agent" | "model">): Promise<void>;
+  clear(): Promise<void>;
+  retry(): Promise<AsyncGenerator<RunEvent>>;
 }
 
 interface Command {
   usage: string;
   help: string;
-  /** Returns what to tell the user. */
-  run(line: string, chat: ChatParts, context: Context): string | Promise<string>;
+  /** A text is what to tell the user. */
+  run(line: string, chat: ChatParts, context: Context): string | Reply | Promise<string | Reply>;
 }
 
 export const COMMANDS: ReadonlyMap<string, Command> = new Map<string, Command>([
   ["help", { usage: "/help", help: "List the commands and the prompts", run: help }],
   ["mode", { usage: "/mode [ID]", help: "Change the mode, or list the modes", run: mode }],
+  ["model", { usage: "/model [ID]", help: "Change the model, or show it", run: model }],
+  ["agent", { usage: "/agent [NAME]", help: "Go on with another agent, or list them", run: agent }],
+  ["retry", {
+    usage: "/retry",
+    help: "Drop the last answer, and ask again",
+    run: async (_, chat) => ({ events: await chat.retry() }),
+  }],
+  ["clear", { usage: "/clear", help: "Start a new chat, and keep this one stored", run: clear }],
+  ["copy", { usage: "/copy", help: "Copy the last answer", run: copy }],
   ["save", { usage: "/save FILE", help: "Write the conversation to a file", run: save }],
   ["exit", { usage: "/exit", help: "End the chat, as Ctrl-D does", run: exit }],
+  ["quit", { usage: "/quit", help: "The same", run: exit }],
 ]);
 
 export function unknownCommand(name: string, workspace: Workspace): PromptRunError {
@@ -91,7 +106,7 @@ async function help(_line: string, _chat: ChatParts, { workspace }: Context): Pr
     ),
     "Commands:",
     table(own.map(([, { usage, help }]) => [usage, help])),
-    "Tab completes a name, Up recalls, Alt-Enter adds a line, and Ctrl-C stops an answer.",
+    "Tab completes a name or an @file, Up recalls, Alt-Enter adds a line, and Ctrl-C stops an answer.",
   ].join("\n");
 }
 
@@ -102,7 +117,57 @@ async function mode(id: string, { session }: ChatParts, context: Context): Promi
   }
   const modes = await session.availableModes(context);
   const current = session.mode === undefined ? "No mode is set" : `The mode is ${session.mode}`;
-  return `${current}. The modes:\n${table(modes.map(({ id, description }) => [id, description]))}`;
+  return `${current}. The modes:\n${
+    table(
+      modes.filter(({ isInternal }) => !isInternal).map(({ id, description }) => [id, description]),
+    )
+  }`;
+}
+
+async function model(id: string, { session, choose }: ChatParts): Promise<string> {
+  if (id !== "") await choose({ model: id });
+  return `The model is ${id === "" ? "" : "now "}${
+    session.settings.model ?? `${session.agentName}'s default`
+  }.`;
+}
+
+async function agent(name: string, { session, choose }: ChatParts): Promise<string> {
+  if (name === "") {
+    return `The agent is ${session.agentName}. The agents are ${
+      [...session.settings.config.agents.keys()].join(", ")
+    }.`;
+  }
+  if (name !== session.agentName) await choose({ agent: name, model: undefined });
+  return `The agent is now ${name}.`;
+}
+
+async function clear(_line: string, chat: ChatParts): Promise<string> {
+  await chat.clear();
+  return "This is a new chat.";
+}
+
+function copy(_line: string, { turns }: ChatParts): Reply {
+  const answer = turns.findLast(({ role }) => role === "assistant");
+  if (answer === undefined) {
+    throw new PromptRunError("usage", "Cannot copy: there is no answer yet");
+  }
+  return { notice: "", copy: answer.text };
+}
+
+function pathTyped(name: string, { cwd, home }: Workspace): string {
+  return home && name.startsWith("~/") ? join(home, name.slice(2)) : resolve(cwd, name);
+}
+
+/** A command's line without its `--out FILE`, and that file. */
+export function takeOut(line: string, workspace: Workspace): { rest: string; out?: string } {
+  const words = splitLine(line);
+  const at = words.findIndex((word) => /^--(out(=|$)|$)/.test(word));
+  const [written, name] = /(?<=^|\s)--out(?:=|\s+)("[^"]+"|'[^']+'|\S+)\s*/.exec(line) ?? [];
+  if (at === -1 || words[at] === "--" || !written || !name) return { rest: line };
+  return {
+    rest: line.replace(written, "").trim(),
+    out: pathTyped(splitLine(name)[0] ?? name, workspace),
+  };
 }
 
 function save(line: string, { turns }: ChatParts, { workspace }: Context): string {
@@ -112,8 +177,7 @@ function save(line: string, { turns }: ChatParts, { workspace }: Context): strin
     throw new PromptRunError("usage", "Cannot save without a file", { hint: "Type /save FILE." });
   }
   if (turns.length === 0) throw new PromptRunError("usage", "Cannot save: nothing was said yet");
-  const { cwd, home } = workspace;
-  const path = home && name.startsWith("~/") ? join(home, name.slice(2)) : resolve(cwd, name);
+  const path = pathTyped(name, workspace);
   const shown = displayPath(workspace, path);
   if (isFile(path) && !/^($|User: |Assistant: )/.test(decodeText(readStart(path, 16)))) {
     throw new PromptRunError("usage", `Cannot save to "${shown}": it holds something else`, {
@@ -129,12 +193,23 @@ function exit(_line: string, chat: ChatParts): string {
   return "";
 }
 
-/** What a half-typed command could become: a name, a mode, an argument or one of its choices. */
+/** What a half-typed command could become: a file, a name, a mode, an argument or one of its choices. */
 export async function completionsOf(
   typed: string,
   session: SharedSession,
   context: Context,
 ): Promise<string[]> {
+  const [, folder, start = ""] =
+    /(?<=^|\s)@((?:(?:\\ |\S)*\/)?)((?:\\ |[^\s/])*)$/.exec(typed.slice(-4096)) ?? [];
+  if (folder !== undefined) {
+    return entriesOf(pathTyped(folder.replaceAll("\\ ", " "), context.workspace))
+      .filter(({ name }) => start !== "" || !name.startsWith("."))
+      .map(({ name, isDirectory }) =>
+        `${typed.slice(0, typed.length - start.length)}${name.replaceAll(" ", "\\ ")}${
+          isDirectory ? "/" : " "
+        }`
+      );
+  }
   if (/^\/\S*$/.test(typed)) {
     const prompts = (await summarizePrompts(context.workspace)).filter((prompt) =>
       mayInvoke(prompt)
@@ -145,6 +220,9 @@ export async function completionsOf(
   if (name === undefined) return [];
   const location = tryFindPrompt(context.workspace, name);
   if (location === undefined) {
+    if (name === "agent") {
+      return [...session.settings.config.agents.keys()].map((each) => `/agent ${each}`);
+    }
     const modes = name === "mode" ? await session.availableModes(context) : [];
     return modes.map(({ id }) => `/mode ${id}`);
   }

@@ -1,19 +1,30 @@
-import { describeError } from "../base/mod.ts";
+import { describeError, paragraphs } from "../base/mod.ts";
+import type { RunEvent, RunResult } from "../run/mod.ts";
 import { redact } from "../secrets/mod.ts";
-import { ChatFile, type RunOptions } from "../session/mod.ts";
-import type { Context, Turn } from "../workspace/mod.ts";
+import { type ChatChoices, ChatFile, type RunOptions } from "../session/mod.ts";
+import { builtInText, type Context, type Turn } from "../workspace/mod.ts";
 
-/** All that was said in a chat, answered or not, and its copy in the history store. */
+/** What a log goes on from. With an `id`, it is stored under that. */
+export interface LogStart {
+  id?: string;
+  turns?: readonly Turn[];
+}
+
+/** All that was said in a chat or an editor's session, answered or not, and its copy in the history store. */
 export class ChatLog {
+  readonly #start: LogStart;
   readonly #turns: Turn[];
   /** The first turns as they are stored, so that none is redacted twice. */
   readonly #stored: Turn[] = [];
   readonly #options: RunOptions;
   #file: ChatFile | undefined;
   #isFailing = false;
+  /** What is stored with the next turn. */
+  choices: ChatChoices = {};
 
-  constructor(earlier: readonly Turn[], options: RunOptions) {
-    this.#turns = [...earlier];
+  constructor(start: LogStart, options: RunOptions) {
+    this.#start = start;
+    this.#turns = [...start.turns ?? []];
     this.#options = options;
   }
 
@@ -30,11 +41,39 @@ export class ChatLog {
       this.#stored.push({ role, text: this.#options.redact === false ? text : redact(text).text });
     }
     try {
-      await (this.#file ??= new ChatFile(workspace)).write(this.#stored);
+      await (this.#file ??= new ChatFile(workspace, this.#start)).write(this.#stored, this.choices);
       this.#isFailing = false;
     } catch (error) {
       if (!this.#isFailing) interaction.warn(`This chat is not stored. ${describeError(error)}`);
       this.#isFailing = true;
+    }
+  }
+
+  /** Keeps only the first turns. */
+  rewind(turns: number): void {
+    this.#turns.splice(turns);
+    this.#stored.splice(turns);
+  }
+
+  /** Adds a run's answer, or as much of it as was seen. `settle` may change the result. */
+  async *follow(
+    events: AsyncIterable<RunEvent>,
+    context: Context,
+    settle: (result: RunResult, answer: string) => RunResult = (result) => result,
+  ): AsyncGenerator<RunEvent> {
+    let streamed = "";
+    for await (const event of events) {
+      if (event.type === "text") streamed += event.text;
+      if (event.type !== "result") {
+        yield event;
+        continue;
+      }
+      const { result } = event;
+      const text = result.error?.kind === "interrupted"
+        ? paragraphs(streamed.trimEnd(), builtInText("runtime/stopped"))
+        : result.text;
+      if (text.trim() !== "") await this.add({ role: "assistant", text }, context);
+      yield { type: "result", result: settle(result, text) };
     }
   }
 }

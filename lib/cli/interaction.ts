@@ -1,5 +1,5 @@
 import type { Interaction, Workspace } from "../workspace/mod.ts";
-import { say } from "./output/messages.ts";
+import { aside, say } from "./output/messages.ts";
 import { statusLine } from "./output/status_line.ts";
 import type { Questions } from "./terminal/questions.ts";
 
@@ -16,7 +16,11 @@ export function hasTerminal(): boolean {
 }
 
 /** Messages on stderr, and questions where there is a terminal. `trustAll` is `--trust`. */
-export function commandLineInteraction(workspace: Workspace, trustAll: boolean): Interaction {
+export function commandLineInteraction(
+  workspace: Workspace,
+  trustAll: boolean,
+  verbose = false,
+): Interaction {
   const ask = <T>(question: (questions: Questions) => Promise<T>): Promise<T> =>
     statusLine.hiddenDuring(async () =>
       question((await import("./terminal/questions.ts")).terminalQuestions(workspace))
@@ -30,6 +34,8 @@ export function commandLineInteraction(workspace: Workspace, trustAll: boolean):
   return {
     note: (message) => say("note", message),
     warn: (message) => say("warning", message),
+    showOutput: (lines) =>
+      verbose ? lines.forEach((line) => aside(`  ${line}`)) : statusLine.showTail(lines),
     ...questions,
     ...trustAll && { askTrust: () => Promise.resolve(true) },
   };

@@ -15,6 +15,8 @@ type Action = (invocation: Invocation) => Promise<number>;
 
 /** Each action's code is loaded only when it is asked for. */
 const ACTIONS: Record<ActionName | "help" | "chat" | "trust", () => Promise<Action>> = {
+  "ask": async () => (await import("./actions/ask.ts")).ask,
+  "chats": async () => (await import("./actions/chat.ts")).listChats,
   "list": async () => (await import("./actions/list.ts")).list,
   "check": async () => (await import("./actions/check.ts")).check,
   "test": async () => (await import("./actions/test.ts")).test,
@@ -115,7 +117,7 @@ async function invoke(
       error: toPromptRunError(context.signal.aborted ? context.signal.reason : thrown),
     });
     // A program that reads a run's JSON, or its files, gets them even when the run never started.
-    if (line.action === undefined && result.error?.kind !== "interrupted") {
+    if ((line.action ?? "ask") === "ask" && result.error?.kind !== "interrupted") {
       (await import("./output/presenter.ts")).deliverRefusal(result, line, invocation);
     } else sayError(result.error, invocation.context.workspace);
     return exitCodeOf(result, invocation);
@@ -132,7 +134,11 @@ export async function main(args: readonly string[]): Promise<number> {
     const line = parseCommandLine(args);
     const workspace = currentWorkspace();
     const serves = line.action === "mcp" || line.action === "acp" || line.action === "hook";
-    const interaction = commandLineInteraction(workspace, !serves && line.options.trust === true);
+    const interaction = commandLineInteraction(
+      workspace,
+      !serves && line.options.trust === true,
+      line.options.verbose,
+    );
     return await invoke(args, line, { workspace, interaction, signal: interruptSignal(Deno.exit) });
   } catch (error) {
     sayError(error);

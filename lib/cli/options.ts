@@ -31,6 +31,7 @@ export interface OptionSpec {
 
 // deno-fmt-ignore
 export const OPTIONS = {
+  "ask": { group: "Actions", yields: true, short: "p", value: "TEXT", help: "Ask one question, with any pipe and @file attached" },
   "list": { group: "Actions", help: "List the prompts, with their descriptions and origins" },
   "check": { group: "Actions", help: "Lint prompts, config and providers, or the paths given" },
   "test": { group: "Actions", yields: true, help: "Run the project's prompt tests, or those of the names given" },
@@ -52,6 +53,7 @@ export const OPTIONS = {
   "clear-log": { group: "Actions", yields: true, help: "Delete this project's log" },
   "completions": { group: "Actions", value: "SHELL", choices: ["bash", "zsh", "fish"], help: "Print a completion script" },
   "untrust": { group: "Actions", help: "Forget all that was approved for this project" },
+  "chats": { group: "Actions", yields: true, help: "List this project's stored chats" },
   "clear-history": { group: "Actions", help: "Delete this project's stored chats" },
   "version": { group: "Actions", short: "V", help: "Print the version" },
 
@@ -76,6 +78,7 @@ export const OPTIONS = {
   "no-log": { group: "Output", yields: true, help: "Keep this run out of the log" },
   "json-schema": { group: "Output", yields: true, value: "FILE", help: "Have the answer be JSON of this shape" },
   "json": { group: "Output", help: "Short for --output-format json" },
+  "raw": { group: "Output", yields: true, help: "Show the answer's markdown as it is, on a terminal too" },
   "verbose": { group: "Output", help: "Show tool calls, usage and the agent's stderr" },
   "detailed-exit-codes": { group: "Output", help: "Exit 1 failed, 2 bad call, 3 agent, 4 no verdict, 124 time-out" },
 
@@ -101,6 +104,7 @@ export const OPTIONS = {
   "jobs": { group: "Batches", yields: true, value: "N", help: "How many items or test cases run at once (3)" },
   "chat": { group: "Chat", help: "Go on talking after the answer; alone, a free conversation" },
   "resume": { group: "Run", mayTake: "ID", help: "Go on with a batch, a workflow or, with --chat, a stored chat" },
+  "from-chat": { group: "Chat", yields: true, value: "ID", help: "Give a stored chat to the prompt, as its history" },
   "history-turns": { group: "Chat", value: "N", help: "How many turns session_history gives (25)" },
   "no-history": { group: "Chat", help: "Neither store this chat nor read a stored one" },
 

@@ -29,4 +29,5 @@ export {
   geminiChatsFolder,
   readClaudeTranscript,
   readGeminiTranscript,
+  replTranscripts,
 } from "./transcripts.ts";

@@ -6,6 +6,7 @@ import {
   isRecord,
   messageOf,
   MIB,
+  newestFirst,
   parseJson,
   PromptRunError,
   readStart,
@@ -189,4 +190,26 @@ export function geminiChatsFolder(workspace: Workspace, cwd: string): string | u
   );
   const slug = stringOf(recordOf(projects)[Deno.build.os === "windows" ? cwd.toLowerCase() : cwd]);
   return home && slug ? join(home, "tmp", slug, "chats") : undefined;
+}
+
+/** The conversations that the two CLIs have stored of this folder or of its project, latest first. */
+export function replTranscripts(
+  workspace: Workspace,
+): { path: string; ageMs: number; place: string; read(path: string): Turn[] }[] {
+  const claude = claudeFolder(workspace);
+  return [...new Set([workspace.cwd, workspace.root])].flatMap((cwd) => [
+    {
+      place: "Claude Code",
+      read: readClaudeTranscript,
+      folder: claude && join(claude, "projects", cwd.replace(/[^a-zA-Z0-9]/g, "-")),
+    },
+    {
+      place: "the Gemini REPL",
+      read: readGeminiTranscript,
+      folder: geminiChatsFolder(workspace, cwd),
+    },
+  ]).flatMap(({ folder, ...host }) =>
+    (folder ? newestFirst(folder) : []).map((file) => ({ ...file, ...host }))
+  )
+    .filter(({ path }) => /\.jsonl?$/.test(path)).sort((a, b) => a.ageMs - b.ageMs);
 }

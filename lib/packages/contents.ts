@@ -57,8 +57,8 @@ const NEVER_COPIED =
   /(^|\/)(\.git\w*(\/(?!prompts\/).*)?|prompt_config\.json|\.DS_Store)$|^prompts\/packages/;
 
 /** Tag characters, reordering marks, terminal escapes, and zero-width ones in a run or inside a word. */
-// deno-lint-ignore no-control-regex
 const HIDING =
+  // deno-lint-ignore no-control-regex
   /(?<!\u{1F3F4}[\u{E0061}-\u{E007A}]{0,6})[\u{E0000}-\u{E007F}]|[\u{E0100}-\u{E01EF}\ufe00-\ufe0f]{3}|[\u202a-\u202e\u2066-\u2069\x1b]|[\u200b-\u200d\u2060-\u2064\ufeff]{3}|(?<=[A-Za-z])[\u200b-\u200d\u2060-\u2064\ufeff]+(?=[A-Za-z])/u;
 
 /** The folders and files to take, from the repository's root. */

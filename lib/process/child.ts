@@ -179,6 +179,8 @@ export interface RunProcessOptions {
   input?: string | Uint8Array;
   /** Also end what the program leaves running after a clean exit. */
   endLeftovers?: boolean;
+  /** Sees the lines of stdout and stderr as they come. */
+  onLines?: (lines: readonly string[]) => void;
 }
 
 /** What a program printed. `stderr` is the last 16 KiB of it. */
@@ -196,11 +198,18 @@ export async function runProcess(
   options: RunProcessOptions,
 ): Promise<ProcessOutput> {
   options.signal.throwIfAborted();
-  const child = new Child(spec);
+  const { onLines } = options;
+  const [seeOut, seeError] = onLines ? [lineWatcher(onLines), lineWatcher(onLines)] : [];
+  const child = new Child(spec, seeError);
+  const decoder = new TextDecoder();
   let clean = false;
   try {
     child.write(options.input ?? "").then(() => child.closeInput());
-    const reading = readAll(child.chunks(), options.maxOutputBytes);
+    const reading = readAll(
+      child.chunks(),
+      options.maxOutputBytes,
+      seeOut && ((chunk) => seeOut(decoder.decode(chunk, { stream: true }))),
+    );
     const bytes = await abortable(reading, options.signal);
     if (bytes === undefined) {
       throw new OutputTooLarge(spec.command[0] ?? "", options.maxOutputBytes);
@@ -219,19 +228,32 @@ export async function runProcess(
     };
   } finally {
     await (clean ? child.release() : child.end());
+    for (const see of [seeOut, seeError]) see?.();
   }
+}
+
+/** Turns pieces of text into lines. A call with no piece ends the last line. */
+function lineWatcher(onLines: (lines: string[]) => void): (piece?: string) => void {
+  let pending = "";
+  return (piece = pending && "\n") => {
+    const lines = (pending + piece).split(/\r\n?|\n/);
+    pending = (lines.at(-1)?.length ?? 0) < STDERR_KEPT ? lines.pop() ?? "" : "";
+    if (lines.length > 0) onLines(lines);
+  };
 }
 
 /** Joins a stream of bytes, or gives `undefined` as soon as it passes `limit`. */
 export async function readAll(
   chunks: AsyncIterable<Uint8Array>,
   limit: number,
+  onChunk?: (chunk: Uint8Array) => void,
 ): Promise<Uint8Array<ArrayBuffer> | undefined> {
   const kept: Uint8Array[] = [];
   let size = 0;
   for await (const chunk of chunks) {
     size += chunk.length;
     if (size > limit) return undefined;
+    onChunk?.(chunk);
     // A short read is a view of a far larger buffer.
     kept.push(chunk.length < chunk.buffer.byteLength ? chunk.slice() : chunk);
   }

@@ -1,5 +1,5 @@
 import { formatBytes, LIMITS, PromptRunError } from "../base/mod.ts";
-import { type ProcessOutput, runProcess } from "./child.ts";
+import { type ProcessOutput, runProcess, type RunProcessOptions } from "./child.ts";
 import { QuoteTracker } from "./shell_quotes.ts";
 import { type Environment, which } from "./which.ts";
 
@@ -92,6 +92,8 @@ export interface ShellOptions {
   signal: AbortSignal;
   /** Send stderr to stdout, in the order written. */
   mergeStderr?: boolean;
+  /** Sees the lines of both as they come. */
+  onLines?: RunProcessOptions["onLines"];
 }
 
 /** Runs a command in bash, or in sh where there is none. Values reach it only as data. */
@@ -104,5 +106,5 @@ export function runShell(parts: ShellParts, options: ShellOptions): Promise<Proc
     command: [shell, "-c", `${options.mergeStderr ? "exec 2>&1; " : ""}${script}`],
     cwd,
     env: { ...env, ...variables },
-  }, { signal, maxOutputBytes: LIMITS.shellOutputBytes });
+  }, { signal, maxOutputBytes: LIMITS.shellOutputBytes, onLines: options.onLines });
 }

@@ -1,4 +1,5 @@
 export { admit, admitPrompt, locate, mayInvoke, refuseDeepNesting } from "./admission.ts";
+export { filesMentioned } from "./effects.ts";
 export { execute, executeMessage, joins, runPrepared } from "./execute.ts";
 export { finish } from "./finish.ts";
 export { readGiven } from "./given.ts";

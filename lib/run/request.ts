@@ -27,6 +27,8 @@ export interface Request {
   step?: boolean;
   /** The project's workflow or config that makes this request, which must be trusted for wide access. */
   via?: SourceFile;
+  /** @internal Whether a workflow stores its progress, and whether it goes on from a stopped run. */
+  progress?: "keep" | "resume";
   /** Only the text is wanted: the host's own agent will answer, so none of ours is set up. */
   renderOnly?: boolean;
   /** The agent and the mode of the conversation under way, for a prompt that names none. */

@@ -6,7 +6,7 @@ import {
   readClaudeTranscript,
   readGeminiTranscript,
 } from "../hosts/mod.ts";
-import { summarize } from "../prompt/mod.ts";
+import { holdsAny, loadPrompt, OUR_KEYS, RUN_KEYS, summarize } from "../prompt/mod.ts";
 import type { RunOptions } from "../session/mod.ts";
 import { isStub } from "../setup/mod.ts";
 import {
@@ -14,7 +14,9 @@ import {
   type Context,
   nestingDepth,
   openWorkspace,
+  type PromptLocation,
   Remarks,
+  toolOf,
   tryFindPrompt,
   type Turn,
 } from "../workspace/mod.ts";
@@ -64,6 +66,24 @@ function conversationOf(host: HookHost, { transcript }: HookCall): Turn[] {
   return (host === "gemini" ? readGeminiTranscript : readClaudeTranscript)(transcript);
 }
 
+/** Whether a command that Claude expands itself is in our format, of which it understands nothing. */
+async function isBeyondClaude(
+  found: PromptLocation,
+  { source = "projectSettings" }: HookCall,
+): Promise<boolean> {
+  if (!/^(user|project)Settings$/.test(source) || toolOf(found) !== "Claude") return false;
+  const { header, metadata } = await loadPrompt(found).catch(() => ({
+    header: undefined,
+    metadata: undefined,
+  }));
+  if (header === undefined || !holdsAny(header, header.isPlainFrontMatter ? RUN_KEYS : OUR_KEYS)) {
+    return false;
+  }
+  const { providers, personas, includes } = metadata;
+  return !header.isPlainFrontMatter || header.body.includes("{{") ||
+    [...providers, ...personas, ...includes].length > 0;
+}
+
 /** The text for the host's model, or `undefined` where the message is none of ours. */
 async function expand(
   host: HookHost,
@@ -76,12 +96,23 @@ async function expand(
   if (command === undefined || nestingDepth(workspace) > 0) return undefined;
   const found = tryFindPrompt(workspace, command.name);
   const isOurs = host === "gemini" ? found : isStub(workspace, command.name, call.source);
-  if (!isOurs) return undefined;
+  const isTemplate = !isOurs && found !== undefined && await isBeyondClaude(found, call);
+  if (!isOurs && !isTemplate) return undefined;
   if (found?.kind === "workflow" && (await summarize(found)).modelMayInvoke) {
     return builtInText("hosts/workflow");
   }
   const conversation = conversationOf(host, call);
-  const text = await renderForHost({ ...command, conversation, options }, context);
+  // Claude has the conversation already, and cuts a long context short.
+  const provided = host === "claude" && conversation.length > 0
+    ? { session_history: { history: builtInText("hosts/conversation") } }
+    : undefined;
+  const text = await renderForHost(
+    { ...command, conversation, options: { ...options, provided } },
+    context,
+  );
+  if (isTemplate) {
+    return `${builtInText("hosts/template")} ${builtInText("hosts/rendered")}\n\n${text}`;
+  }
   const escaped = host === "gemini" && /[<>]/.test(text);
   return `${builtInText("hosts/rendered")}${
     escaped ? ` ${builtInText("hosts/entities")}` : ""

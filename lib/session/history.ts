@@ -1,7 +1,9 @@
 // The stored chats. Each has a file of its own, so that no two writers ever meet.
-import { dirname, join } from "@std/path";
+import { basename, dirname, join } from "@std/path";
 import {
   count,
+  exclusively,
+  isFile,
   isRecord,
   messageOf,
   MIB,
@@ -10,12 +12,15 @@ import {
   readStored,
   remove,
   type StoreFormat,
+  stringOf,
+  withoutEscapes,
   writeStored,
 } from "../base/mod.ts";
 import {
   type Context,
   displayPath,
   historyFolder,
+  lockFor,
   type Turn,
   type Workspace,
 } from "../workspace/mod.ts";
@@ -28,15 +33,32 @@ export const HOUR_MS = 60 * MINUTE_MS;
 export const HISTORY_BOUNDS = {
   turns: 500,
   characters: 2 * MIB,
-  chatsPerProject: 10,
+  chatsPerProject: 50,
   ageMs: 30 * 24 * HOUR_MS,
 } as const;
 
-/** A chat that was read back. */
-export interface StoredChat {
+const TITLE_LENGTH = 60;
+
+/** A conversation that was read back. */
+export interface PastChat {
   turns: Turn[];
   /** The time since its last turn. */
   ageMs: number;
+  /** Where it took place, unless that was with us. */
+  place?: string;
+}
+
+/** What an editor's session was last set to. */
+export interface ChatChoices {
+  mode?: string;
+  model?: string;
+}
+
+/** One of our own. */
+export interface StoredChat extends PastChat, ChatChoices {
+  id: string;
+  /** The project's root. */
+  project: string;
 }
 
 function isTurn(value: unknown): value is Turn {
@@ -44,41 +66,83 @@ function isTurn(value: unknown): value is Turn {
     (value.role === "user" || value.role === "assistant");
 }
 
-const CHAT: StoreFormat<Turn[]> = {
+const CHAT: StoreFormat<Omit<StoredChat, "id" | "ageMs">> = {
   version: 1,
   // JSON spells a control character in six bytes.
   maxBytes: 7 * HISTORY_BOUNDS.characters,
-  read: ({ turns }) =>
+  read: ({ turns, project, mode, model }) =>
     Array.isArray(turns) && turns.every(isTurn)
-      ? turns.map(({ role, text }) => ({ role, text }))
+      ? {
+        turns: turns.map(({ role, text }) => ({ role, text })),
+        project: stringOf(project),
+        mode: stringOf(mode) || undefined,
+        model: stringOf(model) || undefined,
+      }
       : undefined,
 };
 
 const isChat = (path: string): boolean => path.endsWith(".json");
 
-/** The project's latest chat that can be read. Any later one that cannot gets a warning. */
+type Reader = Pick<Context, "workspace" | "interaction">;
+
+/** The project's chats, or every project's, latest first. One that cannot be read gets a warning. */
+export async function* storedChats(
+  { workspace, interaction }: Reader,
+  { maxAgeMs = HISTORY_BOUNDS.ageMs, idStart = "", everywhere = false } = {},
+): AsyncGenerator<StoredChat> {
+  const folder = await historyFolder(workspace);
+  const folders = !folder
+    ? []
+    : everywhere
+    ? newestFirst(dirname(folder)).map(({ path }) => path)
+    : [folder];
+  for (const { path, ageMs } of folders.flatMap(newestFirst).sort((a, b) => a.ageMs - b.ageMs)) {
+    const id = basename(path, ".json");
+    if (!isChat(path) || ageMs >= maxAgeMs || !id.startsWith(idStart)) continue;
+    const { value, unreadable } = readStored(path, CHAT);
+    if (value) yield { ...value, id, ageMs };
+    else {interaction.warn(
+        `Skipping a stored chat that is ${unreadable}: ${displayPath(workspace, path)}`,
+      );}
+  }
+}
+
+/** The project's latest chat that can be read. */
 export async function lastChat(
-  { workspace, interaction }: Pick<Context, "workspace" | "interaction">,
+  reader: Reader,
   maxAgeMs: number = HISTORY_BOUNDS.ageMs,
 ): Promise<StoredChat | undefined> {
-  const folder = await historyFolder(workspace);
-  for (const { path, ageMs } of folder ? newestFirst(folder) : []) {
-    if (!isChat(path) || ageMs >= maxAgeMs) continue;
-    const chat = readStored(path, CHAT);
-    if (chat.value) return { turns: chat.value, ageMs };
-    interaction.warn(
-      `Skipping a stored chat that is ${chat.unreadable}: ${displayPath(workspace, path)}`,
-    );
-  }
-  return undefined;
+  for await (const chat of storedChats(reader, { maxAgeMs })) return chat;
+}
+
+/** The project's chat whose id starts so. */
+export async function findChat(reader: Reader, idStart: string): Promise<StoredChat> {
+  const found: StoredChat[] = [];
+  for await (const chat of storedChats(reader, { idStart })) found.push(chat);
+  if (found[0] && found.length === 1 && idStart !== "") return found[0];
+  const cause = found.length > 1 ? ": several ids start so" : "";
+  throw new PromptRunError("usage", `Cannot find the chat "${idStart}"${cause}`, {
+    hint: '"prompt-run --chats" lists those of this project.',
+  });
+}
+
+/** A chat as a list shows it. Its title is the start of its first message. */
+export function summaryOfChat(
+  { id, ageMs, turns }: StoredChat,
+): { id: string; time: string; title: string; turns: number } {
+  const first = withoutEscapes(turns[0]?.text.slice(0, 1000) ?? "").trim().replace(/\s+/g, " ");
+  const title = first.length > TITLE_LENGTH
+    ? `${first.slice(0, TITLE_LENGTH).toWellFormed()}…`
+    : first;
+  return { id, time: new Date(Date.now() - ageMs).toISOString(), title, turns: turns.length };
 }
 
 /** `4 turns, 2 hours ago`. */
-export function describeChat({ turns, ageMs }: StoredChat): string {
+export function describeChat({ turns, ageMs, place }: PastChat): string {
   const units = [[24 * HOUR_MS, "day"], [HOUR_MS, "hour"], [MINUTE_MS, "minute"]] as const;
   const [unitMs, unit] = units.find(([ms]) => ageMs >= ms) ?? [];
   const when = unitMs && unit ? `${count(Math.floor(ageMs / unitMs), unit)} ago` : "just now";
-  return `${count(turns.length, "turn")}, ${when}`;
+  return `${count(turns.length, "turn")}, ${when}${place ? `, in ${place}` : ""}`;
 }
 
 /** The newest turns within the bounds. The turn that crosses them keeps its start. */
@@ -111,25 +175,40 @@ function prune(store: string): void {
 /** The file of one chat under way. */
 export class ChatFile {
   readonly #workspace: Workspace;
-  #path: string | undefined;
+  #id: string;
+  /** The turns that its file held when we last saw it. */
+  #seen: string | undefined;
 
-  /** Nothing is written before the first `write`. */
-  constructor(workspace: Workspace) {
+  /** Goes on with a stored chat, or starts one under `id`. Nothing is written before the first `write`. */
+  constructor(
+    workspace: Workspace,
+    { id = crypto.randomUUID(), turns }: { id?: string; turns?: readonly Turn[] } = {},
+  ) {
     this.#workspace = workspace;
+    this.#id = id;
+    this.#seen = JSON.stringify(turns);
   }
 
   /** Stores these turns in place of the last ones, whole or not at all. */
-  async write(turns: readonly Turn[]): Promise<void> {
+  async write(turns: readonly Turn[], choices: ChatChoices = {}): Promise<void> {
     const folder = await historyFolder(this.#workspace);
     if (folder === undefined) {
       throw new PromptRunError("context", "There is no home folder", {
         hint: "Set HOME or XDG_STATE_HOME, or pass --no-history.",
       });
     }
-    const isNew = this.#path === undefined;
-    this.#path ??= join(folder, `${crypto.randomUUID()}.json`);
-    writeStored(this.#path, CHAT, { project: this.#workspace.root, turns: withinBounds(turns) });
-    if (isNew) prune(dirname(folder));
+    const path = (): string => join(folder, `${this.#id}.json`);
+    await exclusively(lockFor(this.#workspace, folder), () => {
+      // Someone else has gone on from the same chat, so ours becomes one of its own.
+      if (isFile(path()) && JSON.stringify(readStored(path(), CHAT).value?.turns) !== this.#seen) {
+        this.#id = crypto.randomUUID();
+      }
+      const isNew = !isFile(path());
+      const kept = withinBounds(turns);
+      writeStored(path(), CHAT, { project: this.#workspace.root, turns: kept, ...choices });
+      this.#seen = JSON.stringify(kept);
+      if (isNew) prune(dirname(folder));
+    });
   }
 }
 

@@ -1,5 +1,6 @@
 import {
   type AgentEvent,
+  type Image,
   NATIVE,
   notInstalled,
   type Session,
@@ -8,6 +9,7 @@ import {
 import { Deadline } from "../base/mod.ts";
 import { ACCESS_LEVELS, agentCommandItem, requireTrust } from "../trust/mod.ts";
 import type { Context } from "../workspace/mod.ts";
+import type { Allowances } from "./allowances.ts";
 import type { Settings } from "./settings.ts";
 
 /** What to say where the run's access level is no ceiling on its agent. */
@@ -29,10 +31,13 @@ function unenforced(
 export class LiveSession {
   readonly #settings: Settings;
   readonly #options: SessionOptions;
+  readonly #allowances: Allowances;
   #session: Session | undefined;
+  #markedId: string | undefined;
   #turn: { context: Context; deadline: Deadline } | undefined;
 
-  constructor(settings: Settings, options: SessionOptions) {
+  constructor(settings: Settings, options: SessionOptions, allowances: Allowances) {
+    this.#allowances = allowances;
     this.#settings = settings;
     this.#options = options;
   }
@@ -45,7 +50,11 @@ export class LiveSession {
     return this.#session?.alive ?? false;
   }
 
-  async *send(text: string, context: Context): AsyncGenerator<AgentEvent> {
+  async *send(
+    text: string,
+    context: Context,
+    images: readonly Image[] = [],
+  ): AsyncGenerator<AgentEvent> {
     const { agent, options, config, mayFallBack } = this.#settings;
     if (this.#session === undefined) {
       await requireTrust(context, [agentCommandItem(agent.name, config)]);
@@ -60,6 +69,12 @@ export class LiveSession {
     try {
       deadline.signal.throwIfAborted();
       this.#session ??= await agent.open(this.#withCallbacks(context), deadline.signal);
+      if (images.length > 0 && !this.#session.attach?.(images)) {
+        yield {
+          type: "warning",
+          message: `${subject} takes no images here, so only the text is sent`,
+        };
+      }
       for await (const event of this.#session.send(text, deadline.signal)) {
         const rule = event.type === "permission" && !event.granted &&
           await agent.ruleAgainst?.(event.tool, event.title.slice(event.tool.length + 1));
@@ -70,6 +85,12 @@ export class LiveSession {
       throw deadline.signal.aborted ? deadline.signal.reason : error;
     } finally {
       deadline.clear();
+      if (this.#options.conversation && agent.resumes && this.id && this.id !== this.#markedId) {
+        (await import("./last_chat.ts")).markOwnSession(
+          context.workspace,
+          this.#markedId = this.id,
+        );
+      }
     }
   }
 
@@ -83,7 +104,7 @@ export class LiveSession {
       const turn = this.#turn;
       turn?.deadline.pause();
       try {
-        return await turn?.context.interaction.askPermission?.(request, signal) ?? false;
+        return turn !== undefined && await this.#allowances.ask(request, signal, turn.context);
       } finally {
         if (!signal.aborted) turn?.deadline.resume();
       }

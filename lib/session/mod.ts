@@ -1,4 +1,18 @@
-export { ChatFile, clearHistory, describeChat, HOUR_MS, lastChat } from "./history.ts";
+export {
+  type ChatChoices,
+  ChatFile,
+  clearHistory,
+  describeChat,
+  findChat,
+  HISTORY_BOUNDS,
+  HOUR_MS,
+  lastChat,
+  type PastChat,
+  type StoredChat,
+  storedChats,
+  summaryOfChat,
+} from "./history.ts";
+export { lastChatAnywhere, lastReplChat } from "./last_chat.ts";
 export { type AvailableMode, resolveMode } from "./modes.ts";
 export {
   openRun,

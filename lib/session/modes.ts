@@ -14,6 +14,8 @@ export interface AvailableMode {
   description: string;
   /** Its file, or `null` for one of the CLI's own agents. */
   path: string | null;
+  /** Set where it is one of the CLI's own helpers, which a menu leaves out. */
+  isInternal?: boolean;
 }
 
 /** Our modes, then the agent's own that have another id. A broken mode file gets a warning. */
@@ -37,7 +39,13 @@ export async function availableModes(
   return [
     ...modes.map(({ id, name, description, file }) => ({ id, name, description, path: file.path })),
     ...native.filter(({ name }) => !modes.some(({ id }) => id === name))
-      .map(({ name, description }) => ({ id: name, name, description, path: null })),
+      .map(({ name, description, isInternal }) => ({
+        id: name,
+        name,
+        description,
+        path: null,
+        ...isInternal && { isInternal },
+      })),
   ];
 }
 
@@ -54,8 +62,14 @@ export async function resolveMode(
   }
   const ids = (await availableModes(agent, options, context)).map((known) => known.id);
   if (ids.includes(id)) return { nativeAgent: id };
+  const isSubagent = new (await import("../system/mod.ts")).Catalogue({}).names("agents").includes(
+    id.toLowerCase(),
+  );
   throw new PromptRunError("usage", `Cannot find mode "${id}"`, {
-    hint: `${didYouMean(id, ids)}The modes are ${ids.join(", ")}.\n` +
+    hint:
+      `${
+        didYouMean(id, ids) || (isSubagent ? `Did you mean "--subagent ${id.toLowerCase()}"? ` : "")
+      }The modes are ${ids.join(", ")}.\n` +
       `For a prompt's own variable of that name, write mode=${id} without the dashes.`,
   });
 }

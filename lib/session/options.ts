@@ -85,6 +85,8 @@ export interface RunFacts {
   version?: string;
   /** It is a workflow's step, which counts as part of that. */
   isStep?: boolean;
+  /** It is a workflow that has stopped, and whose progress is stored. */
+  isResumable?: boolean;
   dismissals?: Dismissals;
   /** The paths of the files that were attached. */
   attached?: string[];

@@ -1,6 +1,7 @@
-import type { AgentEvent, McpServer } from "../agents/mod.ts";
+import { type AgentEvent, type Image, type McpServer, notInstalled } from "../agents/mod.ts";
 import { AgentError, estimateTokens, paragraphs } from "../base/mod.ts";
 import { builtInText, type Context, formatTurns, type Turn } from "../workspace/mod.ts";
+import { Allowances } from "./allowances.ts";
 import { LiveSession } from "./live_session.ts";
 import type { AvailableMode } from "./modes.ts";
 import { openRun, type RunOptions } from "./options.ts";
@@ -40,6 +41,8 @@ export class SharedSession {
   #id: string | undefined;
   #hasAnswered = false;
   #toldOfBudget = false;
+  readonly #allowances = new Allowances();
+  #images: readonly Image[] = [];
 
   private constructor(
     settings: Settings,
@@ -145,6 +148,30 @@ export class SharedSession {
     if (settings.agent.systemPrompt === "none") this.#forget();
   }
 
+  /** Has another agent or model answer from now on. An unknown one throws, and changes nothing. */
+  async choose(choice: Pick<RunOptions, "agent" | "model">, context: Context): Promise<void> {
+    const { options, agent } = this.#settings;
+    const run = await openRun({ ...options, agent: agent.name, ...choice }, context);
+    const settings = { ...await resolveSettings(this.#settings, run), mode: this.mode };
+    if (settings.agent.locate() === undefined) throw notInstalled(settings.agent);
+    this.#plan = await planSession(settings, context);
+    this.#settings = settings;
+    await this.close();
+    if (settings.agent.name !== agent.name) this.#forget();
+  }
+
+  /** Keeps only the first turns. The agent starts afresh, and is told of those. */
+  async rewind(turns: number): Promise<void> {
+    await this.close();
+    this.#forget();
+    this.#log.splice(turns);
+  }
+
+  /** Sets the images that go with the next message. */
+  attach(images: readonly Image[]): void {
+    this.#images = images;
+  }
+
   /** Adds an exchange that took place elsewhere. The agent hears of it, or of `sent`, next time. */
   record(call: string, answer: string, sent?: string): void {
     this.#log.push({ role: "user", text: call, sent }, { role: "assistant", text: answer });
@@ -215,7 +242,7 @@ export class SharedSession {
         mcpServers,
         conversation: !oneTurn,
         resume: this.#id,
-      });
+      }, this.#allowances);
     }
     const live = this.#live;
     const sent = label === undefined ? text : wrap(text, this.#settings);
@@ -224,7 +251,7 @@ export class SharedSession {
       await this.#preface(sent, context),
       sent,
     );
-    for await (const event of live.send(message, context)) {
+    for await (const event of live.send(message, context, this.#images)) {
       if (event.type === "done") {
         const answer = event.answer.messages.filter((part) => /\S/.test(part)).join("\n\n");
         this.#log.push({ role: "user", text: label ?? text, sent }, {
@@ -234,6 +261,7 @@ export class SharedSession {
         this.#known = this.#log.length;
         this.#id = live.id;
         this.#hasAnswered = true;
+        this.#images = [];
       }
       yield event;
     }

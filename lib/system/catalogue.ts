@@ -11,7 +11,13 @@ import {
 } from "../workspace/mod.ts";
 import { type SystemConfig, type SystemContext, variablesOf } from "./config.ts";
 import { EMBEDDED } from "./embedded.ts";
-import { outsideFolder, outsideNames, readOutsideEntry } from "./outside/files.ts";
+import {
+  isNewer,
+  outsideFolder,
+  outsideNames,
+  readOutsideEntry,
+  SUPPORTED_RELEASE,
+} from "./outside/files.ts";
 import { outsideVariables } from "./outside/variables.ts";
 import type { Variables } from "./template/expression.ts";
 import { type Dialect, interpolate } from "./template/template.ts";
@@ -154,6 +160,12 @@ export class Catalogue {
     const path = join(this.#outside ?? "", name);
     const entry = readOutsideEntry(path);
     if (!entry) this.warn({ path, line: 0 }, `Cannot find this file, so ${outcome}`);
+    if (entry && isNewer(entry)) {
+      this.warn(
+        { path: this.#outside ?? "", line: 0 },
+        `This catalogue is newer than v${SUPPORTED_RELEASE}, the version supported, so parts such as git-status may lack their data. Check out that tag`,
+      );
+    }
     return entry;
   }
 

@@ -53,8 +53,14 @@ export interface Interaction {
     signal: AbortSignal,
     onlyForNow?: () => void,
   ): Promise<boolean>;
-  /** Asks whether the agent may make a tool call. */
-  askPermission?(request: PermissionRequest, signal: AbortSignal): Promise<boolean>;
+  /** Asks whether the agent may make a tool call. `always.grant` allows its `scope` for the session. */
+  askPermission?(
+    request: PermissionRequest,
+    signal: AbortSignal,
+    always?: { scope: string; grant(): void },
+  ): Promise<boolean>;
+  /** Shows the lines that a workflow's command has just printed. */
+  showOutput?(lines: readonly string[]): void;
   /** Shows a message and waits until the user says to go on. */
   waitForUser?(message: string, signal: AbortSignal): Promise<void>;
 }

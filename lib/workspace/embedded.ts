@@ -39,11 +39,13 @@ import commands_review_tests_md from "../../prompts/commands/review/tests.md" wi
 import commands_scaffold_md from "../../prompts/commands/scaffold.md" with { type: "text" };
 import commands_summarize_md from "../../prompts/commands/summarize.md" with { type: "text" };
 import hosts_claude_stub_md from "../../prompts/hosts/claude-stub.md" with { type: "text" };
+import hosts_conversation_md from "../../prompts/hosts/conversation.md" with { type: "text" };
 import hosts_entities_md from "../../prompts/hosts/entities.md" with { type: "text" };
 import hosts_list_prompts_md from "../../prompts/hosts/list-prompts.md" with { type: "text" };
 import hosts_mcp_instructions_md from "../../prompts/hosts/mcp-instructions.md" with { type: "text" };
 import hosts_rendered_md from "../../prompts/hosts/rendered.md" with { type: "text" };
 import hosts_run_prompt_md from "../../prompts/hosts/run-prompt.md" with { type: "text" };
+import hosts_template_md from "../../prompts/hosts/template.md" with { type: "text" };
 import hosts_workflow_md from "../../prompts/hosts/workflow.md" with { type: "text" };
 import includes_real_defects_md from "../../prompts/includes/real-defects.md" with { type: "text" };
 import includes_review_md from "../../prompts/includes/review.md" with { type: "text" };
@@ -64,6 +66,7 @@ import runtime_answer_only_md from "../../prompts/runtime/answer-only.md" with {
 import runtime_answer_schema_md from "../../prompts/runtime/answer-schema.md" with { type: "text" };
 import runtime_ask_inline_md from "../../prompts/runtime/ask-inline.md" with { type: "text" };
 import runtime_ask_verdict_md from "../../prompts/runtime/ask-verdict.md" with { type: "text" };
+import runtime_ask_md from "../../prompts/runtime/ask.md" with { type: "text" };
 import runtime_dismissed_md from "../../prompts/runtime/dismissed.md" with { type: "text" };
 import runtime_earlier_turns_md from "../../prompts/runtime/earlier-turns.md" with { type: "text" };
 import runtime_judge_md from "../../prompts/runtime/judge.md" with { type: "text" };
@@ -120,11 +123,13 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "commands/scaffold.md": commands_scaffold_md,
   "commands/summarize.md": commands_summarize_md,
   "hosts/claude-stub.md": hosts_claude_stub_md,
+  "hosts/conversation.md": hosts_conversation_md,
   "hosts/entities.md": hosts_entities_md,
   "hosts/list-prompts.md": hosts_list_prompts_md,
   "hosts/mcp-instructions.md": hosts_mcp_instructions_md,
   "hosts/rendered.md": hosts_rendered_md,
   "hosts/run-prompt.md": hosts_run_prompt_md,
+  "hosts/template.md": hosts_template_md,
   "hosts/workflow.md": hosts_workflow_md,
   "includes/real-defects.md": includes_real_defects_md,
   "includes/review.md": includes_review_md,
@@ -145,6 +150,7 @@ export const EMBEDDED: Readonly<Record<string, string>> = {
   "runtime/answer-schema.md": runtime_answer_schema_md,
   "runtime/ask-inline.md": runtime_ask_inline_md,
   "runtime/ask-verdict.md": runtime_ask_verdict_md,
+  "runtime/ask.md": runtime_ask_md,
   "runtime/dismissed.md": runtime_dismissed_md,
   "runtime/earlier-turns.md": runtime_earlier_turns_md,
   "runtime/judge.md": runtime_judge_md,

@@ -27,6 +27,7 @@ export function oneQuestionAtATime(interaction: Interaction): Interaction {
   return {
     note: (message) => interaction.note(message),
     warn: (message) => interaction.warn(message),
+    showOutput: (lines) => interaction.showOutput?.(lines),
     askArgument: queued(interaction.askArgument),
     askTrust: queued(interaction.askTrust),
     askPermission: queued(interaction.askPermission),

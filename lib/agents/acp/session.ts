@@ -10,7 +10,7 @@ import {
 } from "../../base/mod.ts";
 import type { Child, ProcessSpec } from "../../process/mod.ts";
 import { builtInText } from "../../workspace/mod.ts";
-import type { AgentEvent, McpServer, Session, SessionOptions } from "../agent.ts";
+import type { AgentEvent, Image, McpServer, Session, SessionOptions } from "../agent.ts";
 import { type AgentLabel, failure } from "../failure.ts";
 import { Mailbox } from "../mailbox.ts";
 import { rulingOn } from "../permissions.ts";
@@ -63,6 +63,8 @@ export class AcpSession implements Session {
   /** Goes before the first message that the agent keeps. */
   #memory: string | undefined;
   #turn: TurnUnderWay | undefined;
+  /** Those for the next message. Unset where the agent takes none. */
+  #images: Image[] | undefined;
   readonly #known: PeerState = { cost: 0, speaksErrors: false };
 
   static async open(
@@ -109,7 +111,11 @@ export class AcpSession implements Session {
     const texts = this.#memory ? [this.#memory, text] : [text];
     // An agent takes a leading `/` or `$` for one of its commands.
     if (/^\s*[/$]/.test(texts[0] ?? "")) texts.unshift(builtInText("agents/lead-in"));
-    const params = { sessionId: this.id, prompt: texts.map((text) => ({ type: "text", text })) };
+    const images = this.#images?.splice(0).map((image) => ({ type: "image", ...image })) ?? [];
+    const params = {
+      sessionId: this.id,
+      prompt: [...texts.map((text) => ({ type: "text", text })), ...images],
+    };
 
     let answered = false;
     const abandoned = new AbortController();
@@ -132,6 +138,10 @@ export class AcpSession implements Session {
     }
   }
 
+  attach(images: readonly Image[]): boolean {
+    return this.#images?.push(...images) !== undefined;
+  }
+
   async close(): Promise<void> {
     await this.#connection.close();
     this.#peer.onClose?.();
@@ -150,6 +160,7 @@ export class AcpSession implements Session {
       throw failure(who, "other", `speaks ACP version ${versions}`, hello);
     }
 
+    if (recordOf(recordOf(hello.agentCapabilities).promptCapabilities).image) this.#images = [];
     this.#known.speaksErrors = /copilot/i.test(stringOf(recordOf(hello.agentInfo).name));
     const { resume, model } = this.#options;
     const place = { cwd: spec.cwd, mcpServers: this.#serversFor(hello).map(describeServer) };

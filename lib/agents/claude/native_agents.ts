@@ -16,12 +16,15 @@ export function projectAgents(workspace: Workspace): Map<string, AgentDefinition
   );
 }
 
+/** Claude's helpers for its own set-up, which are no use as a mode. */
+const INTERNAL = /^(statusline-setup|output-style-setup|claude-code-guide|claude)$/;
+
 /** Claude's built-in agents, the user's and the project's. */
 export async function listNativeAgents(
   workspace: Workspace,
   options: SessionOptions,
   signal: AbortSignal,
-): Promise<{ name: string; description: string }[]> {
+): Promise<{ name: string; description: string; isInternal: boolean }[]> {
   const command = [
     "claude",
     ...STREAM_FLAGS,
@@ -43,5 +46,9 @@ export async function listNativeAgents(
     listed.map((agent) => [stringOf(agent.name), stringOf(agent.description)]),
   );
   for (const [name, { description }] of projectAgents(workspace)) agents.set(name, description);
-  return [...agents].map(([name, description]) => ({ name, description }));
+  return [...agents].map(([name, description]) => ({
+    name,
+    description,
+    isInternal: INTERNAL.test(name),
+  }));
 }

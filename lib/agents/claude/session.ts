@@ -11,7 +11,7 @@ import {
 } from "../../base/mod.ts";
 import type { Child, ProcessSpec } from "../../process/mod.ts";
 import { type PermissionRequest, Scratch, type Workspace } from "../../workspace/mod.ts";
-import type { AgentEvent, Session, SessionOptions } from "../agent.ts";
+import type { AgentEvent, Image, Session, SessionOptions } from "../agent.ts";
 import { EventLines, LineSource } from "../event_lines.ts";
 import { died, exitOf, failure } from "../failure.ts";
 import { startProgram, unblockWrapper, WIND_DOWN_MS } from "../program.ts";
@@ -30,11 +30,17 @@ const DISPENSABLE = new Map([
 /** Past this, an argument may not fit on a command line. */
 const LONGEST_ARGUMENT = 16_000;
 
-function userMessage(text: string): Json {
+function userMessage(text: string, images: readonly Image[]): Json {
   // Releases that predate `client_composed` expand only the last block, and drop an empty one.
-  const content = /@|^\s*\//.test(text)
-    ? [{ type: "text", text }, { type: "text", text: "" }]
-    : text;
+  const blocks = [
+    ...images.map(({ mimeType, data }) => ({
+      type: "image",
+      source: { type: "base64", media_type: mimeType, data },
+    })),
+    { type: "text", text },
+    .../@|^\s*\//.test(text) ? [{ type: "text", text: "" }] : [],
+  ];
+  const content = blocks.length > 1 ? blocks : text;
   return { type: "user", client_composed: true, message: { role: "user", content } };
 }
 
@@ -64,6 +70,7 @@ export class ClaudeSession implements Session {
   #used = false;
   #ended = false;
   #cost = 0;
+  #images: readonly Image[] = [];
 
   static open(workspace: Workspace, options: SessionOptions): Session {
     const scratch = new Scratch(workspace);
@@ -106,10 +113,16 @@ export class ClaudeSession implements Session {
     try {
       while (!(yield* this.#turn(text, signal))) this.#start();
     } finally {
+      this.#images = [];
       await this.#spoke();
       if (this.#turnUnderWay) await this.#stopTurn();
       this.#ended ||= this.#child.exited;
     }
+  }
+
+  attach(images: readonly Image[]): boolean {
+    this.#images = images;
+    return true;
   }
 
   async close(): Promise<void> {
@@ -135,7 +148,7 @@ export class ClaudeSession implements Session {
   /** Returns false where Claude refused a flag, and can be started again without it. */
   async *#turn(text: string, signal: AbortSignal): AsyncGenerator<AgentEvent, boolean> {
     const child = this.#child;
-    const written = this.#write(userMessage(text));
+    const written = this.#write(userMessage(text, this.#images));
     this.#turnUnderWay = true;
     if (this.#options.conversation || asksPermission(this.#options)) {
       await this.#spoke();

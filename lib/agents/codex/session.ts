@@ -8,7 +8,7 @@ import {
   stringOf,
 } from "../../base/mod.ts";
 import { agentEnvironment, Scratch, type Workspace } from "../../workspace/mod.ts";
-import type { AgentEvent, Session, SessionOptions } from "../agent.ts";
+import type { AgentEvent, Image, Session, SessionOptions } from "../agent.ts";
 import { failure } from "../failure.ts";
 import { Mailbox } from "../mailbox.ts";
 import { rulingOn } from "../permissions.ts";
@@ -39,6 +39,7 @@ export class CodexSession implements Session {
   #server: AppServer | undefined;
   #model: string | undefined;
   #messages = 0;
+  #images: Image[] = [];
   #turn: TurnUnderWay | undefined;
 
   static async open(
@@ -90,7 +91,15 @@ export class CodexSession implements Session {
     server.ended.then((error) => mailbox.fail(error));
     try {
       // As a turn's input, a `$name` in the text would attach the skill of that name.
-      const items = [{ type: "message", role: "user", content: [{ type: "input_text", text }] }];
+      const images = this.#images.splice(0).map(({ mimeType, data }) => ({
+        type: "input_image",
+        image_url: `data:${mimeType};base64,${data}`,
+      }));
+      const items = [{
+        type: "message",
+        role: "user",
+        content: [...images, { type: "input_text", text }],
+      }];
       await server.request("thread/inject_items", { threadId, items }, signal);
       turnId =
         recordOf((await server.request("turn/start", { threadId, input: [] }, signal)).turn).id;
@@ -108,6 +117,11 @@ export class CodexSession implements Session {
       }
       this.#turn = undefined;
     }
+  }
+
+  attach(images: readonly Image[]): boolean {
+    this.#images = [...images];
+    return true;
   }
 
   async close(): Promise<void> {

@@ -9,7 +9,7 @@ import {
   stringOf,
 } from "../../base/mod.ts";
 import { Scratch, type Workspace } from "../../workspace/mod.ts";
-import type { AgentEvent, Answer, Session, SessionOptions } from "../agent.ts";
+import type { AgentEvent, Answer, Image, Session, SessionOptions } from "../agent.ts";
 import { failure } from "../failure.ts";
 import { Mailbox } from "../mailbox.ts";
 import { accessNeeded, kindOfTool, titleOfCall } from "../tools.ts";
@@ -28,7 +28,7 @@ const LONGEST_PROMPT_BYTES = 8 * MIB;
 const SHORTEST_OVERFLOW = 100_000;
 
 /** Either way of talking to Gemini. */
-interface Transport extends Pick<Session, "id" | "alive" | "close"> {
+interface Transport extends Pick<Session, "id" | "alive" | "attach" | "close"> {
   imported?: string;
   send(text: string, signal: AbortSignal, mailbox: Mailbox): AsyncIterable<AgentEvent>;
 }
@@ -94,6 +94,10 @@ export class GeminiSession implements Session {
       if (event.type !== "done") yield event;
       else yield* this.#verified(event.answer, { text, since, seen });
     }
+  }
+
+  attach(images: readonly Image[]): boolean {
+    return this.#transport.attach?.(images) ?? false;
   }
 
   async close(): Promise<void> {

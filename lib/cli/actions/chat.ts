@@ -1,21 +1,36 @@
-import { count, PromptRunError } from "../../base/mod.ts";
+import { count, paragraphs, PromptRunError } from "../../base/mod.ts";
 import { Chat, type ChatSetup } from "../../chat/mod.ts";
-import { execute, prepare, type Request } from "../../run/mod.ts";
+import { claimsOf } from "../../entry/mod.ts";
+import { loadPrompt } from "../../prompt/mod.ts";
+import { execute, filesMentioned, prepare, type Request } from "../../run/mod.ts";
 import { withoutSecrets } from "../../secrets/mod.ts";
-import { clearHistory, describeChat, lastChat } from "../../session/mod.ts";
-import type { PromptLocation, Turn } from "../../workspace/mod.ts";
+import {
+  clearHistory,
+  describeChat,
+  findChat,
+  HISTORY_BOUNDS,
+  lastChat,
+  lastReplChat,
+  openRun,
+  type PastChat,
+  type StoredChat,
+  storedChats,
+  summaryOfChat,
+} from "../../session/mod.ts";
+import { formatTurns, type PromptLocation } from "../../workspace/mod.ts";
 import { hasTerminal } from "../interaction.ts";
 import type { Invocation } from "../options.ts";
 import { exitCodeOf } from "../output/exit_code.ts";
-import { sayError } from "../output/messages.ts";
+import { aside, sanitized, sayError } from "../output/messages.ts";
 import { present } from "../output/presenter.ts";
+import { print, printJson, table } from "../output/streams.ts";
 import { FIRM_OPTION_NAMES } from "../parse.ts";
 import { readInput } from "../stdin.ts";
 import { chatFromPipe, chatOnTerminal, type ChatStart } from "../terminal/chat_loop.ts";
 import { openTerminal } from "../terminal/terminal.ts";
 
-/** `--chat` with no prompt: a free conversation. The text of `--stdin` is its first message. */
-export async function chat(invocation: Invocation): Promise<number> {
+/** `--chat` with no prompt: a free conversation. `question` and the text of `--stdin` are its first message. */
+export async function chat(invocation: Invocation, question = ""): Promise<number> {
   const { options, runOptions, context } = invocation;
   for (const name of ["dry-run", "gate"] as const) {
     if (!options[name]) continue;
@@ -23,10 +38,20 @@ export async function chat(invocation: Invocation): Promise<number> {
       hint: `Name a prompt, or leave --${name} out for a free conversation.`,
     });
   }
-  const chat = await Chat.open(await setupOf(invocation), context);
+  const from = options["from-chat"] === undefined
+    ? undefined
+    : await findChat(context, options["from-chat"]);
+  const chat = await Chat.open({
+    ...await setupOf(invocation),
+    ...from && { turns: from.turns, id: undefined },
+  }, context);
+  const files = await filesMentioned(question, await openRun(runOptions, context));
   const input = options.stdin === undefined ? "" : await readInput(options.stdin, context);
-  const first = withoutSecrets(input, "stdin", { ...context, options: runOptions });
-  const opening: ChatStart["opening"] = first.trim() ? (own) => chat.say(first, own) : undefined;
+  const piped = withoutSecrets(input, "stdin", { ...context, options: runOptions });
+  const first = question ? paragraphs(question, piped) : piped;
+  const opening: ChatStart["opening"] = first.trim()
+    ? (own) => chat.say(first, own, files)
+    : undefined;
   return await converse({ chat, opening }, invocation);
 }
 
@@ -49,25 +74,89 @@ export async function chatAbout(
   return await converse({ chat, opening: (own) => chat.begin(own) }, invocation);
 }
 
+/** How much of a resumed chat is shown again. */
+const RECAP = { turns: 4, lines: 8 };
+
 async function setupOf(invocation: Invocation): Promise<ChatSetup> {
-  const turns = invocation.options.resume ? await storedTurns(invocation) : undefined;
-  return { options: invocation.runOptions, turns, optionNames: FIRM_OPTION_NAMES };
+  const { turns, id } = invocation.options.resume
+    ? await resumedChat(invocation)
+    : { turns: undefined, id: undefined };
+  return { options: invocation.runOptions, turns, id, optionNames: FIRM_OPTION_NAMES };
 }
 
-async function storedTurns({ options, context }: Invocation): Promise<Turn[]> {
+async function resumedChat({ options, context }: Invocation): Promise<PastChat & { id?: string }> {
   if (options["no-history"]) {
     throw new PromptRunError("usage", "Cannot use --resume with --no-history", {
       hint: "Leave one of them out.",
     });
   }
-  const stored = await lastChat(context);
-  if (stored === undefined) {
+  const id = typeof options.resume === "string" ? options.resume : undefined;
+  const chat = id
+    ? await findChat(context, id)
+    : await lastChat(context) ?? lastReplChat(context.workspace, HISTORY_BOUNDS.ageMs);
+  if (chat === undefined) {
     throw new PromptRunError("usage", "Cannot resume: this project has no stored chat", {
       hint: "Leave --resume out to start one.",
     });
   }
-  context.interaction.note(`Going on from this project's last chat (${describeChat(stored)}).`);
-  return stored.turns;
+  context.interaction.note(
+    `Going on from ${id ? `the chat ${id}` : "this project's last chat"} (${describeChat(chat)}).`,
+  );
+  for (const turn of id || Deno.stderr.isTerminal() ? chat.turns.slice(-RECAP.turns) : []) {
+    const lines = formatTurns([turn]).split("\n");
+    aside(
+      [
+        ...lines.slice(0, RECAP.lines).map((line) => line.slice(0, 400)),
+        ...lines.length > RECAP.lines ? ["…"] : [],
+        "",
+      ].join("\n"),
+    );
+  }
+  return chat;
+}
+
+/** `--from-chat`: the chat is the prompt's history or, where it has no place for one, its input. */
+export async function withStoredChat(
+  request: Request,
+  location: PromptLocation,
+  { options, runOptions, context }: Invocation,
+): Promise<Request> {
+  const { turns } = await findChat(context, options["from-chat"] ?? "");
+  const conversation = turns.slice(-(runOptions.historyTurns ?? turns.length));
+  const history = formatTurns(conversation);
+  const placed = {
+    ...request,
+    conversation,
+    options: { ...request.options, historyTurns: conversation.length },
+  };
+  if (location.kind === "workflow") return placed;
+  const { metadata } = await loadPrompt(location);
+  if (
+    metadata.providers.includes("session_history") ||
+    (await claimsOf(location, context.workspace)).has("history")
+  ) {
+    return metadata.providers.includes("session_history")
+      ? placed
+      : { ...placed, variables: { ...request.variables, history } };
+  }
+  const piped = request.stdin ?? (metadata.stdin ? await request.readStdin?.(true) : undefined);
+  return { ...placed, stdin: paragraphs(history, piped) };
+}
+
+/** `--chats`: the project's stored chats, latest first. */
+export async function listChats({ context, format }: Invocation): Promise<number> {
+  const chats: StoredChat[] = [];
+  for await (const chat of storedChats(context)) chats.push(chat);
+  if (format === "json") printJson(chats.map(summaryOfChat));
+  else if (chats.length === 0) context.interaction.note("This project has no stored chats.");
+  else {print(
+      sanitized(
+        table(
+          chats.map((chat) => [chat.id.slice(0, 8), describeChat(chat), summaryOfChat(chat).title]),
+        ),
+      ),
+    );}
+  return 0;
 }
 
 async function converse(start: ChatStart, invocation: Invocation): Promise<number> {

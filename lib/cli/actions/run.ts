@@ -1,12 +1,14 @@
 import { PromptRunError } from "../../base/mod.ts";
 import { previewRequest, runRequest } from "../../entry/mod.ts";
+import { quoteWords } from "../../process/mod.ts";
 import { loadPrompt } from "../../prompt/mod.ts";
 import { locate, type Request } from "../../run/mod.ts";
 import type { PromptLocation } from "../../workspace/mod.ts";
 import { hasTerminal } from "../interaction.ts";
-import type { Invocation } from "../options.ts";
+import { type Invocation, type OptionName, OPTIONS } from "../options.ts";
 import { printDryRun, printPlan } from "../output/dry_run.ts";
 import { exitCodeOf } from "../output/exit_code.ts";
+import { resumeCommand } from "../output/messages.ts";
 import { RUN_OPTION_NAMES } from "../parse.ts";
 
 export async function requestOf(
@@ -42,18 +44,42 @@ async function invitesChat(
     (await loadPrompt(location)).metadata.interactive === "chat";
 }
 
-/** Runs the prompt or the workflow that the first word names. */
-export async function runPrompt(invocation: Invocation): Promise<number> {
+/** What a first word that names no prompt may have been meant as. */
+function withSuggestion(error: unknown, word: string): unknown {
+  if (!(error instanceof PromptRunError) || !error.message.startsWith("Cannot find prompt")) {
+    return error;
+  }
+  const isFlag = /^(chat|trust|help)$/.test(word) ||
+    OPTIONS[word as OptionName]?.group === "Actions";
+  const meant = isFlag
+    ? `Did you mean "prompt-run --${word}"?`
+    : /\S\s+\S/.test(word) && `To ask this, write: prompt-run -p ${quoteWords([word])}`;
+  return meant ? new PromptRunError("usage", error.message, { hint: meant }) : error;
+}
+
+/** Runs the prompt or the workflow that the first word names, unless `own` says what to run. */
+export async function runPrompt(
+  invocation: Invocation,
+  own: Partial<Request> = {},
+): Promise<number> {
   const { options, context, words: [name = ""] } = invocation;
   // A mistyped name must not wait for a pipe first.
-  const location = locate({ name }, context.workspace);
+  let location: PromptLocation;
+  try {
+    location = locate({ name, ...own }, context.workspace);
+  } catch (error) {
+    throw withSuggestion(error, name);
+  }
   // Only a commit's hook has an index of its own, and only a hook may be skipped.
   const { PROMPT_RUN_SKIP, GIT_INDEX_FILE } = context.workspace.env;
   if (PROMPT_RUN_SKIP && GIT_INDEX_FILE) {
     const { isSkipped } = await import("../../hooks/mod.ts");
     if (isSkipped(location.name, "pre-commit", invocation.runOptions, context)) return 0;
   }
-  const request = await requestOf(invocation);
+  let request = { ...await requestOf(invocation), ...own };
+  if (options["from-chat"] !== undefined) {
+    request = await (await import("./chat.ts")).withStoredChat(request, location, invocation);
+  }
   if (options.each !== undefined) {
     return await (await import("./batch.ts")).batch({ ...request, location }, invocation);
   }
@@ -81,5 +107,11 @@ export async function runPrompt(invocation: Invocation): Promise<number> {
     return await (await import("./chat.ts")).chatAbout(request, location, invocation);
   }
   const { present } = await import("../output/presenter.ts");
-  return exitCodeOf(await present(runRequest(request, context), invocation), invocation);
+  const progress = options.resume ? "resume" : "keep";
+  const result = await present(runRequest({ ...request, progress }, context), invocation);
+  // A review that blocks has done its work.
+  if (result.facts?.isResumable && (result.error || !result.facts.review)) {
+    context.interaction.note(`To go on from there: ${resumeCommand(invocation)}`);
+  }
+  return exitCodeOf(result, invocation);
 }

@@ -2,7 +2,7 @@ import { paragraphs, withoutEscapes } from "../../base/mod.ts";
 import { blocks, type Finding, type Level, levelOf, remarksIn, tallyOf } from "../../review/mod.ts";
 import { outcomeOf, requestedDismissals, type RunResult } from "../../run/mod.ts";
 import { wrapped } from "../terminal/characters.ts";
-import { paint, type Style, terminalWidth } from "./streams.ts";
+import { paint, type Style, terminalSize } from "./streams.ts";
 
 const COLOURS: Record<Level, Style> = { error: "red", warning: "yellow", note: "cyan" };
 const INDENT = "    ";
@@ -27,7 +27,7 @@ function findingLines(finding: Finding, columns: number): string[] {
 
 /** Findings for a terminal: by file, each with its line of code. */
 export function findingsByFile(findings: readonly Finding[]): string {
-  const columns = terminalWidth();
+  const columns = terminalSize().columns;
   return paragraphs(...[...Map.groupBy(findings, ({ path }) => path)].map(([path, own]) =>
     [
       paint("bold", withoutEscapes(path) || "In no file"),
@@ -46,7 +46,7 @@ export function findingsView(result: RunResult): string {
   return `${
     paragraphs(
       findingsByFile(findings),
-      prose.split("\n").flatMap((line) => wrapped(line, terminalWidth())).join("\n"),
+      prose.split("\n").flatMap((line) => wrapped(line, terminalSize().columns)).join("\n"),
       paint(result.verdict === "pass" ? "green" : "red", withoutEscapes(closing)),
     )
   }\n`;

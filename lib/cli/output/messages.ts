@@ -61,3 +61,9 @@ export function resumeCommand({ args, options }: Invocation): string {
   const end = args.includes("--") ? args.indexOf("--") : args.length;
   return `prompt-run ${quoteWords(options.resume ? args : args.toSpliced(end, 0, "--resume"))}`;
 }
+
+/** A dim line on stderr, about how a run is going. */
+export function aside(text: string): void {
+  statusLine.makeRoom();
+  printError(`${paint("dim", sanitized(text), "stderr")}\n`);
+}

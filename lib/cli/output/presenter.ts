@@ -3,6 +3,7 @@ import { asLines, isFile, toPromptRunError, writeAtomically } from "../../base/m
 import { outTextOf, resultJson, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
 import type { Invocation } from "../options.ts";
 import { type CommandLine, parseCommandLine } from "../parse.ts";
+import type { AnswerView } from "./answer_view.ts";
 import { exitCodeOf } from "./exit_code.ts";
 import { afterReview, findingsView } from "./findings_view.ts";
 import { reportToGitHub } from "./github.ts";
@@ -10,7 +11,7 @@ import { sanitized, sayError } from "./messages.ts";
 import { Progress } from "./progress.ts";
 import { clearReports, isReviewFormat, reportOn, writeReports } from "./reports.ts";
 import { statusLine } from "./status_line.ts";
-import { print, printJson } from "./streams.ts";
+import { isRichTerminal, print, printJson } from "./streams.ts";
 
 /** Writes the reports and `--out`, where `-` is stdout, which has the answer anyway. */
 export function saveResults(results: readonly RunResult[], invocation: Invocation): void {
@@ -75,32 +76,52 @@ export async function present(
   const { format } = invocation;
   let streams = format === "text" && Deno.stdout.isTerminal();
   const progress = new Progress(invocation);
+  const isRendered = streams && !invocation.options.raw && isRichTerminal("stdout");
+  let view: AnswerView | undefined;
+  const showText = async (text: string): Promise<void> => {
+    if (isRendered) {
+      statusLine.answer = view ??= new (await import("./answer_view.ts")).AnswerView();
+      return await view.add(sanitized(text));
+    }
+    statusLine.beforeText(sanitized(text));
+    print(sanitized(text));
+  };
   let shown = "";
   let finished: RunResult;
+  let isShown: boolean;
   try {
-    finished = await resultOf(events, (event) => {
+    finished = await resultOf(events, async (event) => {
       if (format === "stream-json") printJson(eventJson(event), 0);
+      if (/^(tool|start|state)$/.test(event.type)) view?.finish();
+      if (event.type === "retry" && event.reset) {
+        shown = "";
+        view?.restart();
+      }
       if (event.type === "tool" || event.type === "start") statusLine.makeRoom();
       progress.show(event);
       // A review is shown as its findings, once it has been judged.
       if (event.type === "start" && event.review) streams = false;
-      if (event.type === "retry" && event.reset) shown = "";
       if (event.type !== "text" || !streams) return;
-      const text = sanitized(event.text);
-      statusLine.beforeText(text);
-      print(text);
+      await showText(event.text);
       shown += event.text;
     });
+    // After a broken stream, an agent may send its second answer whole and never as deltas.
+    const squeezed = (text: string): string => text.replace(/\s+/g, "");
+    isShown = shown !== "" && squeezed(shown).includes(squeezed(finished.text.slice(-200)));
+    if (!isShown && isRendered && streams && finished.data === undefined && finished.text !== "") {
+      view?.restart();
+      await showText(finished.text);
+      isShown = true;
+    }
   } finally {
-    statusLine.stop();
+    try {
+      view?.finish();
+    } finally {
+      statusLine.answer = undefined;
+      statusLine.stop();
+    }
   }
-  // After a broken stream, an agent may send its second answer whole and never as deltas.
-  const squeezed = (text: string): string => text.replace(/\s+/g, "");
-  return deliver(
-    finished,
-    invocation,
-    shown !== "" && squeezed(shown).includes(squeezed(finished.text.slice(-200))),
-  );
+  return deliver(finished, invocation, isShown);
 }
 
 /** Writes the files of several runs that have been shown, and gives the exit code of them all. */

@@ -1,14 +1,9 @@
 import { count, formatDuration } from "../../base/mod.ts";
 import type { RunEvent } from "../../run/mod.ts";
 import type { Invocation } from "../options.ts";
-import { sanitized, say } from "./messages.ts";
+import { aside, say } from "./messages.ts";
 import { statusLine } from "./status_line.ts";
-import { paint, printError } from "./streams.ts";
-
-function aside(text: string): void {
-  statusLine.makeRoom();
-  printError(`${paint("dim", sanitized(text), "stderr")}\n`);
-}
+import { onOneRow } from "./streams.ts";
 
 /** Tells on stderr how a run is going. */
 export class Progress {
@@ -37,7 +32,9 @@ export class Progress {
         }
         return;
       case "tool":
-        if (this.#verbose && event.status !== "completed") {
+        if (!this.#verbose && Deno.stderr.isTerminal() && event.status !== "started") {
+          aside(`${event.status === "failed" ? "✗" : "·"} ${onOneRow(event.title, 3)}`);
+        } else if (this.#verbose && event.status !== "completed") {
           aside(`${event.status === "failed" ? "Failed" : "Tool"}: ${event.title}`);
         }
         return statusLine.show(event.status === "started" ? event.title : this.#waiting);

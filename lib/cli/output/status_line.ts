@@ -1,15 +1,20 @@
 import { withoutEscapes } from "../../base/mod.ts";
-import { isRichTerminal, paint, print, printError, terminalWidth } from "./streams.ts";
+import { isRichTerminal, onOneRow, paint, print, printError } from "./streams.ts";
 
 const FRAMES = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏";
 const FRAME_MS = 100;
+const TAIL_LINES = 5;
 
 /** The spinner on stderr, which steps aside for all other output. */
 class StatusLine {
   #label = "";
   #startedAt = 0;
   #timer: ReturnType<typeof setInterval> | undefined;
-  #isDrawn = false;
+  /** The last lines of a command under way, and how many rows were drawn with them. */
+  #tail: string[] = [];
+  #drawnRows = 0;
+  /** A rendered answer under way, which must step aside too. */
+  answer: { stepAside(): void } | undefined;
   #questions = 0;
   /** A streamed answer stopped in the middle of a line. */
   #isMidLine = false;
@@ -17,9 +22,15 @@ class StatusLine {
   /** Shows a label and the time since the spinner started, on a terminal. */
   show(label: string): void {
     this.#label = withoutEscapes(label).replace(/\s+/g, " ");
+    this.#tail = [];
     if (this.#timer !== undefined || !isRichTerminal("stderr")) return;
     this.#startedAt = performance.now();
     this.#timer = setInterval(() => this.#draw(), FRAME_MS);
+  }
+
+  /** Shows a command's latest lines above the spinner, until the label changes. */
+  showTail(lines: readonly string[]): void {
+    this.#tail = [...this.#tail, ...lines].slice(-TAIL_LINES);
   }
 
   stop(): void {
@@ -37,10 +48,11 @@ class StatusLine {
   /** Leaves the cursor at the start of an empty line. */
   makeRoom(): void {
     this.#erase();
-    if (!this.#isMidLine) return;
+    const isMidLine = this.#isMidLine;
     this.#isMidLine = false;
     try {
-      print("\n");
+      this.answer?.stepAside();
+      if (isMidLine) print("\n");
     } catch {
       // The terminal has hung up, and what the caller has to say must still be tried.
     }
@@ -58,26 +70,21 @@ class StatusLine {
   }
 
   #erase(): void {
-    if (this.#isDrawn) printError("\r\x1b[K");
-    this.#isDrawn = false;
+    if (this.#drawnRows > 0) printError(`\r\x1b[K${"\x1b[A\x1b[K".repeat(this.#drawnRows - 1)}`);
+    this.#drawnRows = 0;
   }
 
   #draw(): void {
     if (this.#questions > 0 || this.#isMidLine) return;
     const elapsed = performance.now() - this.#startedAt;
     const frame = FRAMES[Math.floor(elapsed / FRAME_MS) % FRAMES.length];
-    // Wide characters take two cells, and a line that wraps cannot be erased.
-    const room = Math.floor((terminalWidth() - 10) / (/[^ -~]/.test(this.#label) ? 2 : 1));
-    printError(
-      `\r\x1b[K${
-        paint(
-          "dim",
-          `${frame} ${this.#label.slice(0, room)} ${Math.floor(elapsed / 1000)}s`,
-          "stderr",
-        )
-      }`,
-    );
-    this.#isDrawn = true;
+    const rows = [
+      ...this.#tail.map((line) => `  ${onOneRow(line, 3)}`),
+      `${frame} ${onOneRow(this.#label, 10)} ${Math.floor(elapsed / 1000)}s`,
+    ];
+    this.#erase();
+    printError(`\r\x1b[K${rows.map((row) => paint("dim", row, "stderr")).join("\n")}`);
+    this.#drawnRows = rows.length;
   }
 }
 

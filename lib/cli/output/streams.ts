@@ -1,7 +1,7 @@
-import { bold, cyan, dim, green, red, yellow } from "@std/fmt/colors";
-import { InterruptedError, messageOf, PromptRunError } from "../../base/mod.ts";
+import { bold, cyan, dim, green, italic, magenta, red, yellow } from "@std/fmt/colors";
+import { InterruptedError, messageOf, PromptRunError, withoutEscapes } from "../../base/mod.ts";
 
-const STYLES = { bold, dim, red, green, yellow, cyan };
+const STYLES = { bold, dim, italic, red, green, yellow, cyan, magenta };
 
 export type Style = keyof typeof STYLES;
 
@@ -10,9 +10,14 @@ export function isRichTerminal(stream: "stdout" | "stderr"): boolean {
   return Deno[stream].isTerminal() && Deno.env.get("TERM") !== "dumb";
 }
 
-/** Styled text where `stream` is a terminal and `NO_COLOR` is not set. */
+/** Whether `stream` is a terminal, and `NO_COLOR` is not set. */
+export function hasColour(stream: "stdout" | "stderr" = "stdout"): boolean {
+  return isRichTerminal(stream) && !Deno.env.get("NO_COLOR");
+}
+
+/** Styled text, where `stream` has colour. */
 export function paint(style: Style, text: string, stream: "stdout" | "stderr" = "stdout"): string {
-  return isRichTerminal(stream) && !Deno.env.get("NO_COLOR") ? STYLES[style](text) : text;
+  return hasColour(stream) ? STYLES[style](text) : text;
 }
 
 type Stream = { writeSync(bytes: Uint8Array): number };
@@ -80,13 +85,21 @@ export function table(rows: readonly (readonly string[])[], indent = ""): string
   ).join("");
 }
 
-/** How many columns the terminal has. */
-export function terminalWidth(): number {
+/** The terminal's size, in characters. */
+export function terminalSize(): { columns: number; rows: number } {
   try {
-    return Deno.consoleSize().columns || 80;
+    const { columns, rows } = Deno.consoleSize();
+    return { columns: columns || 80, rows: rows || 24 };
   } catch {
-    return 80;
+    return { columns: 80, rows: 24 };
   }
+}
+
+/** A text on one row, cut where it might wrap. Any character may take two cells. */
+export function onOneRow(text: string, margin: number): string {
+  const line = withoutEscapes(text).replace(/\s/g, " ");
+  const room = Math.floor((terminalSize().columns - margin) / (/[^ -~]/.test(line) ? 2 : 1));
+  return line.length > room ? `${line.slice(0, Math.max(0, room - 1)).toWellFormed()}…` : line;
 }
 
 /** US dollars, with the digits that a cheap run needs. */

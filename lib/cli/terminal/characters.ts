@@ -45,8 +45,9 @@ export function nextBoundary(text: string, offset: number): number {
   return offset + (charactersOf(text.slice(offset, offset + LONGEST_CHARACTER))[0]?.length ?? 0);
 }
 
+/** The escape that sets a style. */
 // deno-lint-ignore no-control-regex
-const COLOUR = /(\x1b\[[\d;]*m)/;
+export const COLOUR = /(\x1b\[[\d;]*m)/;
 
 /** How many cells a text takes on a terminal. Colours take none. */
 export function cellsOf(text: string): number {
@@ -59,6 +60,7 @@ export function cellsOf(text: string): number {
 /** A line broken at spaces, and between wide characters, to fit. Only an overlong word is cut. */
 export function wrapped(text: string, columns: number): string[] {
   const room = Math.max(2, columns);
+  if (cellsOf(text) <= room) return [text];
   // Closing punctuation stays with the character before it.
   const words = text.match(
     / +|[\u2e80-\ud7af\uff00-\uffef][。、，．！？）」』：；]*|[^ \u2e80-\ud7af\uff00-\uffef]+/g,

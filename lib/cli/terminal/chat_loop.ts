@@ -15,6 +15,8 @@ import type { Invocation } from "../options.ts";
 import { sanitized, say, sayError } from "../output/messages.ts";
 import { present } from "../output/presenter.ts";
 import { printError } from "../output/streams.ts";
+import { copyText } from "./clipboard.ts";
+import { asPasted } from "./editor.ts";
 import type { Terminal } from "./terminal.ts";
 
 /** A pipe's lines as they come, without their ends. */
@@ -72,8 +74,13 @@ async function answer(
   line: string,
   context: Context,
   invocation: Invocation,
+  typed?: string,
 ): Promise<{ result: RunResult; ran: boolean }> {
-  const reply = await chat.respond(line, context).catch(toPromptRunError);
+  const reply = await chat.respond(line, context, typed)
+    .then(async (reply) =>
+      "copy" in reply && reply.copy ? { notice: await copyText(reply.copy, context) } : reply
+    )
+    .catch(toPromptRunError);
   if ("events" in reply) return { result: await show(reply.events, invocation), ran: true };
   invocation.context.signal.throwIfAborted();
   if ("notice" in reply) printError(asLines(sanitized(reply.notice)));
@@ -107,7 +114,7 @@ async function nextLine(
   terminal: Terminal,
   earlier: readonly string[],
   context: Context,
-): Promise<string | undefined> {
+): Promise<{ line: string; typed: string } | undefined> {
   const prompt = `${chat.mode ?? ""}> `;
   // A warning would land in the middle of the line, and a failure only means no suggestions.
   const silent = { ...context, interaction: { note(): void {}, warn(): void {} } };
@@ -115,7 +122,14 @@ async function nextLine(
     chat.complete(typed, silent).catch(() => []);
   for (let isWarned = false;;) {
     try {
-      return await terminal.readLine({ prompt, earlier, complete }, context.signal);
+      let typed = "";
+      const line = await terminal.readLine({
+        prompt,
+        earlier,
+        complete,
+        onTyped: (text) => typed = text,
+      }, context.signal);
+      return line === undefined ? undefined : { line, typed };
     } catch (error) {
       const isCtrlC = error instanceof InterruptedError && error.signal === "SIGINT";
       if (!isCtrlC || isWarned || context.signal.aborted) throw error;
@@ -132,7 +146,7 @@ export function chatOnTerminal(
   invocation: Invocation,
 ): Promise<RunResult | undefined> {
   const { context } = invocation;
-  const recall = chat.turns.filter(({ role }) => role === "user").map(({ text }) => text);
+  const recall = chat.turns.filter(({ role }) => role === "user").map(({ text }) => asPasted(text));
   let last: RunResult | undefined;
   const turn = async (work: (own: Context) => Promise<RunResult | undefined>): Promise<void> => {
     const result = await terminal.turn(context.signal, (signal) => work({ ...context, signal }));
@@ -145,12 +159,12 @@ export function chatOnTerminal(
   return terminal.hold(async () => {
     if (opening) await turn((own) => show(opening(own), invocation));
     while (!chat.isOver) {
-      const line = await nextLine(chat, terminal, recall, context);
+      const { line, typed = "" } = await nextLine(chat, terminal, recall, context) ?? {};
       if (line === undefined) break;
       if (line.trim() === "" && !chat.hasUnanswered) continue;
-      if (line.trim() !== "" && line !== recall.at(-1)) recall.push(line);
+      if (line.trim() !== "" && typed !== recall.at(-1)) recall.push(typed);
       await turn(async (own) => {
-        const { result, ran } = await answer(chat, line, own, invocation);
+        const { result, ran } = await answer(chat, line, own, invocation, typed);
         return ran ? result : undefined;
       });
     }

@@ -1,3 +1,4 @@
+import { terminalSize } from "../output/streams.ts";
 import type { Size } from "./layout.ts";
 
 /** A terminal's input and output, which tests replace. No call throws. */
@@ -48,10 +49,7 @@ export function openDevice(): Device | undefined {
       });
     },
     setRaw: (raw) => attempt(() => input.setRaw(raw)),
-    size(): Size {
-      const size = attempt(() => Deno.consoleSize());
-      return { columns: size?.columns || 80, rows: size?.rows || 24 };
-    },
+    size: terminalSize,
     signalJob(signal): void {
       if (!ON_WINDOWS) attempt(() => Deno.kill(0, signal));
     },

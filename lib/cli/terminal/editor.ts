@@ -1,11 +1,27 @@
+import { count } from "../../base/mod.ts";
 import { charactersOf, nextBoundary, previousBoundary } from "./characters.ts";
 import type { Key } from "./keys.ts";
+
+// Unicode keeps U+FDD0 to U+FDEF for a program's own use.
+/** Stands for an `@` that was not typed, and so names no file. */
+const PASTED_AT = "\ufdd0";
+/** Each of these stands for one long paste. */
+const FOLDS = /[\ufdd1-\ufdef]/g;
+const FIRST_FOLD = 0xfdd1;
+const MOST_FOLDS = 31;
+const LONG_PASTE = { lines: 10, characters: 1000 };
+
+/** A text in which no `@` counts as typed. */
+export function asPasted(text: string): string {
+  return text.replace(FOLDS, "\ufffd").replaceAll("@", PASTED_AT);
+}
 
 /** The text being written, and what each key does to it. It does no input or output. */
 export class Editor {
   #text = "";
   #cursor = 0;
   #lastCut = "";
+  readonly #folded: string[] = [];
   /** The earlier messages and then the new one. Edits to a recalled one last until it is sent. */
   readonly #drafts: string[];
   #shown: number;
@@ -17,10 +33,31 @@ export class Editor {
   }
 
   get text(): string {
-    return this.#text;
+    return this.typed.replaceAll(PASTED_AT, "@");
   }
 
-  /** An offset into `text`. */
+  /** The same, in which only a typed `@` is one. */
+  get typed(): string {
+    return this.#text.replace(FOLDS, (fold) => this.#pasteOf(fold));
+  }
+
+  /** The text and the cursor as they are shown, with each long paste folded. */
+  get shown(): { text: string; cursor: number } {
+    const show = (text: string): string =>
+      text.replaceAll(PASTED_AT, "@").replace(FOLDS, (fold) => {
+        const paste = this.#pasteOf(fold);
+        const lines = paste.trimEnd().split("\n").length;
+        return `[pasted ${lines > 1 ? count(lines, "line") : count(paste.length, "character")}]`;
+      });
+    return { text: show(this.#text), cursor: show(this.beforeCursor).length };
+  }
+
+  /** What `complete` extends. */
+  get beforeCursor(): string {
+    return this.#text.slice(0, this.#cursor);
+  }
+
+  /** An offset into the text, in which a folded paste is one character. */
   get cursor(): number {
     return this.#cursor;
   }
@@ -28,8 +65,9 @@ export class Editor {
   /** Applies a key, and says whether it finished the text. */
   press(key: Key): boolean {
     const at = this.#cursor;
-    if (typeof key !== "string") this.#replace(at, at, key.text);
-    else if (key === "submit") return this.#submit();
+    if (typeof key !== "string") {
+      this.#replace(at, at, key.isPasted ? this.#paste(key.text) : key.text);
+    } else if (key === "submit") return this.#submit();
     else if (key === "newline") this.#replace(at, at, "\n");
     else if (key === "uncut") this.#replace(at, at, this.#lastCut);
     else if (key === "up") this.#up();
@@ -60,7 +98,7 @@ export class Editor {
    * completed. Where that adds nothing, it returns their last words, for the user to choose from.
    */
   complete(candidates: readonly string[]): string[] {
-    const typed = this.#text.slice(0, this.#cursor);
+    const typed = this.beforeCursor;
     const matches = [...new Set(candidates)].filter((match) => match.startsWith(typed)).sort();
     const [first = typed, last = first] = [matches[0], matches.at(-1)];
     let shared = "";
@@ -73,6 +111,17 @@ export class Editor {
       return matches.map((match) => match.slice(typed.lastIndexOf(" ") + 1).trimEnd());
     }
     return [];
+  }
+
+  #paste(text: string): string {
+    const isLong = text.length > LONG_PASTE.characters ||
+      text.split("\n").length > LONG_PASTE.lines;
+    if (!isLong || this.#folded.length === MOST_FOLDS) return asPasted(text);
+    return String.fromCharCode(FIRST_FOLD + this.#folded.push(asPasted(text)) - 1);
+  }
+
+  #pasteOf(fold: string): string {
+    return this.#folded[fold.charCodeAt(0) - FIRST_FOLD] ?? fold;
   }
 
   /** A backslash after a space, or alone on its line, asks for another line. `C:\` does not. */

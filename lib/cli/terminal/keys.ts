@@ -26,7 +26,7 @@ export type Action =
   | "uncut";
 
 /** One key press, a run of typed characters, or a whole paste. */
-export type Key = Action | { text: string };
+export type Key = Action | { text: string; isPasted?: true };
 
 const ESC = "\x1b";
 const PASTE_START = `${ESC}[200~`;
@@ -129,6 +129,6 @@ export class KeyDecoder {
     const text = [...this.#pasted ?? [], rest].join("").replace(/\r\n?/g, "\n");
     this.#pasted = undefined;
     this.#pending = "";
-    return { text };
+    return { text, isPasted: true };
   }
 }

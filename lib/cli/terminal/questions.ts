@@ -1,4 +1,16 @@
-import { count, InterruptedError, isRecord, PromptRunError } from "../../base/mod.ts";
+import { resolve } from "@std/path";
+import { structuredPatch } from "diff";
+import {
+  asLines,
+  count,
+  InterruptedError,
+  isRecord,
+  type Json,
+  PromptRunError,
+  recordOf,
+  stringOf,
+} from "../../base/mod.ts";
+import { readSettingsText } from "../../hosts/mod.ts";
 import { describeTrustItems } from "../../trust/mod.ts";
 import type {
   ArgumentQuestion,
@@ -6,6 +18,7 @@ import type {
   PermissionRequest,
   Workspace,
 } from "../../workspace/mod.ts";
+import { paint } from "../output/streams.ts";
 import { printable } from "./characters.ts";
 import { openTerminal, type Terminal } from "./terminal.ts";
 
@@ -14,8 +27,12 @@ export type Questions = Required<
   Pick<Interaction, "askArgument" | "askTrust" | "askPermission" | "waitForUser">
 >;
 
-/** How much of a file's new text a permission question shows. A command is always shown whole. */
-const PREVIEW = { lines: 12, characters: 1200 };
+/** How much of an edit a permission question shows. A command is always shown whole. */
+const PREVIEW = { lines: 40, characters: 4000 };
+const DIFF_MS = 500;
+const EDIT_KEYS = /^(old_string|new_string|content|patch)$/;
+
+type Always = Parameters<Questions["askPermission"]>[2];
 
 /** Asks on the controlling terminal, whatever stdin is, one question at a time. */
 export function terminalQuestions(
@@ -25,18 +42,27 @@ export function terminalQuestions(
   if (terminal === undefined) {
     throw new PromptRunError("usage", "Cannot ask a question: there is no terminal");
   }
-  const confirm = (text: string, prompt: string, signal: AbortSignal): Promise<boolean> =>
-    terminal.question({ signal, fresh: true }, (own) => askYesOrNo(terminal, text, prompt, own));
+  const confirm = (
+    text: string,
+    prompt: string,
+    signal: AbortSignal,
+    always?: Always,
+  ): Promise<boolean> =>
+    terminal.question({ signal, fresh: true }, (own) => {
+      terminal.say(text);
+      return askYesOrNo(terminal, prompt, own, always);
+    });
   return {
     askArgument: (question, signal) =>
       terminal.question({ signal, fresh: false }, (own) => askArgument(terminal, question, own)),
     askTrust: (items, signal) =>
       confirm(
-        `This project asks to do this:\n${describeTrustItems(workspace, items)}`,
+        printable(`This project asks to do this:\n${describeTrustItems(workspace, items)}`),
         "Trust it, until it changes?",
         signal,
       ),
-    askPermission: (request, signal) => confirm(describeCall(request), "Allow it?", signal),
+    askPermission: (request, signal, always) =>
+      confirm(describeCall(request, workspace), "Allow it?", signal, always),
     waitForUser: (message, signal) =>
       terminal.question({ signal, fresh: true }, async (own) => {
         if (message !== "") terminal.say(printable(message));
@@ -77,30 +103,59 @@ async function askArgument(
 
 async function askYesOrNo(
   terminal: Terminal,
-  text: string,
   question: string,
   signal: AbortSignal,
+  always?: Always,
 ): Promise<boolean> {
-  terminal.say(printable(text));
+  if (always) {
+    terminal.say(paint("dim", `"a" always allows ${always.scope}, for this session.`, "stderr"));
+  }
+  const prompt = `${question} [y/N${always ? "/a" : ""}] `;
   while (true) {
-    const reply = (await terminal.readLine({ prompt: `${question} [y/N] ` }, signal) ?? "").trim();
-    if (/^y(es)?$/i.test(reply)) return true;
+    const reply = (await terminal.readLine({ prompt }, signal) ?? "").trim();
+    const isAlways = always !== undefined && /^a(lways)?$/i.test(reply);
+    if (isAlways) always.grant();
+    if (isAlways || /^y(es)?$/i.test(reply)) return true;
     if (/^(no?)?$/i.test(reply)) return false;
-    terminal.say("Answer y or n.");
+    terminal.say(always ? "Answer y, n or a." : "Answer y or n.");
   }
 }
 
+/** An edit as a diff. A whole new text is held against the file that it replaces. */
+function diffOf(
+  { file_path, old_string, new_string, content, patch }: Json,
+  { cwd }: Workspace,
+): string | undefined {
+  const after = new_string ?? content;
+  if (typeof after !== "string") return stringOf(patch) || undefined;
+  const path = resolve(cwd, stringOf(file_path));
+  const before = old_string === undefined ? readSettingsText(path) ?? "" : stringOf(old_string);
+  const { hunks } = structuredPatch("", "", asLines(before), asLines(after), "", "", {
+    context: 2,
+    timeout: DIFF_MS,
+  }) ?? {};
+  return hunks?.map(({ lines }) => lines.join("\n")).join("\n…\n");
+}
+
 /** The title may be cut short, so each argument that it does not hold in full is listed. */
-function describeCall({ title, kind, input }: PermissionRequest): string {
+function describeCall({ title, kind, input }: PermissionRequest, workspace: Workspace): string {
+  const diff = kind === "edit" ? diffOf(recordOf(input), workspace) : undefined;
   const fields = isRecord(input) ? Object.entries(input) : [["input", input] as const];
   const details = fields.flatMap(([name, value]) => {
     const text = typeof value === "string" ? value : JSON.stringify(value ?? undefined) ?? "";
-    if (title.includes(text)) return [];
+    if (title.includes(text) || (diff && EDIT_KEYS.test(name))) return [];
     return [`${name}: ${kind === "edit" ? preview(text) : text}`];
   });
+  const changes = (diff ? printable(preview(diff)).split("\n") : [])
+    .map((line) =>
+      `\n    ${
+        /^[+-]/.test(line) ? paint(line[0] === "+" ? "green" : "red", line, "stderr") : line
+      }`
+    );
   // Indented, so that the model's text cannot pass for a question of ours.
   return [`The agent asks for permission: ${title}`, ...details]
-    .map((line) => line.trimEnd().replaceAll("\n", "\n    ")).join("\n  ");
+    .map((line) => printable(line.trimEnd()).replaceAll("\n", "\n    ")).join("\n  ") +
+    changes.join("");
 }
 
 function preview(text: string): string {

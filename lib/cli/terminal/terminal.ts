@@ -11,6 +11,8 @@ export interface LineOptions {
   prompt: string;
   /** What Up recalls, oldest first. */
   earlier?: readonly string[];
+  /** Gets the finished line as `earlier` takes it, in which only a typed `@` is one. */
+  onTyped?: (typed: string) => void;
   /** What the text before the cursor could become. */
   complete?: (typed: string) => Promise<readonly string[]> | readonly string[];
 }
@@ -106,7 +108,7 @@ export class Terminal {
     return this.hold(async () => {
       const editor = new Editor(options.earlier);
       const { prompt } = options;
-      const draft = this.#draft = () => ({ prompt, text: editor.text, cursor: editor.cursor });
+      const draft = this.#draft = () => ({ prompt, ...editor.shown });
       const stopWatching = this.#device.onResize(() => this.#screen.show(draft()));
       this.#screen.begin();
       try {
@@ -118,12 +120,15 @@ export class Terminal {
           if (key === "interrupt") editor.clear();
           else if (key === "redraw") this.#screen.clear();
           else if (key === "complete") {
-            const typed = editor.text.slice(0, editor.cursor);
+            const typed = editor.beforeCursor;
             const choices = editor.complete(await options.complete?.(typed) ?? []);
             if (choices.length === 0) continue;
             this.#screen.finish(draft());
             this.#device.write(tabulate(choices, this.#device.size()));
-          } else if (editor.press(key)) return editor.text;
+          } else if (editor.press(key)) {
+            options.onTyped?.(editor.typed);
+            return editor.text;
+          }
         }
       } finally {
         stopWatching();

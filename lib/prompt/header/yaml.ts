@@ -105,7 +105,11 @@ export function readFields(text: string, firstLine: number): HeaderFields {
       value = parseWhole()[name] ?? withQuotedDescriptions(raw);
       if (value === undefined) {
         value = raw.trim();
-        if (!TEXT_KEYS.includes(key)) fields.unreadable[key] = causeOf(error);
+        if (!TEXT_KEYS.includes(key)) {
+          fields.unreadable[key] = /^[^\n"'[{][^\n]*:( [^\n]*)?$/.test(raw.trim())
+            ? `a text that holds ": " needs quotes, as in ${name}: '${raw.trim()}'`
+            : causeOf(error);
+        }
         flagBuriedGuards(start + 1, end);
       }
     }

@@ -8,12 +8,13 @@ import {
   VERSION,
 } from "../../base/mod.ts";
 import { SERVER_NAME } from "../../hosts/mod.ts";
-import type { RunOptions } from "../../session/mod.ts";
+import { findChat, type RunOptions, storedChats, summaryOfChat } from "../../session/mod.ts";
 import type { Context } from "../../workspace/mod.ts";
 import type { Wire } from "../wire.ts";
-import { MODE_OPTION } from "./modes.ts";
-import { EditorSession } from "./session.ts";
+import { MODE_OPTION, MODEL_OPTION } from "./modes.ts";
+import { EditorSession, workspaceAt } from "./session.ts";
 
+const AUTH_REQUIRED = -32000;
 const INVALID_PARAMS = -32602;
 const INTERNAL_ERROR = -32603;
 
@@ -21,11 +22,17 @@ const INTRODUCTION: acp.InitializeResponse = {
   protocolVersion: acp.PROTOCOL_VERSION,
   agentInfo: { name: SERVER_NAME, version: VERSION },
   agentCapabilities: {
-    promptCapabilities: { embeddedContext: true },
+    loadSession: true,
+    promptCapabilities: { embeddedContext: true, image: true },
     mcpCapabilities: { http: true, sse: true },
-    sessionCapabilities: { close: {} },
+    sessionCapabilities: { close: {}, list: {}, resume: {} },
   },
-  authMethods: [],
+  authMethods: [{
+    id: "agent-cli",
+    name: "Sign in with the agent's own CLI",
+    description:
+      'Run gemini, claude or codex in a terminal and sign in there, then try again. "prompt-run --doctor" shows who is signed in.',
+  }],
 };
 
 /** Puts our own words in the error's message, which is all that most editors show. */
@@ -38,7 +45,11 @@ function explained<Call, Reply>(
     } catch (thrown) {
       const error = toPromptRunError(thrown);
       const data = { kind: error.kind, ...error instanceof AgentError && { reason: error.reason } };
-      const code = error.kind === "usage" ? INVALID_PARAMS : INTERNAL_ERROR;
+      const code = data.reason === "signed-out"
+        ? AUTH_REQUIRED
+        : error.kind === "usage"
+        ? INVALID_PARAMS
+        : INTERNAL_ERROR;
       throw new acp.RequestError(code, describeError(error), data);
     }
   };
@@ -52,6 +63,20 @@ function streamOver(wire: Wire, { interaction }: Context): acp.Stream {
       write: (message) => wire.send(message).catch((error) => interaction.warn(messageOf(error))),
     }),
   };
+}
+
+/** The stored chats of a folder's project or, with no folder, of all. */
+async function listSessions(
+  { cwd }: acp.ListSessionsRequest,
+  context: Context,
+): Promise<acp.ListSessionsResponse> {
+  const workspace = cwd ? workspaceAt(cwd, context.workspace.env) : context.workspace;
+  const sessions: acp.SessionInfo[] = [];
+  for await (const chat of storedChats({ ...context, workspace }, { everywhere: !cwd })) {
+    const { id, title, time } = summaryOfChat(chat);
+    sessions.push({ sessionId: id, cwd: cwd ?? chat.project, title, updatedAt: time });
+  }
+  return { sessions };
 }
 
 /** Is an ACP agent until the editor hangs up. `options` apply to every session. */
@@ -71,25 +96,46 @@ export async function serveAcp(wire: Wire, options: RunOptions, context: Context
     sessions.delete(session.id);
   };
 
+  const open = async <Reply>(
+    place: { cwd: string; sessionId?: string; mcpServers?: acp.McpServer[] },
+    reply: (session: EditorSession) => Promise<Reply>,
+  ): Promise<Reply> => {
+    const workspace = workspaceAt(place.cwd, context.workspace.env);
+    const stored = place.sessionId === undefined
+      ? undefined
+      : await findChat({ ...context, workspace }, place.sessionId);
+    const earlier = stored && sessions.get(stored.id);
+    if (earlier) await close(earlier);
+    const peer = { client: connection.client, showsNotices, log: context.interaction };
+    const session = new EditorSession(peer, workspace, place, options, stored);
+    sessions.set(session.id, session);
+    try {
+      return await reply(session);
+    } catch (error) {
+      await close(session);
+      throw error;
+    }
+  };
   const connection: acp.AgentConnection = acp.agent({ name: SERVER_NAME })
     .onRequest("initialize", ({ params }) => {
       showsNotices = Boolean(params.clientCapabilities?.session?.notices);
       return INTRODUCTION;
     })
+    // The CLI holds the sign-in, and the next message starts it afresh.
+    .onRequest("authenticate", () => ({}))
     .onRequest(
       "session/new",
-      explained(async ({ params }) => {
-        const peer = { client: connection.client, showsNotices, log: context.interaction };
-        const session = new EditorSession(peer, params, context.workspace.env, options);
-        sessions.set(session.id, session);
-        try {
-          return await session.opened();
-        } catch (error) {
-          await close(session);
-          throw error;
-        }
-      }),
+      explained(({ params }) => open(params, (session) => session.opened())),
     )
+    .onRequest(
+      "session/load",
+      explained(({ params }) => open(params, (session) => session.reopened(true))),
+    )
+    .onRequest(
+      "session/resume",
+      explained(({ params }) => open(params, (session) => session.reopened(false))),
+    )
+    .onRequest("session/list", explained(({ params }) => listSessions(params, context)))
     .onRequest(
       "session/set_mode",
       explained(async ({ params }) => {
@@ -100,9 +146,12 @@ export async function serveAcp(wire: Wire, options: RunOptions, context: Context
     .onRequest(
       "session/set_config_option",
       explained(async ({ params }) => {
+        if (params.configId === MODEL_OPTION) {
+          return { configOptions: await sessionOf(params).setModel(String(params.value)) };
+        }
         if (params.configId !== MODE_OPTION) {
           throw new PromptRunError("usage", `Cannot find option "${params.configId}"`, {
-            hint: `The only one is "${MODE_OPTION}".`,
+            hint: `The options are "${MODE_OPTION}" and "${MODEL_OPTION}".`,
           });
         }
         return { configOptions: await sessionOf(params).setMode(String(params.value)) };

@@ -1,6 +1,7 @@
 import { fromFileUrl } from "@std/path";
 import type { ContentBlock } from "@agentclientprotocol/sdk";
-import { PromptRunError } from "../../base/mod.ts";
+import type { Image } from "../../agents/mod.ts";
+import { count, PromptRunError } from "../../base/mod.ts";
 
 /** An editor's message, as text. */
 export interface EditorMessage {
@@ -8,6 +9,9 @@ export interface EditorMessage {
   typed: string;
   /** The contents of the embedded resources, or nothing. */
   attached: string;
+  images: Image[];
+  /** What no agent can be given. */
+  leftOut: string[];
 }
 
 /** A file's path where the address has one, since that is what an agent's tools take. */
@@ -24,16 +28,12 @@ function mention(uri: string): string {
   return /[\s"'\\]/.test(place) ? JSON.stringify(place) : place;
 }
 
-function unsupported(what: string): PromptRunError {
-  return new PromptRunError("usage", `Cannot pass ${what} on to the agent`, {
-    hint: "Save it as a file, and name the file.",
-  });
-}
-
-/** Reads the blocks of `session/prompt`. What is not text is refused, never dropped. */
+/** Reads the blocks of `session/prompt`. What is neither text nor an image is named in `leftOut`. */
 export function readEditorMessage(blocks: readonly ContentBlock[]): EditorMessage {
   let typed = "";
   const attached: string[] = [];
+  const images: Image[] = [];
+  const leftOut: string[] = [];
   const add = (piece: string, gap: string): void => {
     const touching = typed !== "" && !/\s/.test(typed.slice(-1)) && /^\S/.test(piece);
     typed += (touching ? gap : "") + piece;
@@ -41,13 +41,20 @@ export function readEditorMessage(blocks: readonly ContentBlock[]): EditorMessag
   for (const [index, block] of blocks.entries()) {
     if (block.type === "text") add(block.text, blocks[index - 1]?.type === "text" ? "\n" : " ");
     else if (block.type === "resource_link") add(mention(block.uri), " ");
-    else if (block.type !== "resource") throw unsupported(`the ${block.type}`);
+    else if (block.type === "image") images.push({ mimeType: block.mimeType, data: block.data });
+    else if (block.type !== "resource") leftOut.push(`the ${block.type}`);
     else if ("text" in block.resource) {
       const { uri, text } = block.resource;
       add(mention(uri), " ");
       attached.push(`<resource name=${JSON.stringify(placeOf(uri))}>\n${text}\n</resource>`);
-    } else throw unsupported(`the binary resource ${mention(block.resource.uri)}`);
+    } else {
+      const { uri, mimeType, blob } = block.resource;
+      add(mention(uri), " ");
+      if (mimeType?.startsWith("image/")) images.push({ mimeType, data: blob });
+      else leftOut.push(`the binary resource ${mention(uri)}`);
+    }
   }
+  if (typed.trim() === "" && images.length > 0) typed = `[${count(images.length, "image")}]`;
   if (typed.trim() === "") throw new PromptRunError("usage", "Cannot send an empty message");
-  return { typed, attached: attached.join("\n\n") };
+  return { typed, attached: attached.join("\n\n"), images, leftOut };
 }

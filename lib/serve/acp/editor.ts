@@ -76,12 +76,16 @@ export class Editor {
     if (this.#heldBack) return remarks;
     return {
       ...remarks,
-      askPermission: async (request, signal) =>
-        await this.#ask(
-          describeCall(request, this.#workspace),
-          { allow: "Allow", reject: "Deny" },
-          signal,
-        ) !== "reject",
+      askPermission: async (request, signal, always) => {
+        const labels = {
+          allow: "Allow",
+          ...always && { always: `Always allow ${always.scope}` },
+          reject: "Deny",
+        };
+        const choice = await this.#ask(describeCall(request, this.#workspace), labels, signal);
+        if (choice === "always") always?.grant();
+        return choice !== "reject";
+      },
       askTrust: async (items, signal, onlyForNow) => {
         const list = textContent(describeTrustItems(this.#workspace, items));
         const title = `Trust ${this.#workspace.root} to do this?`;

@@ -1,4 +1,5 @@
 import type { SessionConfigOption, SessionModeState } from "@agentclientprotocol/sdk";
+import { NATIVE } from "../../agents/mod.ts";
 import { describeError, didYouMean, PromptRunError } from "../../base/mod.ts";
 import type { AvailableMode, SharedSession } from "../../session/mod.ts";
 import type { Context } from "../../workspace/mod.ts";
@@ -6,10 +7,14 @@ import type { Context } from "../../workspace/mod.ts";
 /** The id of the config option that holds the mode. */
 export const MODE_OPTION = "mode";
 
+/** The same for the model, and the value that leaves it to the agent. */
+export const MODEL_OPTION = "model";
+export const DEFAULT_MODEL = "default";
+
 /** ACP has no session without a mode. The first of these that works is set. */
 const STARTING_MODES = ["default", "general-purpose"];
 
-/** The modes as the editor shows them. */
+/** The modes and the models as the editor shows them. */
 export class ModeMenu {
   /** The mode that the editor was last told of. The agent's may lag behind until its turn ends. */
   current = "";
@@ -45,7 +50,9 @@ export class ModeMenu {
   }
 
   get state(): SessionModeState {
-    const availableModes = this.#modes.map(({ id, name, description }) => ({
+    const availableModes = this.#modes.filter(({ id, isInternal }) =>
+      !isInternal || id === this.current
+    ).map(({ id, name, description }) => ({
       id,
       name,
       description,
@@ -53,15 +60,33 @@ export class ModeMenu {
     return { currentModeId: this.current, availableModes };
   }
 
-  /** The same as a config option, which newer editors prefer. */
+  /** The mode again, as newer editors prefer it, and the model. */
   get configOptions(): SessionConfigOption[] {
+    const { agent, model = DEFAULT_MODEL, config } = this.#shared.settings;
+    const models = new Set([
+      DEFAULT_MODEL,
+      config.agents.get(agent.name)?.model ?? model,
+      model,
+      ...NATIVE.get(agent.kind)?.aliases ?? [],
+    ]);
     return [{
       id: MODE_OPTION,
       name: "Mode",
       category: "mode",
       type: "select",
       currentValue: this.current,
-      options: this.#modes.map(({ id, name, description }) => ({ value: id, name, description })),
+      options: this.state.availableModes.map(({ id, name, description }) => ({
+        value: id,
+        name,
+        description,
+      })),
+    }, {
+      id: MODEL_OPTION,
+      name: "Model",
+      category: "model",
+      type: "select",
+      currentValue: model,
+      options: [...models].map((value) => ({ value, name: value })),
     }];
   }
 }

@@ -1,7 +1,7 @@
 import type { ToolCall } from "@agentclientprotocol/sdk";
 import { MIB } from "../../base/mod.ts";
 import { resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
-import type { Workspace } from "../../workspace/mod.ts";
+import type { Turn, Workspace } from "../../workspace/mod.ts";
 import type { Editor } from "./editor.ts";
 import { describeCall, textContent } from "./tool_calls.ts";
 
@@ -14,6 +14,8 @@ export class Relay {
   readonly #workspace: Workspace;
   /** The ids of the calls under way, by the agent's id or the state's name. */
   readonly #open = new Map<string, string>();
+  /** How many times the model was called: once, and once more after each tool. */
+  modelCalls = 1;
   #spoke = false;
   #midMessage = false;
   #resetPending = false;
@@ -55,6 +57,7 @@ export class Relay {
       case "warning":
         return this.#editor.tell("warning", event.message);
       case "tool": {
+        if (event.status === "started") this.modelCalls++;
         const call = describeCall(event, this.#workspace);
         return await this.#track(`tool ${event.id}`, call, event.status, event.output);
       }
@@ -65,8 +68,15 @@ export class Relay {
     }
   }
 
+  /** Shows a stored conversation again. */
+  async replay(turns: readonly Turn[]): Promise<void> {
+    for (const { role, text } of turns) {
+      await this.#say(role === "user" ? "user_message_chunk" : "agent_message_chunk", text);
+    }
+  }
+
   async #say(
-    sessionUpdate: "agent_message_chunk" | "agent_thought_chunk",
+    sessionUpdate: "user_message_chunk" | "agent_message_chunk" | "agent_thought_chunk",
     whole: string,
   ): Promise<void> {
     for (const text of whole.match(CHUNK) ?? []) {

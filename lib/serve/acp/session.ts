@@ -1,6 +1,6 @@
 import { isAbsolute } from "@std/path";
 import type * as acp from "@agentclientprotocol/sdk";
-import type { McpServer } from "../../agents/mod.ts";
+import { type McpServer, NATIVE } from "../../agents/mod.ts";
 import {
   AgentError,
   describeError,
@@ -8,7 +8,7 @@ import {
   paragraphs,
   PromptRunError,
 } from "../../base/mod.ts";
-import { parseSlashCommand } from "../../chat/mod.ts";
+import { ChatLog, parseSlashCommand } from "../../chat/mod.ts";
 import { runRequest } from "../../entry/mod.ts";
 import { SERVER_NAME } from "../../hosts/mod.ts";
 import type { Environment } from "../../process/mod.ts";
@@ -20,13 +20,13 @@ import {
   type RunEvent,
   type RunResult,
 } from "../../run/mod.ts";
-import { type RunOptions, SharedSession } from "../../session/mod.ts";
+import { type RunOptions, SharedSession, type StoredChat } from "../../session/mod.ts";
 import { type Context, openWorkspace, tryFindPrompt, type Workspace } from "../../workspace/mod.ts";
 import { watchPrompts } from "../prompt_list.ts";
 import { Tasks } from "../tasks.ts";
 import { type EditorMessage, readEditorMessage } from "./content.ts";
 import { Editor, type Peer } from "./editor.ts";
-import { ModeMenu } from "./modes.ts";
+import { DEFAULT_MODEL, ModeMenu } from "./modes.ts";
 import { Relay } from "./relay.ts";
 
 function mcpServerOf(server: acp.McpServer): McpServer {
@@ -37,7 +37,8 @@ function mcpServerOf(server: acp.McpServer): McpServer {
     : { name: server.name, type: server.type, url: server.url, headers: byName(server.headers) };
 }
 
-function workspaceAt(cwd: string, env: Environment): Workspace {
+/** The workspace of a folder that an editor names. */
+export function workspaceAt(cwd: string, env: Environment): Workspace {
   if (!isAbsolute(cwd) || !isDirectory(cwd)) {
     throw new PromptRunError("usage", `Cannot start a session in "${cwd}"`, {
       hint: "Give the absolute path of a directory that exists.",
@@ -64,9 +65,11 @@ function responseTo({ error, verdict }: RunResult): acp.PromptResponse {
 
 /** One thread in an editor: a directory, a conversation and a mode. */
 export class EditorSession {
-  readonly id: string = crypto.randomUUID();
+  readonly id: string;
+  readonly #log: ChatLog;
+  #costUsd = 0;
   readonly #workspace: Workspace;
-  readonly #options: RunOptions;
+  #options: RunOptions;
   readonly #editor: Editor;
   readonly #tasks = new Tasks();
   readonly #closed = new AbortController();
@@ -75,13 +78,30 @@ export class EditorSession {
   #queue: Promise<unknown> = Promise.resolve();
   #turnsUnderWay = 0;
 
-  constructor(peer: Peer, request: acp.NewSessionRequest, env: Environment, options: RunOptions) {
-    this.#workspace = workspaceAt(request.cwd, env);
-    this.#options = options;
+  /** Starts a session, or goes on with a stored one. */
+  constructor(
+    peer: Peer,
+    workspace: Workspace,
+    { mcpServers: servers = [] }: { mcpServers?: acp.McpServer[] },
+    options: RunOptions,
+    stored?: StoredChat,
+  ) {
+    this.id = stored?.id ?? crypto.randomUUID();
+    this.#workspace = workspace;
+    this.#options = { ...options, model: options.model ?? stored?.model };
+    this.#log = new ChatLog({ id: this.id, turns: stored?.turns }, options);
     this.#editor = new Editor(peer, this.id, this.#workspace);
     this.#started = this.#run(async (context) => {
-      const mcpServers = request.mcpServers.map(mcpServerOf);
-      const shared = await SharedSession.open(options, context, { mcpServers });
+      const mcpServers = servers.map(mcpServerOf);
+      const shared = await SharedSession.open(this.#options, context, {
+        mcpServers,
+        turns: stored?.turns,
+      });
+      if (stored?.mode) {
+        await shared.setMode(stored.mode, context).catch((error) =>
+          context.interaction.warn(describeError(error))
+        );
+      }
       const menu = new ModeMenu(shared);
       await menu.start(context);
       watchPrompts(this.#workspace, this.#closed.signal, () => this.#announceCommands());
@@ -96,6 +116,28 @@ export class EditorSession {
     // The reply goes out before any timer fires. A quick editor's next request may beat it too.
     setTimeout(() => this.#editor.release());
     return { sessionId: this.id, modes: menu.state, configOptions: menu.configOptions };
+  }
+
+  /** The reply to `session/load`, which first shows the conversation again, or to `session/resume`. */
+  async reopened(replays: boolean): Promise<acp.LoadSessionResponse> {
+    const { menu } = await this.#started;
+    this.#editor.release();
+    if (replays) await new Relay(this.#editor, this.#workspace).replay(this.#log.turns);
+    return { modes: menu.state, configOptions: menu.configOptions };
+  }
+
+  /** Changes the model, as soon as no turn is under way. */
+  setModel(id: string): Promise<acp.SessionConfigOption[]> {
+    this.#editor.release();
+    const model = id === DEFAULT_MODEL ? undefined : id;
+    return this.#enqueue(() =>
+      this.#run(async (context) => {
+        const { shared, menu } = await this.#started;
+        await shared.choose({ model }, context);
+        this.#options = { ...this.#options, model };
+        return menu.configOptions;
+      })
+    );
   }
 
   /** Changes the mode, at once or, with a turn under way, as soon as that is over. */
@@ -128,8 +170,13 @@ export class EditorSession {
         this.#enqueue(async () => {
           const { shared } = await this.#started;
           if (context.signal.aborted) return { stopReason: "cancelled" };
-          const events = this.#eventsOf(message, shared, context);
-          const result = await new Relay(this.#editor, this.#workspace).show(events);
+          this.#log.choices = { mode: shared.mode, model: this.#options.model };
+          await this.#log.add({ role: "user", text: message.typed }, context);
+          const relay = new Relay(this.#editor, this.#workspace);
+          const result = await relay.show(
+            this.#log.follow(this.#eventsOf(message, shared, context), context),
+          );
+          await this.#announceUsage(result, relay.modelCalls, shared.settings);
           return context.signal.aborted ? { stopReason: "cancelled" } : responseTo(result);
         }), withdrawn);
     } finally {
@@ -150,14 +197,22 @@ export class EditorSession {
   }
 
   #eventsOf(
-    { typed, attached }: EditorMessage,
+    { typed, attached, images, leftOut }: EditorMessage,
     shared: SharedSession,
     context: Context,
   ): AsyncIterable<RunEvent> {
     const command = parseSlashCommand(typed);
-    if (command === undefined || !tryFindPrompt(this.#workspace, command.name)) {
-      return executeMessage(paragraphs(typed, attached), context, shared);
+    const isMessage = command === undefined || !tryFindPrompt(this.#workspace, command.name);
+    shared.attach(isMessage ? images : []);
+    for (
+      const what of [
+        ...leftOut,
+        ...!isMessage && images.length > 0 ? ["an image with a command"] : [],
+      ]
+    ) {
+      context.interaction.warn(`Cannot pass ${what} on to the agent, so only the text is sent`);
     }
+    if (isMessage) return executeMessage(paragraphs(typed, attached), context, shared);
     const request = { ...command, stdin: attached || undefined, options: this.#options };
     return runRequest(request, context, shared);
   }
@@ -172,6 +227,22 @@ export class EditorSession {
     const done = this.#queue.then(work);
     this.#queue = done.catch(() => {});
     return done;
+  }
+
+  /** Agents sum the tokens of a turn's calls, so the context's size is taken as their mean. */
+  async #announceUsage(
+    { usage }: RunResult,
+    modelCalls: number,
+    { agent, options }: SharedSession["settings"],
+  ): Promise<void> {
+    if (usage === null) return;
+    this.#costUsd += usage.cost_usd ?? 0;
+    await this.#editor.update({
+      sessionUpdate: "usage_update",
+      used: Math.round((usage.input_tokens + usage.output_tokens) / modelCalls),
+      size: NATIVE.get(agent.kind)?.contextTokens ?? options.tokenBudget,
+      ...this.#costUsd > 0 && { cost: { amount: this.#costUsd, currency: "USD" } },
+    });
   }
 
   async #announceMode(menu: ModeMenu, id: string): Promise<void> {

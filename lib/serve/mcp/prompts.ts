@@ -5,11 +5,15 @@ import {
   ProtocolErrorCode,
 } from "@modelcontextprotocol/server";
 import { describeError } from "../../base/mod.ts";
-import { type PromptSummary, summarizePrompts } from "../../prompt/mod.ts";
+import { type PromptSummary, summarize, summarizePrompts } from "../../prompt/mod.ts";
 import { mayInvoke } from "../../run/mod.ts";
+import { tryFindPrompt } from "../../workspace/mod.ts";
 import { watchPrompts } from "../prompt_list.ts";
 import { renderForHost } from "../render.ts";
 import type { Service } from "./service.ts";
+
+/** The protocol allows no more in one reply. */
+const MOST_COMPLETIONS = 100;
 
 function mcpPromptOf({ name, description, args, argumentHint }: PromptSummary): Prompt {
   const declared = args.map(({ name, description, required }) => ({ name, description, required }));
@@ -24,7 +28,28 @@ export function offerPrompts({ server }: McpServer, service: Service): void {
   const connection = new AbortController();
   let watching = false;
   server.onclose = () => connection.abort();
-  server.registerCapabilities({ prompts: { listChanged: true } });
+  server.registerCapabilities({ prompts: { listChanged: true }, completions: {} });
+  server.setRequestHandler(
+    "completion/complete",
+    ({ params: { ref, argument } }, { mcpReq }) =>
+      service.call(mcpReq.signal, async ({ workspace }) => {
+        const location = ref.type === "ref/prompt" ? tryFindPrompt(workspace, ref.name) : undefined;
+        const spec = location &&
+          (await summarize(location)).args.find(({ name }) => name === argument.name);
+        const known = spec?.choices ??
+          (spec?.type === "boolean" ? ["true", "false"] : spec?.default ? [spec.default] : []);
+        const values = known.filter((value) =>
+          value.toLowerCase().startsWith(argument.value.toLowerCase())
+        );
+        return {
+          completion: {
+            values: values.slice(0, MOST_COMPLETIONS),
+            total: values.length,
+            hasMore: values.length > MOST_COMPLETIONS,
+          },
+        };
+      }),
+  );
 
   server.setRequestHandler(
     "prompts/list",

@@ -53,6 +53,16 @@ const RENAMED: Readonly<Record<string, readonly string[]>> = {
   "reminders/plan_file_ref": ["plan-file-reference"],
 };
 
+/** The release whose variables we can fill. */
+export const SUPPORTED_RELEASE = "2.1.37";
+
+/** Whether a file is of a later release than that. */
+export function isNewer({ fields }: Entry): boolean {
+  return String(fields.any("cc_version") ?? "0").localeCompare(SUPPORTED_RELEASE, "en", {
+    numeric: true,
+  }) > 0;
+}
+
 /** From this release on, a file's text is no longer the source of a template literal. */
 const FIRST_UNESCAPED = "2.1.80";
 

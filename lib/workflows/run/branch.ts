@@ -7,6 +7,7 @@ import type { Program } from "../program.ts";
 import type { Variables } from "../variables.ts";
 import type { Step } from "../workflow.ts";
 import type { Conversation } from "./conversation.ts";
+import type { Trail, WorkflowProgress } from "./progress.ts";
 import type { Failure } from "./transition.ts";
 
 /** How a gate's latest run came out. `none` is an error, and `skipped` an empty input. */
@@ -18,6 +19,7 @@ export interface Run {
   emit: Emit;
   /** For prompt steps, which would each repeat the same notes. */
   stepInteraction: Interaction;
+  progress: WorkflowProgress;
   statesEntered: number;
   /** Every prompt step's result, for the usage and the agent's name. */
   results: RunResult[];
@@ -43,6 +45,7 @@ export interface Branch {
   prefix: string;
   /** Whether other branches may be running. */
   parallel: boolean;
+  trail: Trail;
   variables: Variables;
   /** The names set on this branch, which are all that a join takes from it. */
   assigned: Set<string>;

@@ -4,7 +4,7 @@ import { type PreparedRun, SharedSession } from "../../session/mod.ts";
 import type { Context, Turn } from "../../workspace/mod.ts";
 
 /** A step's prompt and its answer. */
-interface Exchange {
+export interface Exchange {
   /** `/name`, which is how a chat shows it. */
   label: string;
   /** What a later step is told was asked. */
@@ -53,20 +53,28 @@ export class Conversation {
     this.#exchanges.push(...branch.#exchanges.slice(branch.#inherited));
   }
 
+  /** Adds an exchange from the run that this one goes on from. */
+  recall(exchange: Exchange): void {
+    this.#exchanges.push(exchange);
+  }
+
   /** Runs a prompt. A gate hears nothing of the conversation, but its answer joins it. */
   async ask(
     prepared: PreparedRun,
     context: Context,
     onEvent: (event: RunEvent) => Promise<void>,
-  ): Promise<RunResult> {
+  ): Promise<{ result: RunResult; exchange?: Exchange }> {
     const session = isGate(prepared.prompt.metadata.rules) ? undefined : this.#sessionFor(prepared);
     const result = await resultOf(execute(prepared, context, session), onEvent);
+    let exchange: Exchange | undefined;
     if (result.text !== "" || (!result.error && !result.skipped)) {
       const { label, bodies: [body = label] } = prepared;
-      this.#exchanges.push({ label, asked: session ? body : label, answer: result.text });
+      this.#exchanges.push(
+        exchange = { label, asked: session ? body : label, answer: result.text },
+      );
     }
     if (session) this.#sessions.set(session, this.#exchanges.length);
-    return result;
+    return { result, exchange };
   }
 
   /** Ends our own sessions, and tells the host of what it missed. */

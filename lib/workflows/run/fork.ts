@@ -2,6 +2,7 @@ import { InterruptedError } from "../../base/mod.ts";
 import { OUTPUTS } from "../variables.ts";
 import type { State } from "../workflow.ts";
 import { assign, type Branch, speak } from "./branch.ts";
+import { extended } from "./progress.ts";
 import { type Failure, isRejection } from "./transition.ts";
 
 /** A branch that starts from where `branch` stands, and whose changes stay its own. */
@@ -57,6 +58,7 @@ export async function runBranches(
     const child = subBranch(branch, {
       context,
       parallel: true,
+      trail: extended(branch.trail, to, true),
       conversation: branch.conversation.branch(),
     });
     try {

@@ -52,6 +52,8 @@ export async function bindArguments(
 export interface LaunchedWorkflow {
   program: Program;
   variables: Variables;
+  /** Its parameters, as texts. */
+  values: Record<string, string>;
   /** Who would answer its prompt steps. */
   answering: StepSettings["settings"][];
 }
@@ -138,5 +140,5 @@ export async function launch(
     ...steps.map(({ settings }) => agentCommandItem(settings.agent.name, config)),
   ]);
   await checkStepModes(steps, context);
-  return { program, variables, answering: steps.map(({ settings }) => settings) };
+  return { program, variables, values, answering: steps.map(({ settings }) => settings) };
 }

@@ -5,6 +5,7 @@ import { type Action, type ActionOf, type State, TERMINAL } from "../workflow.ts
 import { assign, type Branch, type Outcome, overall, type PlacedStep } from "./branch.ts";
 import { runBranches, subBranch } from "./fork.ts";
 import { bindArguments } from "./launch.ts";
+import { extended } from "./progress.ts";
 import { fillValues, performPrompt } from "./prompt_step.ts";
 import { performShell } from "./shell_step.ts";
 import { Aborted, obeyAbortFile, performSimple } from "./simple_steps.ts";
@@ -114,12 +115,14 @@ async function enter(
   signal.throwIfAborted();
   obeyAbortFile(workspace);
   countState(branch, state);
+  branch.trail = extended(branch.trail, name);
   await emit({ type: "state", name, status: "started" });
   const startedAt = performance.now();
   let status: "completed" | "failed" = "failed";
   try {
     const failure = pending ??
       (state.step && await perform(branch, { ...state.step, state: name }));
+    if (failure) branch.trail = extended(branch.trail, "failed");
     obeyAbortFile(workspace);
     if (failure === undefined || (pending && state.kind !== "join")) status = "completed";
     return failure;

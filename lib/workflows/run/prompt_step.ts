@@ -1,13 +1,23 @@
-import { PromptRunError } from "../../base/mod.ts";
+import { isRecord, PromptRunError, recordOf, sha256 } from "../../base/mod.ts";
 import { isGate, variableKey } from "../../prompt/mod.ts";
 import { withoutVerdicts } from "../../review/mod.ts";
-import { isOutage, preparePrompt, type RunEvent, type RunResult } from "../../run/mod.ts";
+import {
+  emptyResult,
+  isOutage,
+  preparePrompt,
+  type RunEvent,
+  type RunResult,
+} from "../../run/mod.ts";
 import { withoutSecrets } from "../../secrets/mod.ts";
+import type { PreparedRun } from "../../session/mod.ts";
+import type { Context } from "../../workspace/mod.ts";
 import { forStep } from "../check/preflight.ts";
 import { fillText, wordsIn } from "../template.ts";
 import { answerValue } from "../variables.ts";
 import type { ActionOf } from "../workflow.ts";
 import { type Branch, type Outcome, type PlacedStep, sourceOf, speak } from "./branch.ts";
+import type { Exchange } from "./conversation.ts";
+import { restoredError, storedError } from "./progress.ts";
 
 type PromptStep = PlacedStep<ActionOf<"prompt">>;
 
@@ -46,11 +56,10 @@ function failureOf({ verdict, error }: RunResult, name: string): Outcome["failur
   return error && { cause: isOutage(error) ? "outage" : "error", error };
 }
 
-async function ask(
+async function prepareStep(
   branch: Branch,
   step: PromptStep,
-  onEvent: (event: RunEvent) => Promise<void>,
-): Promise<RunResult> {
+): Promise<{ prepared: PreparedRun; context: Context }> {
   const { action } = step;
   const { run, program, conversation, variables } = branch;
   const { request } = run;
@@ -76,7 +85,44 @@ async function ask(
     step: true,
     via: branch.via,
   }, context);
-  return await conversation.ask(prepared, context, onEvent);
+  return { prepared, context };
+}
+
+/** The step's answer: the agent's, or the one that the stopped run got. */
+async function ask(
+  branch: Branch,
+  step: PromptStep,
+  onEvent: (event: RunEvent) => Promise<void>,
+): Promise<RunResult> {
+  const { run: { progress }, trail, conversation } = branch;
+  const earlier = progress.outcomeAt(trail);
+  const recalled = (): RunResult => {
+    if (isRecord(earlier?.exchange)) conversation.recall(earlier.exchange as unknown as Exchange);
+    return emptyResult({ ...recordOf(earlier?.result), error: restoredError(earlier?.error) });
+  };
+  // A gate's pass holds only for what it was shown, which may have changed since.
+  const { verdict: earlierVerdict, skipped: wasSkipped } = recordOf(earlier?.result);
+  if (earlier && earlierVerdict !== "pass" && !wasSkipped) return recalled();
+  if (!earlier) progress.record(trail);
+  const { prepared, context } = await prepareStep(branch, step);
+  const shown = await sha256(prepared.bodies.join("\0"));
+  if (earlier && (earlier.shown === shown || prepared.skipped)) return recalled();
+  if (earlier) {
+    context.interaction.note(`What "${step.state}" passed has changed, so it is asked again.`);
+    progress.record(trail);
+  }
+  const { result, exchange } = await conversation.ask(prepared, context, onEvent);
+  const { text, verdict, data, findings, agent, model, ended, skipped, error } = result;
+  if (error?.kind !== "interrupted") {
+    const outcome = {
+      result: { text, verdict, data, findings, agent, model, ended, skipped },
+      error: storedError(error),
+      exchange,
+      shown,
+    };
+    progress.record(trail, outcome, failureOf(result, "") !== undefined);
+  }
+  return result;
 }
 
 /** Runs an `Execute prompt` action. */

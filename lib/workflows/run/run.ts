@@ -7,15 +7,18 @@ import {
   type Running,
   type RunResult,
   totalUsage,
+  versionOfFiles,
 } from "../../run/mod.ts";
 import type { RunContext, SharedSession } from "../../session/mod.ts";
 import { needsTrust } from "../../trust/mod.ts";
 import { oneQuestionAtATime, type PromptLocation, withoutRepeats } from "../../workspace/mod.ts";
+import { programsIn } from "../program.ts";
 import { TERMINAL } from "../workflow.ts";
 import { type Branch, overall, type Run, speak } from "./branch.ts";
 import { Conversation } from "./conversation.ts";
 import { launch } from "./launch.ts";
 import { walk } from "./machine.ts";
+import { WorkflowProgress } from "./progress.ts";
 import { Aborted } from "./simple_steps.ts";
 import type { Failure } from "./transition.ts";
 
@@ -54,6 +57,7 @@ function finished({ gates, run, program, context }: Branch): Ending {
 async function endingOf(branch: Branch): Promise<Ending> {
   try {
     const failure = await walk(branch, TERMINAL);
+    if (!failure) branch.run.progress.discard();
     return failure ? stopped(failure, branch) : finished(branch);
   } catch (thrown) {
     const { signal } = branch.context;
@@ -67,6 +71,8 @@ async function endingOf(branch: Branch): Promise<Ending> {
 async function runToEnd(branch: Branch): Promise<Partial<RunResult>> {
   const { run, answers } = branch;
   const { verdict, error, skipped } = await endingOf(branch);
+  if (skipped) run.progress.discard();
+  branch.context.facts.isResumable = run.progress.isStored;
   if (run.owesVerdict && verdict !== null) {
     const line = `VERDICT: ${verdict.toUpperCase()}`;
     answers.push(line);
@@ -94,13 +100,18 @@ async function runToEnd(branch: Branch): Promise<Partial<RunResult>> {
  */
 export function runWorkflow(
   location: PromptLocation,
-  request: Request,
+  asked: Request,
   given: RunContext,
   shared?: SharedSession,
 ): Running {
   return eventsOf(async (emit, signal) => {
     const context = { ...given, interaction: oneQuestionAtATime(given.interaction), signal };
     const stepInteraction = withoutRepeats(context.interaction);
+    const progress = new WorkflowProgress(location, asked, context);
+    const { resumed } = progress;
+    const request = resumed
+      ? { ...asked, words: [], variables: resumed.values, stdin: asked.stdin ?? resumed.stdin }
+      : asked;
     let piped: Promise<string | undefined> | undefined;
     const { readStdin } = request;
     const run: Run = {
@@ -111,16 +122,19 @@ export function runWorkflow(
       },
       emit,
       stepInteraction,
+      progress,
       statesEntered: 0,
       results: [],
       findings: new Map(),
       lastSpoken: "",
       owesVerdict: false,
     };
-    const { program, variables } = await launch(location, request, {
+    const { program, variables, values } = await launch(location, request, {
       ...context,
       interaction: stepInteraction,
     });
+    const files = versionOfFiles(programsIn(program).map(({ workflow }) => workflow.location));
+    progress.begin({ files, values, stdin: request.stdin }, location);
     return emptyResult(
       await runToEnd({
         run,
@@ -131,6 +145,7 @@ export function runWorkflow(
         via: needsTrust(location) ? location : request.via,
         prefix: "",
         parallel: false,
+        trail: { key: "", arms: "" },
         variables,
         assigned: new Set(),
         answers: [],

@@ -1,11 +1,12 @@
 import { resolve } from "@std/path";
-import { Deadline, isDirectory, parseDuration, PromptRunError } from "../../base/mod.ts";
+import { Deadline, isDirectory, parseDuration, PromptRunError, stringOf } from "../../base/mod.ts";
 import { runShell } from "../../process/mod.ts";
 import { redact } from "../../secrets/mod.ts";
 import { scriptEnvironment } from "../../workspace/mod.ts";
 import { fillCommand, fillText } from "../template.ts";
 import type { ActionOf } from "../workflow.ts";
 import { type Branch, type Outcome, type PlacedStep, sourceOf } from "./branch.ts";
+import { restoredError, storedError } from "./progress.ts";
 
 type ShellStep = PlacedStep<ActionOf<"shell">>;
 
@@ -29,12 +30,20 @@ function tailOf(...outputs: string[]): string {
     .filter((line) => line.trim() !== "").map((line) => `\n  ${line}`).join("");
 }
 
+/** How a command ended. */
+interface Ending {
+  code: number;
+  stdout: string;
+  stderr: string;
+  timeout?: PromptRunError;
+}
+
 async function runCommand(
   branch: Branch,
   step: ShellStep,
-): Promise<{ code: number; stdout: string; stderr: string; timeout?: PromptRunError }> {
+): Promise<Ending> {
   const { action } = step;
-  const { variables, context: { workspace, signal } } = branch;
+  const { variables, context: { workspace, signal, interaction } } = branch;
   const source = sourceOf(branch, step);
   const fill = (template: string): Promise<string> => fillText(template, variables, source);
   const cwd = resolve(workspace.cwd, await fill(action.folder ?? "."));
@@ -53,7 +62,12 @@ async function runCommand(
     'Allow it more with "with timeout=SECONDS".',
   );
   try {
-    return await runShell(parts, { cwd, env, signal: deadline.signal });
+    return await runShell(parts, {
+      cwd,
+      env,
+      signal: deadline.signal,
+      onLines: interaction.showOutput,
+    });
   } catch (error) {
     if (signal.aborted || !deadline.signal.aborted) throw error;
     return { code: TIMED_OUT, stdout: "", stderr: "", timeout: deadline.signal.reason };
@@ -69,21 +83,42 @@ async function titleOf(branch: Branch, step: ShellStep): Promise<string> {
   return line.length > TITLE_LENGTH ? `${line.slice(0, TITLE_LENGTH).toWellFormed()}…` : line;
 }
 
-/** Runs a `Shell` action. Front ends see it as a tool call. */
-export async function performShell(branch: Branch, step: ShellStep): Promise<Outcome> {
-  const { emit } = branch.run;
+/** Runs the command, which front ends see as a tool call. */
+async function runAsCall(branch: Branch, step: ShellStep): Promise<Ending & { duration: number }> {
+  const { run: { emit, progress }, trail } = branch;
   const title = await titleOf(branch, step);
   const id = crypto.randomUUID();
   const call = { type: "tool", id, name: "Shell", kind: "execute", title } as const;
   await emit({ ...call, status: "started" });
+  progress.record(trail);
   const startedAt = performance.now();
   const { code, stdout, stderr, timeout } = await runCommand(branch, step).catch(async (error) => {
     await emit({ ...call, status: "failed" });
     throw error;
   });
-  const duration = Math.round(performance.now() - startedAt);
+  const ending = { code, stdout, stderr, duration: Math.round(performance.now() - startedAt) };
+  progress.record(trail, { ...ending, timeout: storedError(timeout) }, code !== 0);
+  await emit({
+    ...call,
+    status: code === 0 ? "completed" : "failed",
+    output: tailOf(stdout, stderr).slice(1),
+  });
+  return { ...ending, timeout };
+}
+
+/** Runs a `Shell` action, unless the stopped run has. */
+export async function performShell(branch: Branch, step: ShellStep): Promise<Outcome> {
+  const earlier = branch.run.progress.outcomeAt(branch.trail);
+  const { code, stdout, stderr, timeout, duration } = earlier
+    ? {
+      code: Number(earlier.code),
+      stdout: stringOf(earlier.stdout),
+      stderr: stringOf(earlier.stderr),
+      duration: earlier.duration,
+      timeout: restoredError(earlier.timeout),
+    }
+    : await runAsCall(branch, step);
   const tail = tailOf(stdout, stderr);
-  await emit({ ...call, status: code === 0 ? "completed" : "failed", output: tail.slice(1) });
   const message = `The command of "${step.state}" exited with status ${code}${tail && `:${tail}`}`;
   return {
     result: stdout.trim(),

@@ -1,8 +1,9 @@
 import { delay } from "@std/async/delay";
 import { join } from "@std/path";
-import { isFile, PromptRunError, readText, realPath } from "../../base/mod.ts";
+import { formatBytes, isFile, LIMITS, PromptRunError, readText, realPath } from "../../base/mod.ts";
 import type { Workspace } from "../../workspace/mod.ts";
 import { fillText, fillValue } from "../template.ts";
+import { variableText } from "../variables.ts";
 import type { ActionOf } from "../workflow.ts";
 import { type Branch, type Outcome, type PlacedStep, sourceOf } from "./branch.ts";
 
@@ -21,16 +22,36 @@ export function obeyAbortFile({ cwd, root }: Workspace): void {
   throw new Aborted(reason || "this file exists", { path, hint: "Delete the file to run again." });
 }
 
-/** Runs an action that starts no program. */
-export async function performSimple(
-  branch: Branch,
-  step: PlacedStep<ActionOf<"set" | "log" | "wait" | "wait-for-user" | "abort">>,
-): Promise<Outcome> {
+type SimpleStep = PlacedStep<ActionOf<"set" | "log" | "wait" | "wait-for-user" | "abort">>;
+
+/** Runs an action that starts no program. What the stopped run waited for is not waited for again. */
+export async function performSimple(branch: Branch, step: SimpleStep): Promise<Outcome> {
+  const { run: { progress }, trail } = branch;
+  if (!step.action.kind.startsWith("wait")) return await outcomeOfStep(branch, step);
+  const earlier = progress.outcomeAt(trail);
+  if (earlier) return { result: earlier.result };
+  const outcome = await outcomeOfStep(branch, step);
+  progress.record(trail, outcome);
+  return outcome;
+}
+
+async function outcomeOfStep(branch: Branch, step: SimpleStep): Promise<Outcome> {
   const { action } = step;
   const { variables, context: { interaction, signal } } = branch;
   const source = sourceOf(branch, step);
   if (action.kind === "set") {
     const value = await fillValue(action.value, variables, source);
+    if (variableText(value).length > LIMITS.variableBytes) {
+      throw new PromptRunError(
+        "prompt",
+        `Cannot set "${action.variable}": it would hold more than ${
+          formatBytes(LIMITS.variableBytes)
+        }`,
+        {
+          hint: "Keep so large a text in a file.",
+        },
+      );
+    }
     return { result: value, outputs: { [action.variable]: value } };
   }
   if (action.kind === "wait") {

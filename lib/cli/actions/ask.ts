@@ -1,0 +1,24 @@
+import { paragraphs, PromptRunError } from "../../base/mod.ts";
+import { filesMentioned } from "../../run/mod.ts";
+import { openRun } from "../../session/mod.ts";
+import { builtInFile } from "../../workspace/mod.ts";
+import type { Invocation } from "../options.ts";
+import { runPrompt } from "./run.ts";
+
+/** `-p TEXT`: runs a text as a prompt. The text is a value, so only its `@file`s are syntax. */
+export async function ask(invocation: Invocation): Promise<number> {
+  const { options, words, runOptions, context } = invocation;
+  const question = [options.ask, ...words].join(" ");
+  if (question.trim() === "") {
+    throw new PromptRunError("usage", "Cannot ask an empty question", { hint: 'Write -p "TEXT".' });
+  }
+  if (options.chat && !options["dry-run"]) {
+    return await (await import("./chat.ts")).chat(invocation, question);
+  }
+  const files = await filesMentioned(question, await openRun(runOptions, context));
+  const location = { ...builtInFile("runtime/ask.md")!, name: "(ask)", kind: "command" } as const;
+  return await runPrompt({ ...invocation, words: [location.name] }, {
+    location,
+    variables: { question: paragraphs(question, ...files) },
+  });
+}

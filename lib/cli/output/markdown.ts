@@ -1,0 +1,174 @@
+// Markdown as lines for a terminal. The text must be free of escapes already.
+import { Lexer, type MarkedToken, type Token, type Tokens } from "marked";
+import { cellsOf, COLOUR, wrapped } from "../terminal/characters.ts";
+import { hasColour, paint } from "./streams.ts";
+
+/** Gives the code of a fence its colours. */
+export type Highlighter = (code: string, language: string) => string;
+
+/** The room that a block has, and how its code is coloured. */
+export interface Page {
+  columns: number;
+  highlight?: Highlighter;
+}
+
+/** A longer block is shown as it is, since some texts take a markdown parser quadratic time. */
+export const LONGEST_BLOCK = 65_536;
+const COLUMN_GAP = " │ ";
+const NARROWEST_COLUMN = 4;
+
+/** The styles that are open at the end of a line go on in the next, past any border or indent. */
+function styledLines(lines: readonly string[]): string[] {
+  let open: string[] = [];
+  return lines.map((line) => {
+    const lead = open.join("");
+    open = [...open, ...line.split(COLOUR).filter((part) => COLOUR.test(part))].slice(-6);
+    return open.length > 0 ? `${lead}${line}\x1b[0m` : line;
+  });
+}
+
+function flowed(text: string, columns: number): string[] {
+  return styledLines(text.split("\n").flatMap((line) => wrapped(line, columns)));
+}
+
+function inline(tokens: readonly Token[] = []): string {
+  return (tokens as MarkedToken[]).map((token): string => {
+    switch (token.type) {
+      case "strong":
+        return paint("bold", inline(token.tokens));
+      case "em":
+        return paint("italic", inline(token.tokens));
+      case "codespan":
+        return hasColour() ? paint("cyan", token.text) : token.raw;
+      case "link":
+      case "image": {
+        const label = inline(token.tokens);
+        return token.href.endsWith(token.text)
+          ? label
+          : `${label} ${paint("dim", `(${token.href})`)}`;
+      }
+      case "br":
+        return "\n";
+      case "escape":
+        // In a Windows path or a pattern, the backslash is meant.
+        return /[*_`|#[\]]/.test(token.text) ? token.text : token.raw;
+      case "text":
+        return token.tokens ? inline(token.tokens) : token.raw;
+      default:
+        return token.raw;
+    }
+  }).join("");
+}
+
+function padded(text: string, width: number, align: Tokens.TableCell["align"]): string {
+  const spare = Math.max(0, width - cellsOf(text));
+  const before = align === "right" ? spare : align === "center" ? Math.floor(spare / 2) : 0;
+  return " ".repeat(before) + text + " ".repeat(spare - before);
+}
+
+function tableLines({ header, rows, align }: Tokens.Table, columns: number): string[] {
+  const names = header.map(({ tokens }) => paint("bold", inline(tokens)));
+  const body = rows.map((row) => row.map(({ tokens }) => inline(tokens)));
+  const widths = names.map((_, at) =>
+    [names, ...body].reduce((most, row) => Math.max(most, cellsOf(row[at] ?? "")), 1)
+  );
+  const room = columns - COLUMN_GAP.length * (names.length - 1);
+  if (room < names.length * NARROWEST_COLUMN) {
+    return body.flatMap((row, at) => [
+      ...at > 0 ? [""] : [],
+      ...row.flatMap((cell, column) => flowed(`${names[column]}: ${cell}`, columns)),
+    ]);
+  }
+  for (let over = widths.reduce((sum, width) => sum + width, 0) - room; over > 0; over--) {
+    widths[widths.indexOf(Math.max(...widths))]!--;
+  }
+  const rowLines = (row: string[]): string[] => {
+    const cells = widths.map((width, at) => flowed(row[at] ?? "", width));
+    return Array.from(
+      { length: Math.max(...cells.map(({ length }) => length)) },
+      (_, line) =>
+        cells.map((cell, at) => padded(cell[line] ?? "", widths[at] ?? 0, align[at] ?? null))
+          .join(paint("dim", COLUMN_GAP)).trimEnd(),
+    );
+  };
+  const rule = paint("dim", widths.map((width) => "─".repeat(width)).join("─┼─"));
+  return [...rowLines(names), rule, ...body.flatMap(rowLines)];
+}
+
+function listLines({ items, ordered, start, loose }: Tokens.List, page: Page): string[] {
+  return items.flatMap(({ tokens, task, checked }, at) => {
+    const mark = `${ordered ? `${Number(start) + at}.` : "•"} ${
+      task ? checked ? "[x] " : "[ ] " : ""
+    }`;
+    const inner = blockLines(tokens, { ...page, columns: page.columns - mark.length }, loose);
+    const lines = (inner.length > 0 ? inner : [""])
+      .map((line, index) => index === 0 ? mark + line : line && " ".repeat(mark.length) + line);
+    return loose && at > 0 ? ["", ...lines] : lines;
+  });
+}
+
+function linesOfBlock(token: MarkedToken, page: Page): string[] {
+  const { columns, highlight } = page;
+  switch (token.type) {
+    case "heading": {
+      const text = inline(token.tokens);
+      return flowed(
+        hasColour() ? paint("bold", paint("magenta", text)) : `${"#".repeat(token.depth)} ${text}`,
+        columns,
+      );
+    }
+    case "code": {
+      // The terminal wraps code itself, so that it can be copied as it was.
+      const code = highlight?.(token.text, token.lang?.split(/\s/)[0] ?? "") ?? token.text;
+      return styledLines(code.replaceAll("\t", "    ").split("\n")).map((line) => `  ${line}`);
+    }
+    case "table":
+      return tableLines(token, columns);
+    case "list":
+      return listLines(token, page);
+    case "blockquote":
+      return blockLines(token.tokens, { ...page, columns: columns - 2 }).map((line) =>
+        `${paint("dim", "│")} ${line}`
+      );
+    case "hr":
+      return [paint("dim", "─".repeat(Math.max(3, columns)))];
+    case "paragraph":
+    case "text":
+      return flowed(inline(token.tokens ?? [token]).replaceAll("\t", "    "), columns);
+    case "space":
+    case "checkbox":
+      return [];
+    default:
+      return flowed(token.raw.trimEnd(), columns);
+  }
+}
+
+function blockLines(tokens: readonly Token[], page: Page, isSpaced = true): string[] {
+  return (tokens as MarkedToken[]).map((token) => linesOfBlock(token, page)).filter(({ length }) =>
+    length > 0
+  )
+    .flatMap((lines, at) => isSpaced && at > 0 ? ["", ...lines] : lines);
+}
+
+/** The lines that show a markdown text. */
+export function renderMarkdown(text: string, page: Page): string[] {
+  try {
+    if (text.length <= LONGEST_BLOCK) return blockLines(Lexer.lex(text), page);
+  } catch {
+    // It nests too deep for the parser.
+  }
+  return text.trimEnd().split("\n");
+}
+
+/** Where the last block of a growing text starts. All before that is final. */
+export function lastBlockStart(text: string): number {
+  const whole = text.slice(0, text.lastIndexOf("\n") + 1);
+  if (whole.length > LONGEST_BLOCK) return whole.length;
+  try {
+    const last = new Lexer().blockTokens(whole).findLast(({ type }) => type !== "space");
+    const at = whole.lastIndexOf(last?.raw.trim() ?? whole);
+    return at <= 0 ? 0 : whole.lastIndexOf("\n", at - 1) + 1;
+  } catch {
+    return 0;
+  }
+}

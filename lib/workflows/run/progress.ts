@@ -1,0 +1,208 @@
+// A stopped run is resumed by walking it again from its start, with each finished step's recorded
+// outcome in place of the step. That brings back its variables, conversation and forks alike.
+import { dirname, join } from "@std/path";
+import {
+  AgentError,
+  type AgentFailure,
+  appendLine,
+  dropOldest,
+  type ErrorKind,
+  isFile,
+  isRecord,
+  type Json,
+  messageOf,
+  MIB,
+  newestFirst,
+  parseJson,
+  PromptRunError,
+  readText,
+  recordOf,
+  remove,
+  shortHash,
+  stringOf,
+  writeAtomically,
+} from "../../base/mod.ts";
+import type { Request } from "../../run/mod.ts";
+import type { RunContext } from "../../session/mod.ts";
+import { type PromptLocation, stateFolder, withoutRepeats } from "../../workspace/mod.ts";
+
+const FORMAT_VERSION = 1;
+const BOUNDS = { workflows: 200, runs: 20, ageMs: 30 * 24 * 3_600_000, bytes: 256 * MIB };
+
+/** Where a step stands in its run. */
+export interface Trail {
+  /** A hash of the states that led to it, and of how they went. */
+  key: string;
+  /** The forks' arms that it lies in, each ending in a slash. */
+  arms: string;
+}
+
+/** What a run started with. */
+export interface Start {
+  /** A hash of the workflow's file, and of its sub-workflows'. */
+  files: string;
+  values: Record<string, string>;
+  stdin?: string;
+}
+
+/** The trail after one more state or arm. */
+export function extended({ key, arms }: Trail, mark: string, isArm = false): Trail {
+  return {
+    key: shortHash(key + mark) + shortHash(mark + key),
+    arms: isArm ? `${arms}${mark}/` : arms,
+  };
+}
+
+/** The outcomes in a journal. A failure that no later step followed is what stopped the run, and is left out. */
+export function outcomesIn(lines: readonly Json[]): Map<string, Json> {
+  const outcomes = new Map<string, Json>();
+  const unfollowed = new Map<string, string>();
+  for (const { key, arms, outcome, failed } of lines) {
+    if (typeof key !== "string" || typeof arms !== "string") continue;
+    if (isRecord(outcome)) {
+      outcomes.set(key, outcome);
+      if (failed) unfollowed.set(key, arms);
+      continue;
+    }
+    outcomes.delete(key);
+    for (const [earlier, own] of unfollowed) {
+      if (own.startsWith(arms) || arms.startsWith(own)) unfollowed.delete(earlier);
+    }
+  }
+  for (const key of unfollowed.keys()) outcomes.delete(key);
+  return outcomes;
+}
+
+/** An error as a journal holds it. */
+export function storedError(error: PromptRunError | undefined): Json | undefined {
+  return error &&
+    {
+      kind: error.kind,
+      message: error.message,
+      reason: error instanceof AgentError ? error.reason : undefined,
+    };
+}
+
+/** The reverse of `storedError`. */
+export function restoredError(stored: unknown): PromptRunError | undefined {
+  if (!isRecord(stored)) return undefined;
+  const message = stringOf(stored.message);
+  return stored.reason
+    ? new AgentError(stored.reason as AgentFailure, message)
+    : new PromptRunError(stored.kind as ErrorKind, message);
+}
+
+/** The journal of one call of a workflow. */
+export class WorkflowProgress {
+  readonly #warn: (message: string) => void;
+  #path: string | undefined;
+  #run: string = crypto.randomUUID();
+  #outcomes = new Map<string, Json>();
+  #isStored = false;
+  /** What the stopped run started with, where this one goes on from it. */
+  readonly resumed: Start | undefined;
+
+  constructor(
+    location: PromptLocation,
+    request: Request,
+    { workspace, interaction, options }: RunContext,
+  ) {
+    this.#warn = withoutRepeats(interaction).warn;
+    const state = request.progress && options.history !== false
+      ? stateFolder(workspace)
+      : undefined;
+    const folder = state &&
+      join(state, "workflows", shortHash(workspace.cwd) + shortHash(location.name));
+    const words = request.words ?? [];
+    this.#path = folder && join(folder, `${shortHash(JSON.stringify(words))}.jsonl`);
+    if (request.progress !== "resume") return;
+    if (folder && words.length === 0) {
+      this.#path = newestFirst(folder).find(({ path }) => path.endsWith(".jsonl"))?.path;
+    }
+    this.resumed = this.#load(location.name, words.length > 0);
+  }
+
+  /** Whether `--resume` would find it. */
+  get isStored(): boolean {
+    return this.#isStored;
+  }
+
+  /** Starts the journal, or makes sure that the one resumed is of these files. */
+  begin(start: Start, { name, path: file }: PromptLocation): void {
+    if (this.resumed && this.resumed.files !== start.files) {
+      throw new PromptRunError("usage", `Cannot resume ${name}: it has changed since that run`, {
+        path: file,
+        hint: "Undo the edit, or leave --resume out to start again.",
+      });
+    }
+    if (this.resumed) this.#isStored = true;
+    else {
+      this.#write((path) => {
+        writeAtomically(
+          path,
+          `${JSON.stringify({ version: FORMAT_VERSION, run: this.#run, ...start })}\n`,
+          { private: true },
+        );
+        this.#isStored = true;
+        dropOldest(dirname(path), BOUNDS.runs, BOUNDS.ageMs);
+        dropOldest(dirname(dirname(path)), BOUNDS.workflows, BOUNDS.ageMs);
+      });
+    }
+  }
+
+  /** What the step at this place came to in the stopped run, if it finished. */
+  outcomeAt({ key }: Trail): Json | undefined {
+    return this.#outcomes.get(key);
+  }
+
+  /** Records that a step starts or, with an outcome, how it ended. */
+  record(trail: Trail, outcome?: object, failed = false): void {
+    if (this.#isStored) {
+      this.#write((path) =>
+        appendLine(path, JSON.stringify({ run: this.#run, ...trail, outcome, failed }))
+      );
+    }
+  }
+
+  /** Forgets a run that has reached its end. */
+  discard(): void {
+    if (this.#path && this.#isStored) remove(this.#path);
+    this.#isStored = false;
+  }
+
+  #write(write: (path: string) => void): void {
+    try {
+      if (this.#path) write(this.#path);
+    } catch (error) {
+      this.#warn(
+        `Cannot record the workflow's progress, so --resume would repeat steps: ${
+          messageOf(error)
+        }`,
+      );
+    }
+  }
+
+  #load(name: string, hasWords: boolean): Start {
+    const path = this.#path;
+    const text = path && isFile(path) ? readText(path, BOUNDS.bytes) : "";
+    const [first = {}, ...lines] = text.split("\n").map((line) => recordOf(parseJson(line)));
+    if (first.version !== FORMAT_VERSION || !isRecord(first.values)) {
+      const cause = text === ""
+        ? `no run of it${hasWords ? " with these arguments" : ""} has stopped in this folder`
+        : `its progress is ${
+          Number(first.version) > FORMAT_VERSION ? "from a newer release" : "damaged"
+        }`;
+      throw new PromptRunError("usage", `Cannot resume ${name}: ${cause}`, {
+        hint: "Leave --resume out to start it.",
+      });
+    }
+    this.#run = stringOf(first.run);
+    // Two runs of one call may have written at once.
+    this.#outcomes = outcomesIn(lines.filter(({ run }) => run === first.run));
+    return {
+      files: stringOf(first.files),
+      values: first.values as Start["values"],
+      stdin: stringOf(first.stdin) || undefined,
+    };
+  }
+}
