@@ -106,6 +106,14 @@ export class Batch {
     const location = locate(request, context.workspace);
     const { has, takesWords, gathers } = await claimsOf(location, context.workspace);
     const batch = new Batch(plan, (name) => takesWords && !has(name));
+    const [unused] = items[0]?.row || takesWords
+      ? []
+      : Object.keys(items[0]?.variables ?? {}).filter((name) => name !== "item" && !has(name));
+    if (unused) {
+      context.interaction.warn(
+        `${location.name} has no variable "${unused}", so it gets each item's name alone`,
+      );
+    }
     const check = (item?: BatchItem): ReturnType<typeof checkRequest> =>
       checkRequest(batch.requestFor(item ?? { name: "", variables: {} }), {
         ...context,

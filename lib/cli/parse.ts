@@ -123,9 +123,12 @@ export function parseCommandLine(args: readonly string[], keeps: Keeps = UNDECID
     const value = checked(name, spec, takesNext ? args[++at] : option.value);
     const earlier = options[name];
     if (
-      spec.group === "The change" && !spec.repeats && earlier !== undefined && earlier !== value
+      (spec.group === "The change" || name === "each") && !spec.repeats && earlier !== undefined &&
+      earlier !== value
     ) {
-      throw new PromptRunError("usage", `Cannot use --${name} twice`, { hint: "Name one change." });
+      throw new PromptRunError("usage", `Cannot use --${name} twice`, {
+        hint: name === "each" ? "Give one glob, such as '{a,b}/*.ts'." : "Name one change.",
+      });
     }
     options[name] = spec.repeats
       ? [...Array.isArray(earlier) ? earlier : [], String(value)]

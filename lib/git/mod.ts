@@ -18,7 +18,7 @@ export {
 export { git, type GitContext, type GitOptions, tryGit } from "./git.ts";
 export { listTree, MODES, readBlobs, readSide, type TreeEntry } from "./objects.ts";
 export { hunksBetween, patchOf, type Range, textPatchesOf } from "./patch.ts";
-export { pushedRanges } from "./push.ts";
+export { defaultRefOf, pushedRanges } from "./push.ts";
 export {
   type BranchChoice,
   branchRange,

@@ -39,6 +39,24 @@ async function unionOf(commits: readonly string[], context: GitContext): Promise
   return await emptyTree(context);
 }
 
+/** The remote's default branch, as far as this clone knows it: `refs/remotes/origin/main`. */
+export async function defaultRefOf(
+  remote: string | undefined,
+  context: GitContext,
+): Promise<string | undefined> {
+  const [head, ...usual] = ["HEAD", "main", "master"].map((name) =>
+    `refs/remotes/${remote ?? "origin"}/${name}`
+  );
+  const refs = await linesOf(
+    context,
+    "for-each-ref",
+    "--format=%(if)%(symref)%(then)%(symref)%(else)%(refname)%(end)",
+    head ?? "",
+    ...usual,
+  );
+  return refs[0];
+}
+
 /**
  * The ranges of a push, from the lines that git gives its hook. A deletion has none. With no lines
  * at all, as under a hook manager that keeps them, it is what HEAD has and the remote lacks.
@@ -51,6 +69,7 @@ export async function pushedRanges(
   const lines = input.split(/\r?\n/).filter((line) => line.trim() !== "");
   const isTracked = remote &&
     (await linesOf(context, "for-each-ref", "--count=1", `refs/remotes/${remote}/`)).length > 0;
+  const defaultRef = await defaultRefOf(remote, context);
   const ranges = new Map<string, PushedRange>();
   for (const line of lines.length > 0 ? lines : ["HEAD HEAD HEAD 0"]) {
     const [, sent, name = "", replaced = ""] =
@@ -65,10 +84,12 @@ export async function pushedRanges(
     // A tag may point at a file or a tree, but what is pushed must exist.
     if (to === undefined) await git(context, ["cat-file", "-e", sent]);
     if (to === undefined) continue;
-    const known = [
-      isTracked ? `--remotes=${remote}` : "--remotes",
-      await commitOf(replaced.padEnd(40, "0"), context) ?? [],
-    ].flat();
+    const old = await commitOf(replaced.padEnd(40, "0"), context);
+    // What reached another branch unreviewed must not go on into the default one.
+    const isDefault = old !== undefined &&
+      defaultRef === name.replace(/^refs\/heads/, `refs/remotes/${remote}`);
+    const known = [isDefault ? [] : isTracked ? `--remotes=${remote}` : "--remotes", old ?? []]
+      .flat();
     const listed = await linesOf(context, "rev-list", "--boundary", to, "--not", ...known, "--");
     const edges = listed.filter((id) => id.startsWith("-")).map((id) => id.slice(1));
     if (listed.length === edges.length) continue;

@@ -3,7 +3,7 @@
 import { resolve } from "@std/path";
 import { anyGlob, definedIn, paragraphs, parseDuration, PromptRunError } from "../base/mod.ts";
 import { runRequest } from "../entry/mod.ts";
-import { patchOf, pushedRanges, type Range, tryGit } from "../git/mod.ts";
+import { defaultRefOf, patchOf, pushedRanges, type Range, tryGit } from "../git/mod.ts";
 import { loadPrompt, variableKey } from "../prompt/mod.ts";
 import { managersRange, unwrapped } from "../review/mod.ts";
 import { type Ended, inPool, type Request, type RunEvent, succeeded } from "../run/mod.ts";
@@ -16,7 +16,7 @@ import {
   oneQuestionAtATime,
   type Workspace,
 } from "../workspace/mod.ts";
-import { type Hook, isSkipped } from "./entries.ts";
+import { configuredHooks, type Hook, isSkipped } from "./entries.ts";
 import { type Judge, judgesFor } from "./judges.ts";
 import { readMessage, writeDraft } from "./message.ts";
 
@@ -127,13 +127,27 @@ async function requestFor(
   return { name, words, via, variables: { ...hook.variables, ...variables }, options };
 }
 
+/** A branch that began before the team had hooks is pushed under those of the default branch. */
+async function judgesAt(
+  { stage, args }: StageCall,
+  { base }: Subject,
+  context: Context,
+): ReturnType<typeof judgesFor> {
+  const found = await judgesFor(stage, base, context);
+  if (stage !== "pre-push" || found.judges.length > 0 || await configuredHooks(context.workspace)) {
+    return found;
+  }
+  found.dispose();
+  return await judgesFor(stage, await defaultRefOf(args[0], context), context);
+}
+
 /** Runs a stage's hooks side by side, and gives each when it and those before it have ended. */
 export async function* runStage(call: StageCall, given: Context): AsyncGenerator<Ended<unknown>> {
   const context = { ...given, interaction: oneQuestionAtATime(given.interaction) };
   for (const subject of await subjectsOf(call, context)) {
     const { judges, dispose } = call.named
       ? { judges: call.named.map((hook) => ({ hook, workspace: context.workspace })), dispose() {} }
-      : await judgesFor(call.stage, subject.base, context);
+      : await judgesAt(call, subject, context);
     try {
       const items: [Request, Workspace][] = [];
       for (const judge of judges) {

@@ -60,7 +60,7 @@ export function ejectedFiles(
   if (folder === undefined && location.origin !== "built-in") {
     throw new PromptRunError(
       "usage",
-      `Cannot eject ${location.name}: it is neither built in nor a package's`,
+      `Cannot eject ${location.name}: it is already a file of your own`,
       { path: location.path, hint: "Edit that file." },
     );
   }

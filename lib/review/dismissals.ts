@@ -11,7 +11,14 @@ import {
   type StoreFormat,
   writeCommitted,
 } from "../base/mod.ts";
-import { ciBranches, type Diff, type FileDiff, type GitContext, readSide } from "../git/mod.ts";
+import {
+  ciBranches,
+  type Diff,
+  type FileDiff,
+  type GitContext,
+  readSide,
+  tryGit,
+} from "../git/mod.ts";
 import { redact } from "../secrets/mod.ts";
 import { builtInText, type Context, lockFor, type Workspace } from "../workspace/mod.ts";
 import type { Finding } from "./findings.ts";
@@ -123,6 +130,19 @@ export async function dismissalsFor(
     !agreed.some((each) => each.path === path && each.code === code && each.digest === digest)
   );
   const counted = [...agreed, ...acceptsRequested ? requested : []];
+  if (counted.length > 0 && sources.ref === undefined && context.workspace.env.GIT_EXEC_PATH) {
+    const { stdout } = await tryGit(context, [
+      "status",
+      "--porcelain",
+      "--",
+      join(root, DISMISSALS_PATH),
+    ]);
+    if (/^.\S/.test(stdout)) {
+      context.interaction.warn(
+        `${DISMISSALS_PATH} is not staged, so its dismissals hold for you alone`,
+      );
+    }
+  }
   return {
     granted: counted.length > 0 ? await stillHolding(counted, change, context) : [],
     requested,

@@ -30,10 +30,17 @@ function spansIn(text: string): string[] {
   return spans;
 }
 
+/** How many keys a JSON text holds. */
+function keysIn(json: string): number {
+  return json.replace(/\\./g, "").replace(/"[^"]*"|[^":]+/g, "").length;
+}
+
 function read(json: string, type: AnswerType): Extracted {
   try {
     const data: unknown = JSON.parse(json);
-    const faults = type.faultsIn(data);
+    const faults = keysIn(json) > keysIn(JSON.stringify(data))
+      ? ["It gives a key twice in one object."]
+      : type.faultsIn(data);
     return faults.length > 0 ? { faults } : { json, data };
   } catch (error) {
     return { faults: [`It is not valid JSON: ${messageOf(error).slice(0, 200)}`] };

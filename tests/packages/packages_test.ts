@@ -91,11 +91,8 @@ Deno.test("a package's parts come first for its own prompts alone, and its rules
   for (const flags of [["--user"], []]) {
     await project.run(["--add", url, ...flags]);
     for (const name of ["team:go", "team:flow"]) {
-      assertEquals(
-        (await project.run([name])).stdout,
-        "TERSE\n\nTHEIRS\n\nEXTRA\n\nSIGNED\n",
-        `${name} ${flags}`,
-      );
+      const { stdout, stderr } = await project.run([name, "--trust"]);
+      assertEquals(stdout, "TERSE\n\nTHEIRS\n\nEXTRA\n\nSIGNED\n", `${name} ${flags} ${stderr}`);
     }
   }
   assertEquals(await textOf(project, "mine"), "OURS\n\nMine");

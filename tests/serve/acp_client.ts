@@ -26,12 +26,13 @@ export async function startEditor(project: Project, args: string[] = [], capabil
     clientCapabilities: capabilities,
   });
 
-  async function newSession(more: Partial<acp.NewSessionRequest> = {}) {
-    const opened = await agent.request("session/new", {
+  async function newSession(more: Partial<acp.LoadSessionRequest> = {}, method = "session/new") {
+    const reply = await agent.request(method as "session/new", {
       cwd: project.dir,
       mcpServers: [],
       ...more,
     });
+    const opened = { ...reply, sessionId: more.sessionId ?? reply.sessionId };
     const { sessionId } = opened;
     // deno-lint-ignore no-explicit-any
     const seen = (kind: string, from = 0): any[] =>

@@ -1,4 +1,5 @@
-import { asLines, formatDuration, PromptRunError, recordOf } from "../../base/mod.ts";
+import { resolve } from "@std/path";
+import { asLines, formatDuration, isFile, PromptRunError, recordOf } from "../../base/mod.ts";
 import {
   assignOutputs,
   Batch,
@@ -9,6 +10,7 @@ import {
   shareOf,
 } from "../../batch/mod.ts";
 import { previewRequest } from "../../entry/mod.ts";
+import { variableKey } from "../../prompt/mod.ts";
 import {
   emptyResult,
   type Ended,
@@ -32,7 +34,7 @@ import { readInput } from "../stdin.ts";
 
 const BAR_WIDTH = 20;
 
-async function itemsOf({ options, context }: Invocation): Promise<BatchItem[]> {
+async function itemsOf({ options, words, context }: Invocation): Promise<BatchItem[]> {
   const { each = "", shard, out, chat, stdin } = options;
   if (chat || (each === "-" && (stdin === "-" || options["diff-file"] === "-"))) {
     throw new PromptRunError(
@@ -58,6 +60,29 @@ async function itemsOf({ options, context }: Invocation): Promise<BatchItem[]> {
     throw new PromptRunError("usage", "Cannot find an item on stdin", {
       hint: "Check the command that feeds it.",
     });
+  }
+  const isFileHere = (word: string): boolean =>
+    isFile(resolve(context.workspace.cwd, word.replace(/^[\w-]+=/, "")));
+  if (
+    each !== "-" && isFileHere(each) &&
+    words.slice(1).some((word) => !word.includes("=") && isFileHere(word))
+  ) {
+    throw new PromptRunError(
+      "usage",
+      "Cannot tell the items from the prompt's words: the shell has expanded the glob",
+      { hint: "Put the glob of --each in quotes." },
+    );
+  }
+  const names = new Set(items.flatMap(({ variables }) => Object.keys(variables)));
+  const twice = words.slice(1).map((word) => /^(?:--)?([\w-]+)(?:=|$)/.exec(word)).find((match) =>
+    match && /^--|=/.test(match[0]) && names.has(variableKey(match[1] ?? ""))
+  );
+  if (twice) {
+    throw new PromptRunError(
+      "usage",
+      `Cannot give "${twice[1]}" beside --each, whose items set it`,
+      { hint: "Leave it out, and put the glob of --each in quotes." },
+    );
   }
   if (out !== undefined && out !== "-") assignOutputs(items, out, context.workspace);
   return shareOf(items, index, shares);
@@ -124,7 +149,10 @@ async function dryRun(
     const { text, json } = "plan" in preview ? preview.plan : planOf(preview);
     if (invocation.format.endsWith("json")) {
       printJson({ item: item.row ?? item.name, out: item.out, ...recordOf(json) }, 0);
-    } else printPlan({ text: `${headingOf(item)}${asLines(text)}\n`, json }, invocation);
+    } else {printPlan({
+        text: `${headingOf(item)}${asLines(text)}${item === items.at(-1) ? "" : "\n"}`,
+        json,
+      }, invocation);}
   }
   return 0;
 }
@@ -152,6 +180,7 @@ export async function batch(request: Request, given: Invocation): Promise<number
   const isReported = options.report !== undefined || isReviewFormat(format);
   // Only what decides the exit code or goes into a report is kept.
   const kept = new Map<unknown, RunResult>();
+  let idleGates = 0;
   try {
     showProgress();
     for await (const ended of running?.run(context, showProgress) ?? []) {
@@ -160,6 +189,7 @@ export async function batch(request: Request, given: Invocation): Promise<number
         if (event.type === "warning" || event.type === "permission") progress.show(event);
       }
       show(ended, invocation);
+      if (result.skipped === "empty" && result.facts?.gate) idleGates++;
       kept.set(
         isReported && (result.findings.length > 0 || result.skipped)
           ? ended.item
@@ -175,6 +205,7 @@ export async function batch(request: Request, given: Invocation): Promise<number
   const counts = [
     `${done} done`,
     earlier > 0 && `${earlier} done earlier`,
+    idleGates > 0 && `${idleGates} of them with nothing to judge`,
     `${failed} failed`,
     pending > 0 && `${pending} pending`,
   ];
@@ -187,6 +218,15 @@ export async function batch(request: Request, given: Invocation): Promise<number
       `Go on${options.each === "-" ? ", from the same input," : ""} with: ${
         resumeCommand(invocation)
       }`,
+    );
+  }
+  if (idleGates > 0 && idleGates === items.length) {
+    throw new PromptRunError(
+      "usage",
+      "Cannot pass the batch: the gate had nothing to judge for any item",
+      {
+        hint: 'A review reads a change. To judge whole files, use "pass_sentinel" or "fail_if".',
+      },
     );
   }
   const code = concludeAll(

@@ -17,6 +17,7 @@ export function isReviewFormat(format: string): format is ReviewFormat {
 /** The reports asked for, each with its path. */
 export function reportsOf({ options, context }: Invocation): [string, string][] {
   const formats: readonly string[] = options.test ? ["junit"] : REVIEW_FORMATS;
+  const paths = new Set<string>();
   return (options.report ?? []).map((written) => {
     const [, format = "", file] = /^(\w+)=(.+)$/s.exec(written) ?? [];
     if (file === undefined || !formats.includes(format)) {
@@ -26,7 +27,12 @@ export function reportsOf({ options, context }: Invocation): [string, string][] 
         `Write FORMAT=FILE, with one of: ${formats.join(", ")}.`,
       );
     }
-    return [format, resolve(context.workspace.cwd, file)];
+    const path = resolve(context.workspace.cwd, file);
+    if (paths.has(path)) {
+      throw optionError("report", written, "Give each report a file of its own.");
+    }
+    paths.add(path);
+    return [format, path];
   });
 }
 
