@@ -4,9 +4,9 @@ set -eu
 
 usage() {
   cat <<'TEXT'
-Usage: sh install.sh [--prefix DIR] [--sha256 HEX] ARCHIVE
+Usage: sh install.sh [--prefix DIR] [--sha256 HEX] RELEASE
 
-  ARCHIVE       the URL or path of prompt-run-VERSION-PLATFORM.tar.gz
+  RELEASE       the URL or folder of a release, or one of its .tar.gz archives
   --prefix DIR  install as DIR/bin/prompt-run (default: ~/.local)
   --sha256 HEX  the archive's checksum (default: read from SHA256SUMS beside it)
 TEXT
@@ -66,6 +66,25 @@ mkdir -p "$bin" || fail "Cannot create $bin: choose another --prefix."
 work=$(mktemp -d "$bin/.prompt-run.XXXXXX") || fail "Cannot write in $bin: choose another --prefix."
 trap 'rm -rf "$work"' EXIT
 trap 'exit 1' HUP INT TERM
+
+case $archive in
+  *.tar.gz) ;;
+  *)
+    case $(uname -sm) in
+      "Linux x86_64") platform=linux-x64 ;;
+      "Linux aarch64" | "Linux arm64") platform=linux-arm64 ;;
+      "Darwin x86_64") platform=macos-x64 ;;
+      "Darwin arm64") platform=macos-arm64 ;;
+      *) fail "There is no archive for $(uname -sm). On Windows, use install.ps1." ;;
+    esac
+    release=${archive%/}
+    fetch "$release/SHA256SUMS" "$work/sums" || fail "Cannot get $release/SHA256SUMS."
+    name=$(tr -d '\r*' <"$work/sums" |
+      awk -v ending="-${platform}[.]tar[.]gz\$" '$2 ~ ending { print $2; exit }')
+    [ -n "$name" ] || fail "$release has no archive for $platform."
+    archive=$release/$name
+    ;;
+esac
 
 name=${archive##*/}
 fetch "$archive" "$work/archive" || fail "Cannot get $archive."

@@ -109,7 +109,14 @@ async function compileOnline(
   });
   for (const { fileName, code } of chunks) await Deno.writeTextFile(join(folder, fileName), code);
   const script = join(folder, chunks[0]?.fileName ?? "");
-  const options = [...FLAGS, ...target ? ["--target", target] : [], "--output", output];
+  // A compiled program would load cached bytecode from the temporary folder, whoever wrote it.
+  const options = [
+    ...FLAGS,
+    "--no-code-cache",
+    ...target ? ["--target", target] : [],
+    "--output",
+    output,
+  ];
   try {
     await quietly([Deno.execPath(), "compile", ...options, script], { cwd: folder });
     return true;

@@ -4,31 +4,8 @@ import { startModelApi } from "../tests/support/model_api.ts";
 import { type Project, scratchProject } from "../tests/support/project.ts";
 import { useRealAgents } from "../tests/support/real_agents.ts";
 import type { Outcome } from "../tests/support/running.ts";
+import { MENDED, reviewOfSql, UNSAFE } from "./demo_change.ts";
 import { main, say, scriptArguments } from "./support.ts";
-
-const UNSAFE = `export function findUser(db, request) {
-  return db.query("SELECT * FROM users WHERE name = '" + request.query.name + "'");
-}
-`;
-const MENDED = `export function findUser(db, request) {
-  return db.query("SELECT * FROM users WHERE name = ?", [request.query.name]);
-}
-`;
-
-/** The stand-in's whole skill: it objects to each added line that joins a value into SQL. */
-function review(prompt: string): string {
-  const findings: string[] = [];
-  let path = "";
-  for (const text of prompt.split("\n")) {
-    if (text.startsWith("+++ b/")) path = text.slice("+++ b/".length);
-    const line = /^(\d+) \+.*\bSELECT\b.*["'] \+ /.exec(text)?.[1];
-    if (line) {
-      findings.push(`${path}:${line}: error: SQL injection: pass the value as a parameter.`);
-    }
-  }
-  if (path === "") return "I was sent no diff.";
-  return findings.length > 0 ? `${findings.join("\n")}\n\nVERDICT: FAIL` : "VERDICT: PASS";
-}
 
 /** Shows a command and all that it prints. */
 async function show(project: Project, line: string): Promise<Outcome> {
@@ -52,7 +29,7 @@ await main(async () => {
   if (agent !== undefined && !NATIVE.has(agent)) {
     throw new Error(`Cannot use "${agent}" for --agent: write claude, gemini or codex`);
   }
-  await using api = startModelApi(({ userText }) => review(userText));
+  await using api = startModelApi(({ userText }) => reviewOfSql(userText));
   await using project = await scratchProject();
   if (agent === undefined) {
     say("The model here is a stand-in on loopback that answers from the diff; the rest is real.");

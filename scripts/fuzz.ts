@@ -1,6 +1,6 @@
 // deno task fuzz [--time 1m] [--seed N] [PART_OF_A_PATH...]
 import { parseDuration } from "../lib/base/mod.ts";
-import { denoTest, summarize, type Tally, testFiles } from "./suite.ts";
+import { conclude, denoTest, type Tally, testFiles } from "./suite.ts";
 import { main, say, scriptArguments } from "./support.ts";
 
 /** How many times its usual number of cases each property gets in a round. */
@@ -25,7 +25,5 @@ await main(async () => {
       break;
     }
   } while (values.seed === undefined && performance.now() < stopAt);
-  const { line, success } = summarize(rounds);
-  say(line);
-  return success ? 0 : 1;
+  return conclude(rounds);
 });

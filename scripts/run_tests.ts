@@ -1,8 +1,9 @@
-// deno task test [--source] [--filter TEST_NAME] [PART_OF_A_PATH...]
+// deno task test [--source] [--platform NAME] [--filter TEST_NAME] [PART_OF_A_PATH...]
 import { basename, DELIMITER, join } from "@std/path";
 import { installClis } from "../tests/support/real_agents.ts";
 import { compile, NoCompiler } from "./compile.ts";
-import { denoTest, summarize, testFiles } from "./suite.ts";
+import { testOn } from "./platforms.ts";
+import { conclude, denoTest, testFiles } from "./suite.ts";
 import {
   callersPath,
   fromCondaForge,
@@ -21,6 +22,7 @@ const NEEDED = {
   zsh: 'allow("zsh"',
   fish: 'allow("fish"',
   actionlint: 'allow("actionlint"',
+  pwsh: 'allow("pwsh"',
 };
 
 /** Links into `bin` what the machine lacks, and returns the files that can run. */
@@ -57,12 +59,15 @@ async function binaryUnderTest(): Promise<string> {
 await main(async () => {
   const { _: positionals, ...values } = scriptArguments({
     boolean: ["source"],
-    string: ["filter"],
+    string: ["filter", "platform"],
   });
   const chosen = testFiles("_test.ts", positionals);
   const named = values.filter === undefined ? [] : ["--filter", values.filter];
   // A test's scratch environment has no way to a registry, so all modules are fetched now.
   await quietly([Deno.execPath(), "install", "--quiet"]);
+  if (values.platform !== undefined) {
+    return conclude([await testOn(values.platform, chosen, named)]);
+  }
   say("Checking that the pinned agents' CLIs are installed");
   await installClis();
   const binary = values.source ? "" : await binaryUnderTest();
@@ -78,8 +83,6 @@ await main(async () => {
     const tallies = [{ passed: 0, failed: 0, skipped: chosen.length - files.length }];
     if (positionals.length === 0) tallies.push(await denoTest(["--doc", ...named, "lib"]));
     if (files.length > 0) tallies.push(await denoTest(["--no-check", ...named, ...files], env));
-    const { line, success } = summarize(tallies);
-    say(line);
-    return success ? 0 : 1;
+    return conclude(tallies);
   });
 });

@@ -1,7 +1,7 @@
 // Finding and running test files, for `deno task test` and `deno task fuzz`.
 import { join } from "@std/path";
 import { filesBelow } from "../lib/base/mod.ts";
-import { ROOT } from "./support.ts";
+import { ROOT, say } from "./support.ts";
 
 /** How a run of tests went. */
 export interface Tally {
@@ -36,9 +36,13 @@ export function tallyOf(output: string, success: boolean): Tally {
 }
 
 /** Runs `deno test`, and shows its output as it comes. */
-export async function denoTest(args: string[], env: Record<string, string> = {}): Promise<Tally> {
-  const child = new Deno.Command(Deno.execPath(), {
-    args: ["test", "-A", "--no-prompt", "--parallel", ...args],
+export async function denoTest(
+  args: string[],
+  env: Record<string, string> = {},
+  [deno = Deno.execPath(), ...lead]: readonly string[] = [],
+): Promise<Tally> {
+  const child = new Deno.Command(deno, {
+    args: [...lead, "test", "-A", "--no-prompt", "--parallel", ...args],
     cwd: ROOT,
     env: { ...!Deno.stdout.isTerminal() && { NO_COLOR: "1" }, ...env },
     stdin: "null",
@@ -61,4 +65,11 @@ export function summarize(tallies: readonly Tally[]): { line: string; success: b
     line: `${sum("passed")} passed, ${sum("failed")} failed${skipped}`,
     success: sum("failed") === 0 && sum("passed") > 0,
   };
+}
+
+/** Prints that line, and gives the exit code. */
+export function conclude(tallies: readonly Tally[]): number {
+  const { line, success } = summarize(tallies);
+  say(line);
+  return success ? 0 : 1;
 }

@@ -86,7 +86,9 @@ export async function cachedTool(
 export async function fromCondaForge(name: string, version?: string): Promise<string | undefined> {
   const micromamba = locate("micromamba");
   if (micromamba === undefined) return undefined;
-  const wanted = version === undefined ? name : `${name}=${version}`;
+  const wanted = `${name === "pwsh" ? "powershell" : name}${
+    version === undefined ? "" : `=${version}`
+  }`;
   const folder = await cachedTool(
     wanted.replace("=", "-"),
     (prefix) => quietly([micromamba, "create", "-qy", "-p", prefix, "-c", "conda-forge", wanted]),

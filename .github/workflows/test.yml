@@ -5,6 +5,8 @@ on:
     branches: [main]
   pull_request:
   workflow_call:
+  schedule:
+    - cron: "17 3 * * *"
 
 permissions:
   contents: read
@@ -31,3 +33,16 @@ jobs:
       - run: deno task ok
         env:
           PROMPT_RUN_BINARY: dist/prompt-run
+
+  fuzz:
+    if: github.event_name == 'schedule'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 45
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          persist-credentials: false
+      - uses: denoland/setup-deno@v2
+        with:
+          deno-version: 2.9.6
+      - run: deno install && deno task fuzz --time 20m

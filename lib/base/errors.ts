@@ -68,12 +68,13 @@ export class AgentError extends PromptRunError {
 }
 
 /** The signals that end a run. */
-export type SignalName = "SIGHUP" | "SIGINT" | "SIGPIPE" | "SIGTERM";
+export type SignalName = "SIGHUP" | "SIGINT" | "SIGQUIT" | "SIGPIPE" | "SIGTERM";
 
 /** Their numbers. */
 export const SIGNAL_NUMBERS: Record<SignalName, number> = {
   SIGHUP: 1,
   SIGINT: 2,
+  SIGQUIT: 3,
   SIGPIPE: 13,
   SIGTERM: 15,
 };

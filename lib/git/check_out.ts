@@ -1,5 +1,5 @@
-import { dirname, join, relative } from "@std/path";
-import { LIMITS, messageOf, PromptRunError } from "../base/mod.ts";
+import { dirname, join, relative, resolve } from "@std/path";
+import { isDirectory, isFile, isInside, LIMITS, messageOf, PromptRunError } from "../base/mod.ts";
 import { type Context, Scratch, type Workspace } from "../workspace/mod.ts";
 import { git, type GitContext, tryGit } from "./git.ts";
 import { listTree, MODES, readBlobs, type TreeEntry } from "./objects.ts";
@@ -44,7 +44,14 @@ export async function copyTree(
   });
   if (copied < entries.length) throw new Error("the repository lacks some of its files");
   // Links come last, so that nothing is written through one.
-  for (const [path, leadsTo] of links) Deno.symlinkSync(leadsTo, path, { type: "file" });
+  for (const [path, leadsTo] of links) {
+    const target = resolve(dirname(path), leadsTo);
+    if (Deno.build.os !== "windows") Deno.symlinkSync(leadsTo, path);
+    // Windows lets only some users make symbolic links, and everyone a junction or a copy.
+    else if (isInside(root, target) && isDirectory(target)) {
+      Deno.symlinkSync(target, path, { type: "junction" });
+    } else if (isInside(root, target) && isFile(target)) Deno.copyFileSync(target, path);
+  }
 }
 
 /** In a partial clone, git would fetch each file of the commit by itself. */

@@ -1,5 +1,11 @@
-import { LIMITS, PromptRunError } from "../base/mod.ts";
-import { type ProcessOutput, type ProcessSpec, runProcess } from "../process/mod.ts";
+import { isAbsolute, resolve } from "@std/path";
+import { LIMITS, PromptRunError, statOf } from "../base/mod.ts";
+import {
+  type Environment,
+  type ProcessOutput,
+  type ProcessSpec,
+  runProcess,
+} from "../process/mod.ts";
 import type { Context, Workspace } from "../workspace/mod.ts";
 
 /** What a git call needs of its context. */
@@ -14,6 +20,20 @@ export interface GitOptions {
 
 /** A clone can hold a bare repository, whose config names programs to run. */
 const SAFE_SETTINGS = ["-c", "core.fsmonitor=false", "-c", "safe.bareRepository=explicit"];
+/** A missing order file would stop every diff. */
+const NO_ORDER = ["-c", "diff.orderFile=/dev/null"];
+
+/** A relative `GIT_DIR` was meant from here or, in a hook that changed directory, from the top. */
+function absoluteGitPaths(
+  { env: { GIT_DIR, GIT_WORK_TREE }, cwd, gitRoot = cwd }: Workspace,
+): Environment {
+  if (!GIT_DIR || isAbsolute(GIT_DIR)) return {};
+  const base = statOf(resolve(cwd, GIT_DIR)) ? cwd : gitRoot;
+  return {
+    GIT_DIR: resolve(base, GIT_DIR),
+    GIT_WORK_TREE: GIT_WORK_TREE ? resolve(base, GIT_WORK_TREE) : gitRoot,
+  };
+}
 
 /** A git call with the caller's environment, a hook's variables included. */
 export function gitSpec(
@@ -22,9 +42,15 @@ export function gitSpec(
   options: GitOptions = {},
 ): ProcessSpec {
   return {
-    command: ["git", "--no-pager", ...SAFE_SETTINGS, ...args],
+    command: ["git", "--no-pager", ...SAFE_SETTINGS, ...NO_ORDER, ...args],
     cwd: options.cwd ?? workspace.cwd,
-    env: { ...workspace.env, LANGUAGE: "en", GIT_OPTIONAL_LOCKS: "0", ...options.env },
+    env: {
+      ...workspace.env,
+      ...absoluteGitPaths(workspace),
+      LANGUAGE: "en",
+      GIT_OPTIONAL_LOCKS: "0",
+      ...options.env,
+    },
   };
 }
 

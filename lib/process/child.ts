@@ -2,6 +2,7 @@ import { concat } from "@std/bytes/concat";
 import { abortable, formatBytes, messageOf, PromptRunError, settlesWithin } from "../base/mod.ts";
 import { endTree, MARK_VARIABLE } from "./tree.ts";
 import { commandBehindShim, type Environment, which } from "./which.ts";
+import { jobAround, type WindowsJob } from "./windows_job.ts";
 
 /** A program to start. It sees `env` and nothing else, and never a terminal on its stdio. */
 export interface ProcessSpec {
@@ -41,6 +42,7 @@ export class Child {
   readonly #stdout: ReadableStreamDefaultReader<Uint8Array>;
   readonly #stderr: ReadableStreamDefaultReader<Uint8Array>;
   readonly #stderrRead: Promise<void>;
+  #job: WindowsJob | undefined;
   #stderrTail = "";
   #exited = false;
   #ending: Promise<void> | undefined;
@@ -67,6 +69,7 @@ export class Child {
     } catch (error) {
       throw new PromptRunError("context", `Cannot start "${path}": ${messageOf(error)}`);
     }
+    if (Deno.build.os === "windows") this.#job = jobAround(child.pid);
     this.#name = name;
     this.#pid = child.pid;
     this.#stdin = child.stdin.getWriter();
@@ -143,13 +146,20 @@ export class Child {
 
   /** Ends the program and every process that it started, and frees the pipes. */
   end(): Promise<void> {
-    return this.#ending ??= endTree(this.#exited ? undefined : this.#pid, this.#mark, this.status)
+    this.#job?.end();
+    return this.#ending ??= endTree(
+      this.#exited || this.#job ? undefined : this.#pid,
+      this.#mark,
+      this.status,
+    )
       .then(() => this.release());
   }
 
   /** Frees the pipes of a program that has exited, and leaves any daemon that it started alone. */
   async release(): Promise<void> {
     await this.status;
+    this.#job?.release();
+    this.#job = undefined;
     await this.stderr();
     const closing = [this.#stdin.abort(), this.#stdout.cancel(), this.#stderr.cancel()];
     await settlesWithin(Promise.allSettled(closing), DRAIN_MS);

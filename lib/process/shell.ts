@@ -1,7 +1,7 @@
 import { formatBytes, LIMITS, PromptRunError } from "../base/mod.ts";
 import { type ProcessOutput, runProcess, type RunProcessOptions } from "./child.ts";
 import { QuoteTracker } from "./shell_quotes.ts";
-import { type Environment, which } from "./which.ts";
+import { type Environment, gitBash, which } from "./which.ts";
 
 /** A value for a command. With `words`, it stands for those where no quotes surround it. */
 export interface ShellValue {
@@ -100,8 +100,10 @@ export interface ShellOptions {
 export function runShell(parts: ShellParts, options: ShellOptions): Promise<ProcessOutput> {
   const { cwd, env, signal } = options;
   const { script, variables } = bindValues(parts);
-  const shell = which("bash", env, cwd) ?? which("/bin/bash", env, cwd) ??
-    which("/bin/sh", env, cwd) ?? "sh";
+  const own = Deno.build.os === "windows"
+    ? gitBash(env, cwd)
+    : which("bash", env, cwd) ?? which("/bin/bash", env, cwd) ?? which("/bin/sh", env, cwd);
+  const shell = own ?? "sh";
   return runProcess({
     command: [shell, "-c", `${options.mergeStderr ? "exec 2>&1; " : ""}${script}`],
     cwd,

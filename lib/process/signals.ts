@@ -5,20 +5,21 @@ const CLEAN_UP_MS = 10_000;
 
 let interrupt: AbortSignal | undefined;
 
-/** Aborts at SIGINT, SIGTERM or SIGHUP. Should the clean-up then hang, `giveUp` gets the exit code. */
+/** Aborts at SIGINT, SIGTERM, SIGHUP or SIGQUIT. Should the clean-up then hang, `giveUp` gets the exit code. */
 export function interruptSignal(giveUp?: (code: number) => void): AbortSignal {
   if (interrupt) return interrupt;
   const controller = new AbortController();
-  const names = Deno.build.os === "windows"
-    ? ["SIGINT"] as const
-    : ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-  for (const name of names) {
-    Deno.addSignalListener(name, () => {
-      if (giveUp && !controller.signal.aborted) {
-        setTimeout(giveUp, CLEAN_UP_MS, 128 + SIGNAL_NUMBERS[name]);
-      }
-      controller.abort(new InterruptedError(name));
-    });
+  for (const name of ["SIGINT", "SIGTERM", "SIGHUP", "SIGQUIT"] as const) {
+    // On Windows, these stand for Ctrl-C, a shutdown, a closed console and Ctrl-Break.
+    Deno.addSignalListener(
+      name === "SIGQUIT" && Deno.build.os === "windows" ? "SIGBREAK" : name,
+      () => {
+        if (giveUp && !controller.signal.aborted) {
+          setTimeout(giveUp, CLEAN_UP_MS, 128 + SIGNAL_NUMBERS[name]);
+        }
+        controller.abort(new InterruptedError(name));
+      },
+    );
   }
   return interrupt = controller.signal;
 }

@@ -30,8 +30,9 @@ function rowsFromProc(mark: string): Row[] {
   return rows;
 }
 
-function rowsFromPs(mark: string): Row[] {
-  const showEnvironment = Deno.build.os === "darwin" ? ["-E"] : [];
+/** The processes, on a system with no `/proc`. */
+export function rowsFromPs(mark: string): Row[] {
+  const showEnvironment = { darwin: ["-E"], linux: ["e"] }[Deno.build.os as string] ?? [];
   const { stdout } = new Deno.Command("/bin/ps", {
     args: ["-A", "-ww", ...showEnvironment, "-o", "pid=,ppid=,state=,command="],
   }).outputSync();
@@ -95,5 +96,16 @@ export async function endTree(
     alive = signalAll(alive, "SIGKILL");
     await delay(2);
     alive = members(alive, mark);
+  }
+}
+
+/** Whether a process exists, be it another user's. */
+export function isRunning(pid: number): boolean {
+  try {
+    // Every program ignores SIGURG. Deno 1 cannot send signal 0, and Windows has no other that is harmless.
+    Deno.kill(pid, Deno.build.os === "windows" ? 0 : "SIGURG");
+    return true;
+  } catch (error) {
+    return !(error instanceof Deno.errors.NotFound);
   }
 }

@@ -1,5 +1,5 @@
 import { DELIMITER, dirname, isAbsolute, join, resolve } from "@std/path";
-import { PromptRunError } from "../base/mod.ts";
+import { ancestors, PromptRunError } from "../base/mod.ts";
 
 /** Environment variables by name. */
 export type Environment = Readonly<Record<string, string>>;
@@ -40,8 +40,13 @@ export function which(
  */
 export function commandBehindShim(shim: string, env: Environment): string[] {
   const folder = dirname(shim);
-  const target = [...Deno.readTextFileSync(shim).matchAll(/"%(?:dp0%|~dp0)\\?([^"]+)"\s+%\*/gi)]
-    .at(-1)?.[1];
+  const script = Deno.readTextFileSync(shim);
+  // npm's own shims keep the path in a variable.
+  const text = script.replace(
+    /"%(\w+)%"(?=\s+%\*)/g,
+    (written, name) => `"${new RegExp(`SET "${name}=([^"]+)"`, "i").exec(script)?.[1] ?? written}"`,
+  );
+  const target = [...text.matchAll(/"%(?:dp0%|~dp0)\\?([^"]+)"\s+%\*/gi)].at(-1)?.[1];
   if (target !== undefined) {
     const path = join(folder, ...target.split("\\"));
     if (/\.exe$/i.test(path)) return [path];
@@ -52,4 +57,13 @@ export function commandBehindShim(shim: string, env: Environment): string[] {
     path: shim,
     hint: "Name the program that it starts instead, and make sure that Node is on PATH.",
   });
+}
+
+/** The bash that comes with Git for Windows. The first on `PATH` is often WSL's, which would not get our variables. */
+export function gitBash(env: Environment, cwd: string): string | undefined {
+  const git = which("git", env, cwd, true);
+  return git &&
+    ancestors(dirname(git)).slice(0, 3).map((folder) => join(folder, "bin", "bash.exe")).find(
+      isProgram,
+    );
 }

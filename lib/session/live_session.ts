@@ -8,7 +8,7 @@ import {
 } from "../agents/mod.ts";
 import { Deadline } from "../base/mod.ts";
 import { ACCESS_LEVELS, agentCommandItem, requireTrust } from "../trust/mod.ts";
-import type { Context } from "../workspace/mod.ts";
+import { clearAbandoned, type Context } from "../workspace/mod.ts";
 import type { Allowances } from "./allowances.ts";
 import type { Settings } from "./settings.ts";
 
@@ -26,6 +26,8 @@ function unenforced(
     : "is not enforced on it";
   return `"${name}" is a program from the config, so access "${access}" ${how}.`;
 }
+
+let cleared: Promise<void> | undefined;
 
 /** An agent's session, with a time limit on each message and its questions put to that message's user. */
 export class LiveSession {
@@ -59,6 +61,7 @@ export class LiveSession {
     if (this.#session === undefined) {
       await requireTrust(context, [agentCommandItem(agent.name, config)]);
       if (agent.locate() === undefined) throw notInstalled(mayFallBack ? undefined : agent);
+      await (cleared ??= clearAbandoned(context.workspace));
       const caveat = unenforced(this.#settings);
       if (caveat) context.interaction.note(caveat);
     }

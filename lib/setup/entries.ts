@@ -29,6 +29,19 @@ function findHook(settings: JsonDocument, host: HookHost): Keys | undefined {
   return undefined;
 }
 
+/** The hook's line. On Windows, Gemini gives it to PowerShell, which takes a quoted path for a mere text. */
+export function hookCommand(
+  command: readonly string[],
+  host: HookHost,
+  windows: boolean = Deno.build.os === "windows",
+): string {
+  const isPowerShell = windows && host === "gemini" && command[0] !== "prompt-run";
+  const words = isPowerShell
+    ? ["&", ...command.map((word) => `'${word.replaceAll("'", "''")}'`)]
+    : command.map(shellWord);
+  return [...words, "--hook", host].join(" ");
+}
+
 /** Adds our hook, or brings its command up to date. `label` holds the host's key for its name. */
 export function addHook(
   settings: JsonDocument,
@@ -36,7 +49,7 @@ export function addHook(
   launch: Launch,
   label: Record<string, string>,
 ): void {
-  const command = [...launch.command, "--hook", host].map(shellWord).join(" ");
+  const command = hookCommand(launch.command, host);
   const existing = findHook(settings, host);
   if (existing) return settings.set([...existing, "command"], command);
   settings.append(["hooks", HOOK_EVENTS[host]], {

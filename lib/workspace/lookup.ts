@@ -70,7 +70,7 @@ function locate(
 
 function fileIn(folder: PromptFolder, relative: string): SourceFile {
   return (folder.origin === "built-in" && builtInFile(`${folder.path}/${relative}`)) ||
-    diskFile(folder.path + SEPARATOR + relative, folder.origin);
+    diskFile(folder.path + SEPARATOR + relative.replaceAll("/", SEPARATOR), folder.origin);
 }
 
 /** The text, or nothing: a file that cannot be read is still found, so that its error shows. */

@@ -52,7 +52,7 @@ export {
   withinPackage,
 } from "./packages.ts";
 export { isSearchable, type Root, rootsOf, searchOrder } from "./roots.ts";
-export { Scratch, SCRATCH_PREFIX } from "./scratch.ts";
+export { clearAbandoned, Scratch, SCRATCH_PREFIX } from "./scratch.ts";
 export { formatTurns, lastTurnsOf, parseTurns, type Turn } from "./turns.ts";
 export {
   agentEnvironment,

@@ -1,25 +1,53 @@
 import { isAbsolute, join } from "@std/path";
 import {
+  entriesOf,
   isDirectory,
   messageOf,
   PromptRunError,
   realPath,
   remove,
+  shortHash,
+  statOf,
   writeAtomically,
 } from "../base/mod.ts";
-import type { Workspace } from "./workspace.ts";
+import { endTree, isRunning } from "../process/mod.ts";
+import { belongsToStranger, type Workspace } from "./workspace.ts";
 
 export const SCRATCH_PREFIX = "prompt-run-agent-";
+
+function temporaryFolder({ env: { TMPDIR, TEMP } }: Workspace): string | undefined {
+  const named = Deno.build.os === "windows" ? [TMPDIR, TEMP] : [TMPDIR, "/tmp"];
+  return named.find((path) => path !== undefined && isAbsolute(path) && isDirectory(path));
+}
+
+/** What starts the names of this machine's folders. Containers may share a folder, but not their process ids. */
+function localPrefix(): string {
+  return `${SCRATCH_PREFIX}${
+    shortHash(Deno.hostname() + (Deno.build.os === "linux" ? statOf("/proc/self/ns/pid")?.ino : ""))
+  }-`;
+}
+
+/** Ends the agents of runs that were killed, and deletes their folders. */
+export async function clearAbandoned(workspace: Workspace): Promise<void> {
+  const [folder, prefix] = [temporaryFolder(workspace), localPrefix()];
+  for (const { name } of folder ? entriesOf(folder) : []) {
+    if (!folder || !name.startsWith(prefix) || folder.includes(name)) continue;
+    const [path, owner] = [join(folder, name), parseInt(name.slice(prefix.length))];
+    if (!(owner > 0) || isRunning(owner) || belongsToStranger(path)) continue;
+    // Its agent has the folder in its environment.
+    await endTree(undefined, `TMPDIR=${realPath(path)}`);
+    remove(path);
+  }
+}
 
 /** A private temporary folder. As an agent's TMPDIR, it also catches what the agent drops. */
 export class Scratch {
   readonly folder: string;
 
-  constructor({ env: { TMPDIR } }: Workspace) {
-    const usable = TMPDIR !== undefined && isAbsolute(TMPDIR) && isDirectory(TMPDIR);
-    const dir = usable ? TMPDIR : Deno.build.os === "windows" ? undefined : "/tmp";
+  constructor(workspace: Workspace) {
+    const dir = temporaryFolder(workspace);
     try {
-      this.folder = realPath(Deno.makeTempDirSync({ dir, prefix: SCRATCH_PREFIX }));
+      this.folder = realPath(Deno.makeTempDirSync({ dir, prefix: `${localPrefix()}${Deno.pid}-` }));
     } catch (error) {
       throw new PromptRunError("context", `Cannot make a temporary folder: ${messageOf(error)}`, {
         path: dir,

@@ -231,3 +231,21 @@ Deno.test("rows and journals are read the same however their lines end or are to
     );
   }));
 });
+
+Deno.test("a batch whose items would be lost, replaced or never judged is an error", async () => {
+  await using project = await scratchProject({ files: { ...DOCUMENT, ...sources("a", "b") } });
+  project.useCommandAgent("cat");
+  project.commit({ "prompts/commands/rv.md": "---\nreview: true\n---\nReview @{{file}}" });
+  for (
+    const [line, cause] of [
+      ["document --each 'file=src/*.ts' file=src/a.ts", /Cannot give "file" beside --each/],
+      ["document --each file=src/a.ts src/b.ts", /shell has expanded the glob/],
+      ["document --each file=src/a.ts --each file=src/b.ts", /--each twice/],
+      ["--each 'file=src/*.ts' rv", /nothing to judge for any item/],
+    ] as const
+  ) {
+    const { code, stderr } = await project.shell(`prompt-run ${line}`);
+    assertMatch(stderr, cause);
+    assertEquals(code, 1);
+  }
+});

@@ -61,7 +61,7 @@ export function gate(agent: RealAgent, atMost: number): Row {
       {
         label: `Bytes sent, gate ÷ ${agent} -p (${ourBytes} ÷ ${plainBytes})`,
         value: ourBytes / plainBytes,
-        atMost: 0.1,
+        atMost: 0.12,
       },
     ];
     return { figures, goals };

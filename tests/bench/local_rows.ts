@@ -72,7 +72,7 @@ export function manyPrompts(action: "--list" | "--check"): Row {
         project.write({ [path]: PROMPT.replace("a topic", `topic number ${index}`) });
       }
       // The warning shows that --check reached the last folder.
-      const last = "---\ndescription: Last\nfail_sentinal: x\n---\nText\n";
+      const last = "---\ndescription: Last\ndescripton: x\n---\nText\n";
       project.write({ [`${cwd}/prompts/commands/zz/last.md`]: last });
       const label = `${action}, ${size.toLocaleString("en")} prompts`;
       return commandSubject(project, label, [binary, action], { cwd, expect: /zz[:/]last/ });

@@ -1,5 +1,6 @@
 // deno task bench [--offline] [--runs N] [ROW...]
 import { join } from "@std/path";
+
 import { cpus } from "node:os";
 import { compile } from "../../scripts/compile.ts";
 import { main, ROOT, say, scriptArguments, withTempFolder } from "../../scripts/support.ts";
@@ -8,6 +9,7 @@ import { scratchProject } from "../support/project.ts";
 import { cachedPass, chatTurn, gate } from "./agent_rows.ts";
 import { bigDiff, dryRun, geminiHook, manyPrompts } from "./local_rows.ts";
 import type { Figure, Goal, Row } from "./measure.ts";
+import { batch, batchMemory, replay, runLog } from "./scale_rows.ts";
 
 const ROWS = new Map<string, Row>([
   ["dry-run", dryRun],
@@ -19,6 +21,10 @@ const ROWS = new Map<string, Row>([
   ["big-diff", bigDiff],
   ["hook", geminiHook],
   ["chat", chatTurn],
+  ["batch", batch],
+  ["batch-memory", batchMemory],
+  ["log", runLog],
+  ["test", replay],
 ]);
 
 function printTable(heading: string[], rows: string[][]): void {

@@ -36,7 +36,7 @@ Deno.test("any paste is one piece of text", async () => {
   await checkProperty(fc.property(keystrokes, (text) => {
     fc.pre(!text.includes("\x1b[201~"));
     const keys = new KeyDecoder().push(`\x1b[200~${text}\x1b[201~`);
-    assertEquals(keys, [{ text: text.replace(/\r\n?/g, "\n") }]);
+    assertEquals(keys, [{ text: text.replace(/\r\n?/g, "\n"), isPasted: true }]);
   }));
 });
 
@@ -48,7 +48,7 @@ Deno.test("after any keys the draft is whole, fits the screen and sends no contr
   await checkProperty(fc.property(keystrokes, size, (input, { columns, rows }) => {
     const editor = new Editor(["one\n日本", "two"]);
     for (const key of new KeyDecoder().push(input)) editor.press(key);
-    const { text, cursor } = editor;
+    const { text, cursor } = editor.shown;
     assert(cursor >= 0 && cursor <= text.length && text.slice(0, cursor).isWellFormed());
     const frame = layOut({ prompt: "> ", text, cursor }, { columns, rows });
     assert(frame.rows.length < rows);

@@ -61,7 +61,7 @@ Deno.test("editing, recall, completion and a paste work on a narrow terminal", a
 
   const dump = Array.from({ length: 3000 }, (_, index) => `\tline ${index}`).join("\n");
   terminal.paste(dump);
-  await terminal.waitFor("line 2999");
+  await terminal.waitFor("[pasted 3,000");
   terminal.press("Enter");
   await promptAfter(terminal, "answer 2");
   assert(agent.requests()[2]?.endsWith(dump));

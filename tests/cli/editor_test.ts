@@ -55,7 +55,7 @@ Deno.test("CRLF is one Enter, and a lone Escape swallows nothing after a pause",
 Deno.test("Ctrl-C ends a paste that lost its end mark", () => {
   const decoder = new KeyDecoder();
   assertEquals(decoder.push("\x1b[200~half of it"), []);
-  assertEquals(decoder.push("\x03"), [{ text: "half of it" }, "interrupt"]);
+  assertEquals(decoder.push("\x03"), [{ text: "half of it", isPasted: true }, "interrupt"]);
 });
 
 Deno.test("a wide character that does not fit moves to the next row", () => {

@@ -30,7 +30,7 @@ const hit = cache.get("key"); // <fast>
 \`\`\``;
 
 const SCREENS = {
-  60: `Two caches
+  60: `## Two caches
 
 A local cache is quick, and a shared one keeps every server
 in step, at the price of a round trip.
@@ -48,7 +48,7 @@ local          │   1 µs │ each process may hold a copy that
    期限を短くしてください。
 
   const hit = cache.get("key"); // <fast>`,
-  120: `Two caches
+  120: `## Two caches
 
 A local cache is quick, and a shared one keeps every server in step, at the price of a round trip.
 
@@ -135,11 +135,11 @@ Deno.test("an edit is asked for as a diff, always holds for the session, and eac
   await useRealAgents(project, api, ["claude"]);
   using terminal = await open(project, ["-p", "Edit", "--agent", "claude"], { columns: 160 });
   assertMatch(
-    await terminal.waitFor("[y/N/a]"),
+    await terminal.waitFor("[y/N]"),
     /\n {5}one\n {4}-two\n {4}\+2\n.*edits in this project/,
   );
   terminal.type("a\n");
-  await terminal.waitFor(/permission: Write \S+outside.txt[^]*\[y\/N\/a\]$/);
+  await terminal.waitFor(/permission: Write \S+outside.txt[^]*\[y\/N\]$/);
   terminal.type("n\n");
   await terminal.exitCode();
   assertEquals([project.read("a.txt"), project.read("b.txt"), project.exists("../outside.txt")], [

@@ -264,3 +264,22 @@ Deno.test("a commit message comes bare, whatever a model wraps it in", () => {
     assertEquals(unwrapped(own), own);
   }
 });
+
+Deno.test("neither a branch from before the hooks nor a skipped push takes a bug into main", async () => {
+  await using project = await scratchProject();
+  project.useCommandAgent(REVIEWER);
+  project.commit({ first: "one\n" });
+  project.commit({ [CONFIG]: '{"hooks":{"pre-push":["dev:code-review"]}}' });
+  const codeOf = async (line: string) => (await project.shell(line)).code;
+  assertEquals(
+    await codeOf(
+      "prompt-run --setup git-hook && git init -q --bare ../r && git remote add origin ../r && git push origin main",
+    ),
+    0,
+  );
+  project.git("switch", "-qc", "old", "main~1");
+  project.commit({ a: "BUG\n" });
+  assertEquals(await codeOf("git push origin old"), 1);
+  assertEquals(await codeOf("git merge -q --no-edit main && git push --no-verify origin old"), 0);
+  assertEquals(await codeOf("git push origin old:main"), 1);
+});

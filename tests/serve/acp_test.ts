@@ -112,22 +112,32 @@ Deno.test("an ACP session offers modes and commands, and runs them", async (t) =
     assertStringIncludes(project.read("sent"), "/etc/hosts looks wrong");
   });
 
-  await t.step("resources and links reach the agent, and an image is refused", async () => {
-    const uri = (name: string) => toFileUrl(project.path(name)).href;
-    const notes = {
-      type: "resource",
-      resource: { uri: uri("a.md"), text: "{{topic}} $1" },
-    } as const;
-    const link = { type: "resource_link", name: "b", uri: uri("b c.ts") } as const;
-    const embedded = `<resource name="${project.path("a.md")}">\n{{topic}} $1\n</resource>`;
-    await session.say([{ type: "text", text: "Compare" }, notes, link]);
-    const typed = `Compare ${project.path("a.md")} "${project.path("b c.ts")}"`;
-    assertStringIncludes(project.read("sent"), `${typed}\n\n${embedded}`);
-    await session.say([{ type: "text", text: "/brief topic=x " }, notes]);
-    assertStringIncludes(project.read("sent"), `Brief on x. ${embedded}`);
-    const image = { type: "image", data: "", mimeType: "image/png" } as const;
-    await assertRejects(() => session.say([image]), Error, "Cannot pass the image");
-  });
+  await t.step(
+    "resources and links reach the agent, and audio is left out with a note",
+    async () => {
+      const uri = (name: string) => toFileUrl(project.path(name)).href;
+      const notes = {
+        type: "resource",
+        resource: { uri: uri("a.md"), text: "{{topic}} $1" },
+      } as const;
+      const link = { type: "resource_link", name: "b", uri: uri("b c.ts") } as const;
+      const embedded = `<resource name="${project.path("a.md")}">\n{{topic}} $1\n</resource>`;
+      await session.say([{ type: "text", text: "Compare" }, notes, link]);
+      const typed = `Compare ${project.path("a.md")} "${project.path("b c.ts")}"`;
+      assertStringIncludes(project.read("sent"), `${typed}\n\n${embedded}`);
+      await session.say([{ type: "text", text: "/brief topic=x " }, notes]);
+      assertStringIncludes(project.read("sent"), `Brief on x. ${embedded}`);
+      await session.say([{ type: "text", text: "Hear" }, {
+        type: "audio",
+        data: "",
+        mimeType: "audio/wav",
+      }]);
+      assertStringIncludes(
+        JSON.stringify(session.seen("agent_thought_chunk")),
+        "Cannot pass the audio",
+      );
+    },
+  );
 
   await t.step("trust is asked for as a permission, and only always is recorded", async () => {
     await assertRejects(() => session.say("/status"), Error, "not trusted");

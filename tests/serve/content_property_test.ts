@@ -9,7 +9,7 @@ const uri = fc.oneof(fc.webUrl(), words, words.map((path) => `file:///${path}`))
 Deno.test("an editor's text and resources are kept whole, whatever their address", async () => {
   await checkProperty(fc.property(words, uri, fc.string(), (text, uri, content) => {
     const alone = readEditorMessage([{ type: "text", text }]);
-    assertEquals(alone, { typed: text, attached: "" });
+    assertEquals(alone, { typed: text, attached: "", images: [], leftOut: [] });
     const resource = { type: "resource", resource: { uri, text: content } } as const;
     const { typed, attached } = readEditorMessage([{ type: "text", text }, resource]);
     assertEquals(typed.slice(0, text.length), text);

@@ -68,12 +68,29 @@ Deno.test("acceptance 7: Slash-command intercept: /requirements in Claude Code, 
   await say("Admins add people");
   await say("From a CSV file", "--continue");
   assertEquals(await say('/requirements scope="Bulk invite"', "--continue"), "The requirements\n");
-  assertMatch(api.requests[2].allText, RENDERED);
+  assertMatch(
+    api.requests[2].allText,
+    /Bulk invite[^]*not repeated here|not repeated here[^]*Bulk invite/,
+  );
+  assertEquals(api.requests[2].allText.match(/From a CSV file/g)?.length, 1);
 
   const hostile = "it's $(touch a) `touch b` !`touch c`; touch d";
   await say(`/team:greet who="${hostile}"`);
   assertStringIncludes(api.requests[3].allText, `Greet ${hostile}`);
   assertFalse(["a", "b", "c", "d"].some((name) => project.exists(name)));
+});
+
+Deno.test("a file in our format among Claude Code's own commands is rendered", async () => {
+  await using api = startModelApi("Done");
+  await using project = await hosted("claude", api);
+  project.write({
+    ".claude/commands/plan-it.md": "<!--\nargs:\n  - name: scope\n-->\nPlan {{scope}} now.",
+    ".claude/commands/plain.md": "Plain $ARGUMENTS",
+  });
+  await project.exec(["claude", "-p", "/plan-it scope=billing"]);
+  assertStringIncludes(api.requests[0].allText, "Plan billing now.");
+  await project.exec(["claude", "-p", "/plain words"]);
+  assertEquals(api.requests[1].allText.match(/Plain words/g)?.length, 1);
 });
 
 Deno.test("Claude Code's model may read a rendered prompt that was too long to inline", async () => {

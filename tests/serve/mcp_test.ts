@@ -235,3 +235,18 @@ Deno.test("null for a field that is left out, and an object sent as JSON, are ta
   }
   assertEquals(texts, ["Say", "Hello, Ada."]);
 });
+
+Deno.test("an argument is completed from its choices", async () => {
+  await using project = await served({
+    ...FILES,
+    "prompts/commands/paint.md":
+      "---\nargs: [{ name: colour, choices: [red, rose, blue] }]\n---\n{{colour}}",
+  });
+  await using client = await connect(project);
+  const complete = async (name: string) =>
+    (await client.complete({
+      ref: { type: "ref/prompt", name },
+      argument: { name: "colour", value: "R" },
+    })).completion.values;
+  assertEquals([await complete("paint"), await complete("nosuch")], [["red", "rose"], []]);
+});

@@ -60,7 +60,7 @@ Deno.test("old chats and the drafts of killed writers are deleted, but not a new
     project.write({ [join(folder, name)]: JSON.stringify({ version, turns: [] }) });
     backdate(join(folder, name), hours * HOUR_MS);
   };
-  for (let hours = 1; hours <= 12; hours++) plant(`${hours}h.json`, hours);
+  for (let hours = 1; hours <= 52; hours++) plant(`${hours}h.json`, hours);
   plant("newer.json", 1000, 2);
   plant(".killed.tmp", 2);
   plant(".writing.tmp", 0);
@@ -68,7 +68,7 @@ Deno.test("old chats and the drafts of killed writers are deleted, but not a new
   await new ChatFile(workspace).write(said("second"));
   const planted = storedFiles(project).map((path) => path.slice(folder.length + 1))
     .filter((name) => name.length < 20);
-  const recent = [1, 2, 3, 4, 5, 6, 7, 8].map((hours) => `${hours}h.json`);
+  const recent = Array.from({ length: 48 }, (_, at) => `${at + 1}h.json`).sort();
   assertEquals(planted, [".writing.tmp", ...recent, "newer.json"]);
   assert(!project.exists(join(folder, "../abandoned-project/old.json")));
 

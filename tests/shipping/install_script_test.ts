@@ -63,3 +63,12 @@ Deno.test("install.sh keeps the old program unless the new one is sound", async 
   Deno.removeSync(project.path("SHA256SUMS"));
   await refuses(/--sha256/);
 });
+
+Deno.test("install.sh picks this machine's archive from a release", async () => {
+  await using project = await release();
+  project.addProgram("uname", "echo Linux x86_64");
+  assertEquals((await install(project, `${project.dir}/`)).code, 0);
+  assert(project.exists(INSTALLED));
+  project.addProgram("uname", "echo Darwin arm64");
+  assertMatch((await install(project, ".")).stderr, /has no archive for macos-arm64/);
+});

@@ -11,7 +11,7 @@ export type Clis = Record<RealAgent | "acpx" | "opencode" | "copilot", string[]>
 
 const PINS = fromFileUrl(new URL("clis", import.meta.url));
 /** npm itself runs on Deno, so that a machine needs no Node. */
-const NPM = ["run", "-A", "-q", "--no-config", "npm:npm@11.19.1"];
+export const NPM = ["run", "-A", "-q", "--no-config", "npm:npm@11.19.1"];
 
 function cacheRoot(): string {
   const env = Deno.env.toObject();

@@ -72,3 +72,11 @@ Deno.test("JSON comes out of whatever surrounds it, and never out of a piece of 
     }),
   );
 });
+
+Deno.test("a key that is given twice is a fault, and a colon in a text is not", () => {
+  const faultsOf = (json: string) => extractJson(json, { faultsIn: () => [] }).faults;
+  assertEquals(faultsOf('{"a":{"level":"high","level":"low"}}'), [
+    "It gives a key twice in one object.",
+  ]);
+  assertEquals(faultsOf('{"a":"x: \\"y\\": \\u003a","b":[{"a":1}]}'), undefined);
+});

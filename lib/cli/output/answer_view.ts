@@ -1,5 +1,5 @@
 import { cellsOf, wrapped } from "../terminal/characters.ts";
-import { type Highlighter, lastBlockStart, renderMarkdown } from "./markdown.ts";
+import { endsInGap, type Highlighter, lastBlockStart, renderMarkdown } from "./markdown.ts";
 import { statusLine } from "./status_line.ts";
 import { hasColour, print, terminalSize } from "./streams.ts";
 
@@ -16,6 +16,7 @@ export class AnswerView {
   #printed: string[] = [];
   #erasable = 0;
   #liveRows = 0;
+  #owesGap = false;
   /** What a restart left on the screen, which is not printed again. */
   #stranded: string[] = [];
   #timer: ReturnType<typeof setTimeout> | undefined;
@@ -85,10 +86,11 @@ export class AnswerView {
     const { columns, rows } = terminalSize();
     const render = (text: string): string[] => {
       const lines = renderMarkdown(text, { columns: columns - 1, highlight: this.#highlight });
-      return lines.length > 0 && this.#printed.length > 0 ? ["", ...lines] : lines;
+      return lines.length > 0 && this.#printed.length > 0 && this.#owesGap ? ["", ...lines] : lines;
     };
     const before = this.#printed.length;
     this.#printed = this.#printed.concat(render(this.#pending.slice(0, finished)));
+    if (finished > 0) this.#owesGap = endsInGap(this.#pending.slice(0, finished));
     this.#pending = this.#pending.slice(finished);
     const stranded = this.#stranded;
     const differs = stranded.some((line, at) => line !== (this.#printed[at] ?? line));

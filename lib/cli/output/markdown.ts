@@ -100,7 +100,7 @@ function listLines({ items, ordered, start, loose }: Tokens.List, page: Page): s
     const mark = `${ordered ? `${Number(start) + at}.` : "•"} ${
       task ? checked ? "[x] " : "[ ] " : ""
     }`;
-    const inner = blockLines(tokens, { ...page, columns: page.columns - mark.length }, loose);
+    const inner = blockLines(tokens, { ...page, columns: page.columns - mark.length });
     const lines = (inner.length > 0 ? inner : [""])
       .map((line, index) => index === 0 ? mark + line : line && " ".repeat(mark.length) + line);
     return loose && at > 0 ? ["", ...lines] : lines;
@@ -110,13 +110,11 @@ function listLines({ items, ordered, start, loose }: Tokens.List, page: Page): s
 function linesOfBlock(token: MarkedToken, page: Page): string[] {
   const { columns, highlight } = page;
   switch (token.type) {
-    case "heading": {
-      const text = inline(token.tokens);
+    case "heading":
       return flowed(
-        hasColour() ? paint("bold", paint("magenta", text)) : `${"#".repeat(token.depth)} ${text}`,
+        paint("bold", paint("magenta", `${"#".repeat(token.depth)} ${inline(token.tokens)}`)),
         columns,
       );
-    }
     case "code": {
       // The terminal wraps code itself, so that it can be copied as it was.
       const code = highlight?.(token.text, token.lang?.split(/\s/)[0] ?? "") ?? token.text;
@@ -143,11 +141,19 @@ function linesOfBlock(token: MarkedToken, page: Page): string[] {
   }
 }
 
-function blockLines(tokens: readonly Token[], page: Page, isSpaced = true): string[] {
-  return (tokens as MarkedToken[]).map((token) => linesOfBlock(token, page)).filter(({ length }) =>
-    length > 0
-  )
-    .flatMap((lines, at) => isSpaced && at > 0 ? ["", ...lines] : lines);
+/** Whether a blank line follows this source. */
+export function endsInGap(source: string): boolean {
+  return /\n[ \t]*\n\s*$/.test(source.slice(-200));
+}
+
+function blockLines(tokens: readonly Token[], page: Page): string[] {
+  let before = "";
+  return (tokens as MarkedToken[]).flatMap((token) => {
+    const lines = linesOfBlock(token, page);
+    const gap = lines.length > 0 && /\S/.test(before) && endsInGap(before) ? [""] : [];
+    before = lines.length > 0 ? token.raw : before + token.raw;
+    return [...gap, ...lines];
+  });
 }
 
 /** The lines that show a markdown text. */

@@ -28,7 +28,7 @@ export type Questions = Required<
 >;
 
 /** How much of an edit a permission question shows. A command is always shown whole. */
-const PREVIEW = { lines: 40, characters: 4000 };
+const PREVIEW = { lines: 12, diffLines: 40, characters: 4000 };
 const DIFF_MS = 500;
 const EDIT_KEYS = /^(old_string|new_string|content|patch)$/;
 
@@ -108,9 +108,11 @@ async function askYesOrNo(
   always?: Always,
 ): Promise<boolean> {
   if (always) {
-    terminal.say(paint("dim", `"a" always allows ${always.scope}, for this session.`, "stderr"));
+    terminal.say(
+      paint("dim", `Answer "a" to allow ${always.scope} always, for this session.`, "stderr"),
+    );
   }
-  const prompt = `${question} [y/N${always ? "/a" : ""}] `;
+  const prompt = `${question} [y/N] `;
   while (true) {
     const reply = (await terminal.readLine({ prompt }, signal) ?? "").trim();
     const isAlways = always !== undefined && /^a(lways)?$/i.test(reply);
@@ -146,7 +148,7 @@ function describeCall({ title, kind, input }: PermissionRequest, workspace: Work
     if (title.includes(text) || (diff && EDIT_KEYS.test(name))) return [];
     return [`${name}: ${kind === "edit" ? preview(text) : text}`];
   });
-  const changes = (diff ? printable(preview(diff)).split("\n") : [])
+  const changes = (diff ? printable(preview(diff, PREVIEW.diffLines)).split("\n") : [])
     .map((line) =>
       `\n    ${
         /^[+-]/.test(line) ? paint(line[0] === "+" ? "green" : "red", line, "stderr") : line
@@ -158,8 +160,8 @@ function describeCall({ title, kind, input }: PermissionRequest, workspace: Work
     changes.join("");
 }
 
-function preview(text: string): string {
-  const start = text.slice(0, PREVIEW.characters).split("\n", PREVIEW.lines).join("\n");
+function preview(text: string, lines: number = PREVIEW.lines): string {
+  const start = text.slice(0, PREVIEW.characters).split("\n", lines).join("\n");
   const rest = text.trimEnd().length - start.length;
   return rest > 0 ? `${start}\n(and ${count(rest, "more character")})` : start;
 }

@@ -27,7 +27,7 @@ import type { RunContext } from "../../session/mod.ts";
 import { type PromptLocation, stateFolder, withoutRepeats } from "../../workspace/mod.ts";
 
 const FORMAT_VERSION = 1;
-const BOUNDS = { workflows: 200, runs: 20, ageMs: 30 * 24 * 3_600_000, bytes: 256 * MIB };
+const BOUNDS = { workflows: 200, runs: 100, ageMs: 30 * 24 * 3_600_000, bytes: 256 * MIB };
 
 /** Where a step stands in its run. */
 export interface Trail {
