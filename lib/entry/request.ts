@@ -2,13 +2,11 @@ import { notInstalled } from "../agents/mod.ts";
 import { assemble, loadPrompt } from "../prompt/mod.ts";
 import {
   checkPrompt,
-  finish,
   locate,
   preparePrompt,
   type Request,
   type RunEvent,
   type Running,
-  runPrepared,
 } from "../run/mod.ts";
 import {
   openRun,
@@ -41,11 +39,12 @@ function within({ turns, agentName, mode, settings }: SharedSession, request: Re
  * Runs whatever a name stands for, a prompt or a workflow. It never throws: the last event is the
  * result. With `shared`, the exchange becomes part of that conversation.
  */
-export function runRequest(
+export async function* runRequest(
   request: Request,
   context: Context,
   shared?: SharedSession,
 ): AsyncGenerator<RunEvent> {
+  const { finish, runPrepared } = await import("../run/execute.ts");
   const facts: RunFacts = { name: request.name, gate: request.options?.gate };
   async function* running(): Running {
     const location = locate(request, context.workspace);
@@ -59,7 +58,7 @@ export function runRequest(
       ? (await import("../workflows/mod.ts")).runWorkflow(location, placed, run, shared)
       : runPrepared(await preparePrompt(location, placed, run), run, shared);
   }
-  return finish(running(), context, { facts, options: request.options });
+  yield* finish(running(), context, { facts, options: request.options });
 }
 
 /** What a request would do: a prompt that is ready to send, or a workflow's plan. No agent starts. */

@@ -1,9 +1,8 @@
-import { count, estimateTokens, paragraphs, PromptRunError, textOf } from "../base/mod.ts";
-import { type Diff, type FileDiff, formatDiff, parseDiff } from "../git/mod.ts";
+import { count, estimateTokens, PromptRunError, textOf } from "../base/mod.ts";
+import type { Diff } from "../git/mod.ts";
 import type { Variables } from "../prompt/mod.ts";
-import { formatNumbered, type Knowledge, sizeOf, splitDiff } from "../review/mod.ts";
+import type { Knowledge } from "../review/mod.ts";
 import type { ResolvedOptions } from "../session/mod.ts";
-import { builtInText } from "../workspace/mod.ts";
 
 /** A prompt that is ready to render, and its budget. */
 export interface Sizeable {
@@ -20,20 +19,8 @@ export interface Sizeable {
   render(): Promise<string>;
 }
 
-/** Below this, a part would hold too little of the change to judge. */
-const SMALLEST_PART = 200;
-
-async function renderWith({ variables, render }: Sizeable, diff: string): Promise<string> {
-  const whole = variables.get("diff") ?? { value: "", source: "blank" };
-  variables.set("diff", { ...whole, value: diff });
-  try {
-    return await render();
-  } finally {
-    variables.set("diff", whole);
-  }
-}
-
-function refusal(
+/** The error for a prompt that is over the budget. */
+export function overBudget(
   { name, variables, knowledge, change }: Sizeable,
   tokens: number,
   budget: number,
@@ -55,60 +42,13 @@ function refusal(
 }
 
 /** The prompt's text or, for a gate's diff that is too large, one for each part. Nothing is cut. */
-export async function renderToFit(
-  draft: Sizeable,
-  { maxParts, tokenBudget }: ResolvedOptions,
-): Promise<string[]> {
-  const { knowledge, variables, overhead } = draft;
-  const diff = variables.get("diff")?.value;
-  const change = typeof diff === "string" && (draft.gate || knowledge)
-    ? draft.change ?? parseDiff(diff)
-    : undefined;
-  const bodyOf = async (part: Diff): Promise<string> =>
-    paragraphs(
-      knowledge?.(part.files).text,
-      await renderWith(draft, knowledge ? formatNumbered(part) : formatDiff(part)),
-    );
-  const maySplit = change !== undefined && draft.gate;
-  // A diff that is too large by itself is not worth rendering whole.
-  const isHuge = maySplit && String(diff).length > tokenBudget * 4 &&
-    (await renderWith(draft, "xx")) !== (await renderWith(draft, "x"));
-  const whole = isHuge
-    ? String(diff)
-    : change && knowledge
-    ? await bodyOf(change)
-    : await draft.render();
-  const tokens = Math.ceil(((maySplit ? sizeOf(whole) : whole.length) + overhead) / 4);
-  if (tokens <= tokenBudget) return [whole];
-  if (!maySplit) throw refusal(draft, tokens, tokenBudget);
-
-  const withOne = sizeOf(await renderWith(draft, "x"));
-  const copies = sizeOf(await renderWith(draft, "xx")) - withOne;
-  const lead = builtInText("runtime/part");
-  const roomFor = (files: readonly FileDiff[]): number =>
-    Math.floor(
-      (tokenBudget * 4 - overhead - withOne - lead.length - 4 -
-        sizeOf(
-          files.length > 0 || change.files.length === 0 ? knowledge?.(files).text ?? "" : "",
-        )) / copies,
-    );
-  if (copies < 1 || roomFor(change.files.slice(0, 1)) < SMALLEST_PART) {
-    throw refusal(draft, tokens, tokenBudget);
+export async function renderToFit(draft: Sizeable, options: ResolvedOptions): Promise<string[]> {
+  const diff = draft.variables.get("diff")?.value;
+  if (typeof diff === "string" && (draft.gate || draft.knowledge)) {
+    return await (await import("./fit_change.ts")).fitChange(diff, draft, options);
   }
-  const parts = splitDiff(change, { roomFor, numbered: knowledge !== undefined, maxParts });
-  if (parts.length > maxParts) {
-    const needs = `it needs ${count(parts.length, "part")}, and the most is ${maxParts}`;
-    throw new PromptRunError("context", `Cannot review the change: ${needs}`, {
-      hint:
-        `Raise that with --max-parts ${parts.length}, raise --token-budget, or make a smaller change.`,
-    });
-  }
-  const bodies = [];
-  for (const part of parts) {
-    const isPreamble = part.files.length === 0 && change.files.length > 0;
-    bodies.push(
-      paragraphs(lead, isPreamble ? await renderWith(draft, formatDiff(part)) : await bodyOf(part)),
-    );
-  }
-  return bodies;
+  const whole = await draft.render();
+  const tokens = Math.ceil((whole.length + draft.overhead) / 4);
+  if (tokens > options.tokenBudget) throw overBudget(draft, tokens, options.tokenBudget);
+  return [whole];
 }

@@ -186,3 +186,6 @@ export function executeMessage(
     facts: { name, version },
   });
 }
+
+// A dry run loads none of this, so the entry takes all that sends a run from here.
+export { finish };

@@ -1,6 +1,5 @@
 import { providerInputs } from "../../providers/mod.ts";
 import { paragraphs, PromptRunError, textOf } from "../base/mod.ts";
-import { findProviders, gather, providerRequirements } from "../gather/mod.ts";
 import { type Diff, formatDiff, startsAsDiff } from "../git/mod.ts";
 import {
   type ArgumentSpec,
@@ -23,7 +22,6 @@ import type { RunContext } from "../session/mod.ts";
 import { withheld } from "../trust/mod.ts";
 import { type Context, formatTurns } from "../workspace/mod.ts";
 import { chooseChange } from "./change_choice.ts";
-import { filesInWords } from "./effects.ts";
 import { readGiven } from "./given.ts";
 import type { Request } from "./request.ts";
 
@@ -86,6 +84,7 @@ export async function checkInputs(
     new Map([...given.values].map(([key, value]) => [key, { value, source: "given" }])),
     context,
   );
+  const { findProviders, providerRequirements } = await import("../gather/mod.ts");
   findProviders({ names: providers, path, line: header.lines.context_providers }, context);
   await withheld(context, await providerRequirements(context, providers));
 }
@@ -110,7 +109,9 @@ export async function collectInputs(
   const variables: Variables = new Map(
     [...given.values].map(([key, value]) => [key, { value, source: "given" }]),
   );
-  const files = metadata.filesAsInput ? await filesInWords(prompt, given, request, context) : [];
+  const files = metadata.filesAsInput
+    ? await (await import("./effects.ts")).filesInWords(prompt, given, request, context)
+    : [];
   const piped = request.stdin ??
     (metadata.stdin
       ? await request.readStdin?.(metadata.stdin === "optional" || files.length > 0)
@@ -138,7 +139,7 @@ export async function collectInputs(
       const supplied = [...variables].filter(([, { source }]) =>
         source === "given" || source === "asked"
       );
-      const gathered = await gather({
+      const gathered = await (await import("../gather/gather.ts")).gather({
         names: metadata.providers,
         path,
         line: header.lines.context_providers ?? 1,

@@ -17,7 +17,7 @@ import {
   statOf,
 } from "../base/mod.ts";
 import { blocks, type Finding, findingsJson } from "../review/mod.ts";
-import { projectIdentity, type SourceFile, stateFolder, type Workspace } from "../workspace/mod.ts";
+import { projectIdentity, stateFolder, type Workspace } from "../workspace/mod.ts";
 import type { RunResult } from "./result.ts";
 
 /** One run. */
@@ -45,11 +45,6 @@ export interface LogEntry {
 const FORMAT_VERSION = 1;
 const LOG_BOUNDS = { months: 12, fileBytes: 64 * MIB, findings: 50, characters: 400 } as const;
 const LOG_FILE = /^\d{4}-\d\d(\.full)?\.jsonl$/;
-
-/** What tells one version of a prompt from another, on any machine. */
-export function versionOfFiles(files: readonly SourceFile[]): string {
-  return shortHash(files.map((file) => file.read().replaceAll("\r\n", "\n")).join("\0"));
-}
 
 function logFolder(workspace: Workspace): string | undefined {
   const state = stateFolder(workspace);

@@ -1,11 +1,10 @@
 export { admit, admitPrompt, locate, mayInvoke, refuseDeepNesting } from "./admission.ts";
 export { filesMentioned } from "./effects.ts";
-export { execute, executeMessage, joins, runPrepared } from "./execute.ts";
-export { finish } from "./finish.ts";
+export { execute, executeMessage, joins } from "./execute.ts";
 export { readGiven } from "./given.ts";
 export { askingContext, knownNames } from "./inputs.ts";
 export { lintPrompt, type LintScope } from "./lint.ts";
-export { clearLog, type LogEntry, loggedRuns, logRun, versionOfFiles } from "./log.ts";
+export { clearLog, type LogEntry, loggedRuns, logRun } from "./log.ts";
 export { type Emit, type Ended, eventsOf, inPool, pooled, runToItsEnd } from "./pool.ts";
 export { checkPrompt, prepare, preparePrompt } from "./prepare.ts";
 export type { Request } from "./request.ts";
@@ -15,7 +14,6 @@ export {
   outcomeOf,
   outTextOf,
   requestedDismissals,
-  resultJson,
   resultOf,
   type RunEvent,
   type Running,
@@ -23,4 +21,5 @@ export {
   succeeded,
   totalUsage,
 } from "./result.ts";
+export { resultJson } from "./result_json.ts";
 export { priced } from "./turn.ts";

@@ -1,25 +1,16 @@
 import { join } from "@std/path";
 import { paragraphs, PromptRunError } from "../base/mod.ts";
-import type { Diff } from "../git/mod.ts";
 import {
   assemble,
   type Inputs,
+  isEffect,
   isGate,
   loadPrompt,
   type Piece,
   PlaceholderValues,
-  type Prompt,
   renderPieces,
   unfilledWarning,
 } from "../prompt/mod.ts";
-import {
-  dismissalsFor,
-  dismissalsText,
-  EarlierFiles,
-  hasRules,
-  type Knowledge,
-  readKnowledge,
-} from "../review/mod.ts";
 import {
   openRun,
   planSession,
@@ -43,13 +34,12 @@ import {
   type PromptLocation,
   type SourceFile,
   type TrustItem,
+  versionOfFiles,
   withinPackage,
 } from "../workspace/mod.ts";
 import { admitPrompt, locate } from "./admission.ts";
 import { renderToFit } from "./budget.ts";
-import { runEffects } from "./effects.ts";
 import { checkInputs, collectInputs, reasonToSkip } from "./inputs.ts";
-import { versionOfFiles } from "./log.ts";
 import type { Request } from "./request.ts";
 
 /**
@@ -174,9 +164,11 @@ export async function preparePrompt(
   const values = new PlaceholderValues(prompt, inputs, workspace);
   const unfilled = unfilledWarning(pieces, values);
   if (unfilled) interaction.warn(`${displayPath(workspace, prompt.file.path)}: ${unfilled}`);
-  const effects = await runEffects(pieces, values, refused, request, context);
+  const effects = pieces.some(({ template }) => template?.segments.some(isEffect))
+    ? await (await import("./effects.ts")).runEffects(pieces, values, refused, request, context)
+    : { outputs: new Map(), attached: [] };
   const knowledge = metadata.rules.review && change
-    ? await knowledgeFor(prompt, change, context)
+    ? await (await import("./review_knowledge.ts")).knowledgeFor(prompt, change, context)
     : undefined;
   if (knowledge === "no rule applies") {
     return { ...prepared, skipped: "rules", texts: [], bodies: [] };
@@ -217,35 +209,4 @@ function warnOfOwnJudge(
       `This change edits ${edited.path}, which judges it. --prompts-from uses an earlier version.`,
     );
   }
-}
-
-/** What the project knows that bears on a review. One that is only about rules cannot do without. */
-async function knowledgeFor(
-  { name, header }: Prompt,
-  change: Diff,
-  context: RunContext,
-): Promise<Knowledge | "no rule applies"> {
-  const knowledge = await readKnowledge(
-    change,
-    await EarlierFiles.before(change, context),
-    context,
-  );
-  const dismissals = context.facts.dismissals = await dismissalsFor(
-    change,
-    context.options.acceptDismissals ?? false,
-    context,
-  );
-  if (header.values.rules !== "required" || knowledge(change.files).rules > 0) {
-    return (files) => {
-      const { text, rules } = knowledge(files);
-      return { text: paragraphs(text, dismissalsText(dismissals, files)), rules };
-    };
-  }
-  if (!await hasRules(context)) {
-    throw new PromptRunError("prompt", `Cannot run ${name}: the project has no rules`, {
-      hint: "Write each as a markdown file in prompts/rules/.",
-    });
-  }
-  context.interaction.note(`Nothing to do for ${name}: no rule is about these files.`);
-  return "no rule applies";
 }

@@ -1,6 +1,6 @@
 import type { AgentEvent, Usage } from "../agents/mod.ts";
 import { AgentError, describeError, paragraphs, type PromptRunError } from "../base/mod.ts";
-import { type Dismissal, type Finding, findingsJson } from "../review/mod.ts";
+import type { Dismissal, Finding } from "../review/mod.ts";
 import type { RunFacts } from "../session/mod.ts";
 
 /** How a run ended. `succeeded` says whether a hook would let it through. */
@@ -97,28 +97,6 @@ export async function resultOf(
     await onEvent?.(event);
   }
   throw new Error("The run ended without a result");
-}
-
-/** A result in the shape that `--json` prints. */
-export function resultJson(result: RunResult): Record<string, unknown> {
-  return {
-    result: result.text,
-    verdict: result.verdict,
-    agent: result.agent,
-    model: result.model,
-    session_id: result.sessionId,
-    usage: result.usage,
-    duration_ms: Math.round(result.durationMs),
-    cached: result.cached,
-    error: result.error ? describeError(result.error) : null,
-    raw: result.raw,
-    findings: findingsJson(result.findings),
-    skipped: result.skipped ?? null,
-    advisory: result.advisory ?? false,
-    data: result.data ?? null,
-    ...requestedDismissals(result).length > 0 &&
-      { dismissals_requested: requestedDismissals(result) },
-  };
 }
 
 /** What several runs cost together. A price is stated only where every one has it. */

@@ -1,5 +1,5 @@
 import { join } from "@std/path";
-import { filesBelow, isDirectory, isFile, readText } from "../base/mod.ts";
+import { filesBelow, isDirectory, isFile, readText, shortHash } from "../base/mod.ts";
 import { EMBEDDED } from "./embedded.ts";
 import { type Root, rootsOf } from "./roots.ts";
 import type { Workspace } from "./workspace.ts";
@@ -89,4 +89,9 @@ export function builtInText(
     /\{\{(\w+)\}\}/g,
     (written, key: string) => String(values[key] ?? written),
   );
+}
+
+/** What tells one version of a prompt from another, on any machine. */
+export function versionOfFiles(files: readonly SourceFile[]): string {
+  return shortHash(files.map((file) => file.read().replaceAll("\r\n", "\n")).join("\0"));
 }

@@ -27,6 +27,7 @@ export {
   listInLayers,
   type Origin,
   type SourceFile,
+  versionOfFiles,
   versionsInLayers,
 } from "./layers.ts";
 export {

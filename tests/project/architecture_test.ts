@@ -36,6 +36,8 @@ const ORDER = [
 /** The ways into a folder besides its `mod.ts`. Each loads a heavy library, or starts a process. */
 const NAMED_DOORS = [
   "base/jsonc.ts",
+  "gather/gather.ts",
+  "run/execute.ts",
   "base/node_globals.ts",
   "prompt/liquid.ts",
   "gather/sandbox_host.ts",

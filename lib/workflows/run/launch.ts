@@ -8,10 +8,15 @@ import {
   variableKey,
   type Variables as PromptVariables,
 } from "../../prompt/mod.ts";
-import { admit, askingContext, readGiven, type Request, versionOfFiles } from "../../run/mod.ts";
+import { admit, askingContext, readGiven, type Request } from "../../run/mod.ts";
 import type { RunContext } from "../../session/mod.ts";
 import { agentCommandItem, withheld } from "../../trust/mod.ts";
-import { type Context, displayPath, type PromptLocation } from "../../workspace/mod.ts";
+import {
+  type Context,
+  displayPath,
+  type PromptLocation,
+  versionOfFiles,
+} from "../../workspace/mod.ts";
 import { checkNames, inOrder } from "../check/check.ts";
 import { lintProgram } from "../check/lint.ts";
 import { checkStepModes, preflight, type StepSettings } from "../check/preflight.ts";

@@ -7,11 +7,15 @@ import {
   type Running,
   type RunResult,
   totalUsage,
-  versionOfFiles,
 } from "../../run/mod.ts";
 import type { RunContext, SharedSession } from "../../session/mod.ts";
 import { needsTrust } from "../../trust/mod.ts";
-import { oneQuestionAtATime, type PromptLocation, withoutRepeats } from "../../workspace/mod.ts";
+import {
+  oneQuestionAtATime,
+  type PromptLocation,
+  versionOfFiles,
+  withoutRepeats,
+} from "../../workspace/mod.ts";
 import { programsIn } from "../program.ts";
 import { TERMINAL } from "../workflow.ts";
 import { type Branch, overall, type Run, speak } from "./branch.ts";

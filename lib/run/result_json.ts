@@ -1,0 +1,25 @@
+import { describeError } from "../base/mod.ts";
+import { findingsJson } from "../review/mod.ts";
+import { requestedDismissals, type RunResult } from "./result.ts";
+
+/** A result in the shape that `--json` prints. */
+export function resultJson(result: RunResult): Record<string, unknown> {
+  return {
+    result: result.text,
+    verdict: result.verdict,
+    agent: result.agent,
+    model: result.model,
+    session_id: result.sessionId,
+    usage: result.usage,
+    duration_ms: Math.round(result.durationMs),
+    cached: result.cached,
+    error: result.error ? describeError(result.error) : null,
+    raw: result.raw,
+    findings: findingsJson(result.findings),
+    skipped: result.skipped ?? null,
+    advisory: result.advisory ?? false,
+    data: result.data ?? null,
+    ...requestedDismissals(result).length > 0 &&
+      { dismissals_requested: requestedDismissals(result) },
+  };
+}
