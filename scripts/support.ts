@@ -93,7 +93,8 @@ export async function fromCondaForge(name: string, version?: string): Promise<st
     wanted.replace("=", "-"),
     (prefix) => quietly([micromamba, "create", "-qy", "-p", prefix, "-c", "conda-forge", wanted]),
   );
-  return join(folder, "bin", name);
+  // PowerShell's script in `bin` does not work through a link.
+  return join(folder, name === "pwsh" ? "powershell" : "bin", name);
 }
 
 /** The script's arguments. An option that it does not know is an error. */

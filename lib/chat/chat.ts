@@ -1,9 +1,8 @@
 import { AgentError, PromptRunError, toPromptRunError, writeAtomically } from "../base/mod.ts";
 import { runRequest } from "../entry/mod.ts";
 import { isGate, splitLine } from "../prompt/mod.ts";
+import { execute, executeMessage } from "../run/execute.ts";
 import {
-  execute,
-  executeMessage,
   filesMentioned,
   outTextOf,
   refuseDeepNesting,

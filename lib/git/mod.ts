@@ -28,4 +28,4 @@ export {
   spanRange,
 } from "./range.ts";
 export { Refs } from "./refs.ts";
-export { type GitState, gitStateOf } from "./state.ts";
+export { checkoutHash, type GitState, gitStateOf } from "./state.ts";

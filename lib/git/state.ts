@@ -1,7 +1,7 @@
-import { count } from "../base/mod.ts";
+import { count, sha256 } from "../base/mod.ts";
 import { ProgramNotFound } from "../process/mod.ts";
 import type { Context } from "../workspace/mod.ts";
-import { git, tryGit } from "./git.ts";
+import { git, type GitContext, tryGit } from "./git.ts";
 
 const MAX_STATUS_LINES = 40;
 const MAIN_BRANCHES = [
@@ -63,4 +63,19 @@ export interface GitState {
   status: string;
   /** The latest commits, one a line. */
   recentCommits: string;
+}
+
+/** A hash of the commit, the index and the edits to tracked files. It is the same outside a repository. */
+export async function checkoutHash(context: GitContext): Promise<string> {
+  const commands = [["rev-parse", "HEAD"], ["diff", "--cached", "--raw", "--no-abbrev"], [
+    "diff",
+    "--no-ext-diff",
+    "--no-textconv",
+  ]];
+  const outputs = await Promise.all(
+    (context.workspace.gitRoot ? commands : []).map((args) =>
+      tryGit(context, args, { cwd: context.workspace.gitRoot })
+    ),
+  );
+  return await sha256(outputs.map(({ stdout }) => stdout).join("\0"));
 }

@@ -1,6 +1,6 @@
 export { admit, admitPrompt, locate, mayInvoke, refuseDeepNesting } from "./admission.ts";
 export { filesMentioned } from "./effects.ts";
-export { execute, executeMessage, joins } from "./execute.ts";
+export { execute, executeMessage } from "./execute.ts";
 export { readGiven } from "./given.ts";
 export { askingContext, knownNames } from "./inputs.ts";
 export { lintPrompt, type LintScope } from "./lint.ts";

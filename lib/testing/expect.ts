@@ -23,7 +23,8 @@ import {
   verdictsIn,
   withoutVerdicts,
 } from "../review/mod.ts";
-import { executeMessage, resultJson, resultOf, type RunResult } from "../run/mod.ts";
+import { executeMessage } from "../run/execute.ts";
+import { resultJson, resultOf, type RunResult } from "../run/mod.ts";
 import { type RunOptions, SharedSession } from "../session/mod.ts";
 import { builtInText, type Context, scriptEnvironment } from "../workspace/mod.ts";
 import type { Expectation, TextChecks } from "./cases.ts";

@@ -1,6 +1,7 @@
 import { isAbsolute, join, relative, resolve, SEPARATOR } from "@std/path";
 import {
   ancestors,
+  entriesOf,
   isDirectory,
   isFile,
   isInside,
@@ -42,7 +43,13 @@ const PROJECT_MARKERS = ["prompts", ".claude", ".prompt-run", ".swissarmyhammer"
 
 /** The top of the git checkout that holds `folder`. */
 export function gitRootOf(folder: string): string | undefined {
-  return ancestors(folder).find((parent) => statOf(join(parent, ".git")) !== undefined);
+  return ancestors(folder).find((parent) => {
+    const found = statOf(join(parent, ".git"));
+    // Codex's sandbox can leave an empty `.git` in any folder that it may write, such as /tmp.
+    return found &&
+      (!found.isDirectory ||
+        entriesOf(join(parent, ".git")).length > 0);
+  });
 }
 
 /** Finds the project around `cwd`. It starts no process and reads no ambient state. */

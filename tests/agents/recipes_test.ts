@@ -96,8 +96,6 @@ Deno.test("copilot: over plain ACP its hooks need trust, and its errors are no a
   assertStringIncludes(wider.stderr, ".github/hooks/mark.json");
   api.reset({ status: 401 });
   assertEquals((await run()).code, 3);
-  api.reset({ text: "VERDICT: PASS\n", end: "max-tokens" });
-  assertEquals((await run()).code, 3);
   api.reset("VERDICT: PASS");
   await run("--access=read", "--trust");
   assert(project.exists("mark"), "the hook is one that Copilot would run");

@@ -29,3 +29,16 @@ Deno.test("rendering fits the width, and comes out the same wherever the stream 
     ),
   );
 });
+
+Deno.test("globs, names, numbers and surplus cells are shown as they were written", () => {
+  for (
+    const text of [
+      "Delete src/**/*.ts and lib/**/*.js",
+      "__init__.py a*b*c C:\\Users\\*.txt",
+      "1. a\n3. b\n7. c",
+      "| a | b |\n|-|-|\n| `x || y` | z |",
+    ]
+  ) {
+    assertEquals(renderMarkdown(text, { columns: 60 }).join("\n"), text);
+  }
+});

@@ -82,7 +82,7 @@ Deno.test("a package's parts come first for its own prompts alone, and its rules
     "prompts/includes/style.md": "THEIRS",
     "prompts/includes/extra.md": "EXTRA",
     "prompts/_partials/sign.md": "SIGNED",
-    "prompts/modes/terse.md": "TERSE",
+    "prompts/modes/terse.md": "---\nname: Terse\ndescription: Few words\n---\nTERSE",
     "prompts/rules/tabs.md": "TEAM-RULE",
     "prompts/workflows/flow.md":
       '```mermaid\nstateDiagram-v2\n[*] --> a\na --> [*]\n```\n## Actions\n- a: Execute prompt "go"',

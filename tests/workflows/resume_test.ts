@@ -75,7 +75,7 @@ Deno.test("a gate's pass is not carried over to a change that it has not seen", 
   project.write({ order: "say VERDICT: FAIL" });
   const { code, stderr } = await project.run(["w", "--gate", "--resume"]);
   assertEquals(code, 1);
-  assertMatch(stderr, /passed has changed/);
+  assertMatch(stderr, /may no longer hold/);
 });
 
 Deno.test("a variable that doubles in a loop stops at a stated limit", async () => {
@@ -88,4 +88,24 @@ Deno.test("a variable that doubles in a loop stops at a stated limit", async () 
   const { code, stderr } = await project.run(["w"]);
   assertEquals(code, 1);
   assertMatch(stderr, /Cannot set "x": it would hold more than 16 MiB/);
+});
+
+Deno.test("a resumed gate is held to today's rules, and to today's files", async () => {
+  await using project = await obedientProject({
+    "prompts/workflows/w.md": sequence([
+      'Execute prompt "judge" with order="say RISK|VERDICT: PASS"',
+      'Shell "test -e go"',
+    ]),
+  });
+  project.commit({ "a.txt": "one" });
+  await project.run(["w", "--gate"]);
+  project.write({ go: "", "a.txt": "two" });
+  assertMatch(
+    (await project.run(["w", "--gate", "--resume"])).stderr,
+    /as a gate: tracked files have changed/,
+  );
+  project.write({
+    "prompts/commands/judge.md": gate("{{order}}").replace("^VERDICT: FAIL", "RISK"),
+  });
+  assertEquals((await project.run(["w", "--resume"])).code, 1);
 });

@@ -12,6 +12,11 @@ export async function ask(invocation: Invocation): Promise<number> {
   if (question.trim() === "") {
     throw new PromptRunError("usage", "Cannot ask an empty question", { hint: 'Write -p "TEXT".' });
   }
+  if (options.gate) {
+    throw new PromptRunError("usage", "Cannot use --gate with a question, which gives no verdict", {
+      hint: 'Write it as a prompt with "review: true" or a "pass_sentinel".',
+    });
+  }
   if (options.chat && !options["dry-run"]) {
     return await (await import("./chat.ts")).chat(invocation, question);
   }

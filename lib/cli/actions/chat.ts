@@ -1,8 +1,9 @@
 import { count, paragraphs, PromptRunError } from "../../base/mod.ts";
 import { Chat, type ChatSetup } from "../../chat/mod.ts";
 import { claimsOf } from "../../entry/mod.ts";
-import { loadPrompt } from "../../prompt/mod.ts";
-import { execute, filesMentioned, prepare, type Request } from "../../run/mod.ts";
+import { isGate, loadPrompt } from "../../prompt/mod.ts";
+import { execute } from "../../run/execute.ts";
+import { filesMentioned, prepare, type Request } from "../../run/mod.ts";
 import { withoutSecrets } from "../../secrets/mod.ts";
 import {
   clearHistory,
@@ -122,22 +123,29 @@ export async function withStoredChat(
   { options, runOptions, context }: Invocation,
 ): Promise<Request> {
   const { turns } = await findChat(context, options["from-chat"] ?? "");
-  const conversation = turns.slice(-(runOptions.historyTurns ?? turns.length));
+  const metadata = location.kind === "workflow" ? undefined : (await loadPrompt(location)).metadata;
+  const gate = options.gate || (metadata && isGate(metadata.rules));
+  if (
+    turns.length >= HISTORY_BOUNDS.turns || formatTurns(turns).length >= HISTORY_BOUNDS.characters
+  ) {
+    const message = "The chat is so long that its start may not have been kept";
+    if (gate) {
+      throw new PromptRunError("context", message, {
+        hint: "A gate needs all its context. Use /save and --stdin.",
+      });
+    }
+    context.interaction.warn(message);
+  }
+  const conversation = gate ? turns : turns.slice(-(runOptions.historyTurns ?? turns.length));
   const history = formatTurns(conversation);
   const placed = {
     ...request,
     conversation,
     options: { ...request.options, historyTurns: conversation.length },
   };
-  if (location.kind === "workflow") return placed;
-  const { metadata } = await loadPrompt(location);
-  if (
-    metadata.providers.includes("session_history") ||
-    (await claimsOf(location, context.workspace)).has("history")
-  ) {
-    return metadata.providers.includes("session_history")
-      ? placed
-      : { ...placed, variables: { ...request.variables, history } };
+  if (metadata === undefined || metadata.providers.includes("session_history")) return placed;
+  if ((await claimsOf(location, context.workspace)).has("history")) {
+    return { ...placed, variables: { ...request.variables, history } };
   }
   const piped = request.stdin ?? (metadata.stdin ? await request.readStdin?.(true) : undefined);
   return { ...placed, stdin: paragraphs(history, piped) };

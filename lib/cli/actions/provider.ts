@@ -1,5 +1,5 @@
 import { PromptRunError } from "../../base/mod.ts";
-import { gather } from "../../gather/mod.ts";
+import { gather } from "../../gather/gather.ts";
 import { readWords } from "../../prompt/mod.ts";
 import { openRun } from "../../session/mod.ts";
 import type { Invocation } from "../options.ts";

@@ -5,11 +5,11 @@ import { loadPrompt } from "../../prompt/mod.ts";
 import { locate, type Request } from "../../run/mod.ts";
 import type { PromptLocation } from "../../workspace/mod.ts";
 import { hasTerminal } from "../interaction.ts";
-import { type Invocation, type OptionName, OPTIONS } from "../options.ts";
+import { type GivenOptions, type Invocation, type OptionName, OPTIONS } from "../options.ts";
 import { printDryRun, printPlan } from "../output/dry_run.ts";
 import { exitCodeOf } from "../output/exit_code.ts";
 import { resumeCommand } from "../output/messages.ts";
-import { RUN_OPTION_NAMES } from "../parse.ts";
+import { optionError, RUN_OPTION_NAMES } from "../parse.ts";
 
 export async function requestOf(
   { options, words: [name = "", ...words], runOptions, piped, context }: Invocation,
@@ -45,13 +45,15 @@ async function invitesChat(
 }
 
 /** What a first word that names no prompt may have been meant as. */
-function withSuggestion(error: unknown, word: string): unknown {
+function withSuggestion(error: unknown, word: string, { resume }: GivenOptions): unknown {
   if (!(error instanceof PromptRunError) || !error.message.startsWith("Cannot find prompt")) {
     return error;
   }
   const isFlag = /^(chat|trust|help)$/.test(word) ||
     OPTIONS[word as OptionName]?.group === "Actions";
-  const meant = isFlag
+  const meant = resume && /^[0-9a-f-]{4,}$/.test(word)
+    ? `For a chat, write --resume=${word}.`
+    : isFlag
     ? `Did you mean "prompt-run --${word}"?`
     : /\S\s+\S/.test(word) && `To ask this, write: prompt-run -p ${quoteWords([word])}`;
   return meant ? new PromptRunError("usage", error.message, { hint: meant }) : error;
@@ -68,7 +70,7 @@ export async function runPrompt(
   try {
     location = locate({ name, ...own }, context.workspace);
   } catch (error) {
-    throw withSuggestion(error, name);
+    throw withSuggestion(error, name, options);
   }
   // Only a commit's hook has an index of its own, and only a hook may be skipped.
   const { PROMPT_RUN_SKIP, GIT_INDEX_FILE } = context.workspace.env;
@@ -82,6 +84,9 @@ export async function runPrompt(
   }
   if (options.each !== undefined) {
     return await (await import("./batch.ts")).batch({ ...request, location }, invocation);
+  }
+  if (typeof options.resume === "string" && !options.chat) {
+    throw optionError("resume", options.resume, "Only a chat has an id. Write --resume alone.");
   }
   const stray =
     (["jobs", "shard", "max-cost"] as const).find((name) => options[name] !== undefined) ??

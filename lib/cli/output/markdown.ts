@@ -32,7 +32,13 @@ function flowed(text: string, columns: number): string[] {
 }
 
 function inline(tokens: readonly Token[] = []): string {
-  return (tokens as MarkedToken[]).map((token): string => {
+  return (tokens as MarkedToken[]).map((token, at): string => {
+    // In `src/**/*.ts`, `a*b*c`, `C:\*.txt` and `__init__`, the marks are meant.
+    const isInWord = /[\w/]$/.test(tokens[at - 1]?.raw.slice(-1) ?? "") ||
+      /^__\w+__$|^\*+[/.]/.test(token.raw);
+    if (isInWord && /^(strong|em)$/.test(token.type) || isInWord && token.raw === "\\*") {
+      return token.raw;
+    }
     switch (token.type) {
       case "strong":
         return paint("bold", inline(token.tokens));
@@ -96,10 +102,10 @@ function tableLines({ header, rows, align }: Tokens.Table, columns: number): str
 }
 
 function listLines({ items, ordered, start, loose }: Tokens.List, page: Page): string[] {
-  return items.flatMap(({ tokens, task, checked }, at) => {
-    const mark = `${ordered ? `${Number(start) + at}.` : "•"} ${
-      task ? checked ? "[x] " : "[ ] " : ""
-    }`;
+  return items.flatMap(({ tokens, task, checked, raw }, at) => {
+    const mark = `${
+      ordered ? `${at > 0 && parseInt(raw) !== start ? parseInt(raw) : Number(start) + at}.` : "•"
+    } ${task ? checked ? "[x] " : "[ ] " : ""}`;
     const inner = blockLines(tokens, { ...page, columns: page.columns - mark.length });
     const lines = (inner.length > 0 ? inner : [""])
       .map((line, index) => index === 0 ? mark + line : line && " ".repeat(mark.length) + line);
@@ -121,7 +127,12 @@ function linesOfBlock(token: MarkedToken, page: Page): string[] {
       return styledLines(code.replaceAll("\t", "    ").split("\n")).map((line) => `  ${line}`);
     }
     case "table":
-      return tableLines(token, columns);
+      // The parser drops the cells that a row has too many.
+      return token.raw.split("\n").some((row) =>
+          row.trim().replace(/^\||\\\||\|$/g, "").split("|").length > token.header.length
+        )
+        ? flowed(token.raw.trimEnd(), columns)
+        : tableLines(token, columns);
     case "list":
       return listLines(token, page);
     case "blockquote":

@@ -40,7 +40,9 @@ function save(result: RunResult, invocation: Invocation): RunResult {
 /** Prints a finished run in the format asked for. `streamed` says that its text is already shown. */
 export function presentResult(result: RunResult, invocation: Invocation, streamed = false): void {
   const { format, context } = invocation;
-  const isReview = result.facts?.review && result.verdict !== null;
+  // A workflow of reviews may fail at a command, which is no finding.
+  const isReview = result.facts?.review && result.verdict !== null &&
+    result.error?.kind !== "context";
   if (format === "json") printJson(resultJson(result));
   else if (format === "stream-json") printJson({ type: "result", ...resultJson(result) }, 0);
   else if (format === "github") reportToGitHub(result, invocation);

@@ -13,13 +13,8 @@ import { runRequest } from "../../entry/mod.ts";
 import { SERVER_NAME } from "../../hosts/mod.ts";
 import type { Environment } from "../../process/mod.ts";
 import { argumentHintOf, summarizePrompts } from "../../prompt/mod.ts";
-import {
-  executeMessage,
-  mayInvoke,
-  refuseDeepNesting,
-  type RunEvent,
-  type RunResult,
-} from "../../run/mod.ts";
+import { executeMessage } from "../../run/execute.ts";
+import { mayInvoke, refuseDeepNesting, type RunEvent, type RunResult } from "../../run/mod.ts";
 import { type RunOptions, SharedSession, type StoredChat } from "../../session/mod.ts";
 import { type Context, openWorkspace, tryFindPrompt, type Workspace } from "../../workspace/mod.ts";
 import { watchPrompts } from "../prompt_list.ts";

@@ -1,5 +1,6 @@
 import { isGate } from "../../prompt/mod.ts";
-import { execute, joins, resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
+import { execute, joins } from "../../run/execute.ts";
+import { resultOf, type RunEvent, type RunResult } from "../../run/mod.ts";
 import { type PreparedRun, SharedSession } from "../../session/mod.ts";
 import type { Context, Turn } from "../../workspace/mod.ts";
 

@@ -5,6 +5,7 @@ import {
   AgentError,
   type AgentFailure,
   appendLine,
+  count,
   dropOldest,
   type ErrorKind,
   isFile,
@@ -41,6 +42,8 @@ export interface Trail {
 export interface Start {
   /** A hash of the workflow's file, and of its sub-workflows'. */
   files: string;
+  /** A hash of the checkout, for a workflow that gives a verdict. */
+  checkout?: string;
   values: Record<string, string>;
   stdin?: string;
 }
@@ -128,15 +131,34 @@ export class WorkflowProgress {
   }
 
   /** Starts the journal, or makes sure that the one resumed is of these files. */
-  begin(start: Start, { name, path: file }: PromptLocation): void {
+  begin(
+    start: Start,
+    { name, path: file }: PromptLocation,
+    { options, interaction }: RunContext,
+  ): void {
     if (this.resumed && this.resumed.files !== start.files) {
       throw new PromptRunError("usage", `Cannot resume ${name}: it has changed since that run`, {
         path: file,
         hint: "Undo the edit, or leave --resume out to start again.",
       });
     }
-    if (this.resumed) this.#isStored = true;
-    else {
+    if (this.resumed && this.resumed.checkout !== start.checkout) {
+      const cause = "tracked files have changed since that run began";
+      if (options.gate) {
+        throw new PromptRunError("usage", `Cannot resume ${name} as a gate: ${cause}`, {
+          hint: "Leave --resume out, so that every step sees them.",
+        });
+      }
+      this.#warn(`The finished steps are not run again, though ${cause}`);
+    }
+    if (this.resumed) {
+      this.#isStored = true;
+      interaction.note(
+        `Going on after ${
+          count(this.#outcomes.size, "finished step")
+        }, whose answers are shown again.`,
+      );
+    } else {
       this.#write((path) => {
         writeAtomically(
           path,
@@ -201,6 +223,7 @@ export class WorkflowProgress {
     this.#outcomes = outcomesIn(lines.filter(({ run }) => run === first.run));
     return {
       files: stringOf(first.files),
+      checkout: stringOf(first.checkout) || undefined,
       values: first.values as Start["values"],
       stdin: stringOf(first.stdin) || undefined,
     };

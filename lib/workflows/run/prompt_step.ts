@@ -1,4 +1,5 @@
 import { isRecord, PromptRunError, recordOf, sha256 } from "../../base/mod.ts";
+import { checkoutHash } from "../../git/mod.ts";
 import { isGate, variableKey } from "../../prompt/mod.ts";
 import { withoutVerdicts } from "../../review/mod.ts";
 import {
@@ -100,15 +101,30 @@ async function ask(
     if (isRecord(earlier?.exchange)) conversation.recall(earlier.exchange as unknown as Exchange);
     return emptyResult({ ...recordOf(earlier?.result), error: restoredError(earlier?.error) });
   };
-  // A gate's pass holds only for what it was shown, which may have changed since.
+  // A gate's pass holds only for what it could see, and for the rules that judged it.
   const { verdict: earlierVerdict, skipped: wasSkipped } = recordOf(earlier?.result);
   if (earlier && earlierVerdict !== "pass" && !wasSkipped) return recalled();
   if (!earlier) progress.record(trail);
   const { prepared, context } = await prepareStep(branch, step);
-  const shown = await sha256(prepared.bodies.join("\0"));
-  if (earlier && (earlier.shown === shown || prepared.skipped)) return recalled();
+  const { bodies, facts, options, session, prompt } = prepared;
+  const mayRead = isGate(prompt.metadata.rules) && session?.settings.access !== "none" &&
+    branch.run.request.progress;
+  const shown = await sha256(
+    JSON.stringify([
+      bodies,
+      facts?.version,
+      options.failOn,
+      options.secondLook,
+      mayRead ? await checkoutHash(context) : "",
+    ]),
+  );
+  if (earlier && ((earlier.shown === shown && options.cache !== false) || prepared.skipped)) {
+    return recalled();
+  }
   if (earlier) {
-    context.interaction.note(`What "${step.state}" passed has changed, so it is asked again.`);
+    context.interaction.note(
+      `The pass of "${step.state}" may no longer hold, so it is asked again.`,
+    );
     progress.record(trail);
   }
   const { result, exchange } = await conversation.ask(prepared, context, onEvent);

@@ -1,4 +1,5 @@
 import { PromptRunError, toPromptRunError } from "../../base/mod.ts";
+import { checkoutHash } from "../../git/mod.ts";
 import { distinctFindings } from "../../review/mod.ts";
 import {
   emptyResult,
@@ -16,7 +17,7 @@ import {
   versionOfFiles,
   withoutRepeats,
 } from "../../workspace/mod.ts";
-import { programsIn } from "../program.ts";
+import { canGiveVerdict, programsIn } from "../program.ts";
 import { TERMINAL } from "../workflow.ts";
 import { type Branch, overall, type Run, speak } from "./branch.ts";
 import { Conversation } from "./conversation.ts";
@@ -138,7 +139,10 @@ export function runWorkflow(
       interaction: stepInteraction,
     });
     const files = versionOfFiles(programsIn(program).map(({ workflow }) => workflow.location));
-    progress.begin({ files, values, stdin: request.stdin }, location);
+    const checkout = request.progress && canGiveVerdict(program)
+      ? await checkoutHash(context)
+      : undefined;
+    progress.begin({ files, checkout, values, stdin: request.stdin }, location, context);
     return emptyResult(
       await runToEnd({
         run,
