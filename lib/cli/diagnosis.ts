@@ -178,7 +178,8 @@ const repository: Examination = async (context) => {
   }
   if (workspace.gitRoot === undefined) return [fine("git", `${version}, outside a repository`)];
   const folder = await hooksFolder(context);
-  const configured = await configuredHooks(workspace);
+  // A broken config is named in its own section.
+  const configured = await configuredHooks(workspace).catch(() => undefined);
   const hooks = HOOK_STAGES.flatMap((stage) => {
     const path = join(folder, stage);
     const [shown, text] = [displayPath(workspace, path), hookText(path) ?? ""];

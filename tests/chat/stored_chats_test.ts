@@ -34,7 +34,7 @@ Deno.test("chats are listed, resumed by id, and given to any prompt", async () =
   assertMatch(agent.requests().at(-1)!, /The workshop[^]*More$/);
   assertEquals((await chatsOf(project)).map(({ turns }: { turns: number }) => turns), [4, 2]);
   for (const name of ["recap", "plain"]) {
-    const { stdout } = await project.run([name, "--from-chat", later.id, "--dry-run"]);
+    const { stdout } = await project.run(["--from-chat", later.id, name, "--dry-run"]);
     assertEquals(stdout.match(/User: .*/g), ["User: A throwaway"]);
   }
   assertMatch(

@@ -25,7 +25,7 @@ Deno.test("candidates follow the line up to the cursor", async () => {
     "--model team: --verbose team:d": ["team:deploy"],
     "--setup git-hook team:d": ["team:deploy"],
     "--check team": [],
-    "--li": ["--list"],
+    "--li": ["--list", "--live"],
     "team:deploy --li": [],
     "--access ": ["none", "read", "edit", "all"],
     "team:deploy --agent=c": ["--agent=claude", "--agent=codex"],

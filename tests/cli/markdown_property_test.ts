@@ -1,5 +1,5 @@
 import { assert, assertEquals } from "@std/assert";
-import fc from "fast-check";
+import * as fc from "fast-check";
 import { lastBlockStart, renderMarkdown } from "../../lib/cli/output/markdown.ts";
 import { cellsOf } from "../../lib/cli/terminal/characters.ts";
 import { checkProperty } from "../support/property.ts";

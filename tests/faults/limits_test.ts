@@ -5,15 +5,15 @@ import { scratchProject } from "../support/project.ts";
 import { eventually } from "../support/wait.ts";
 import { gate } from "../workflows/support.ts";
 
-const HANGS = 'cat > "$TMPDIR/copy"; touch started; sleep 600';
+const HANGS = 'cat > "$TMPDIR/copy"; touch "$HOME/started"; sleep 600';
 
 Deno.test("SIGQUIT ends a run like the others, and the next run clears what kill -9 left", async () => {
   await using project = await scratchProject();
   const stop = async (signal: Deno.Signal) => {
     project.addProgram("gemini", HANGS);
-    remove(project.path("started"));
+    remove(project.path("../home/started"));
     const running = project.spawn(["dev:pre_commit", "--diff=+secret"]);
-    await eventually(() => project.exists("started"), () => "the agent to start");
+    await eventually(() => project.exists("../home/started"), () => "the agent to start");
     running.kill(signal);
     return (await running.done).code;
   };

@@ -57,7 +57,7 @@ Deno.test("a change that cannot be placed is an error, and no other is reviewed"
     "PR dev:pre_commit HEAD~1..HEAD": "--range=A..B",
     "PR dev:pre_commit -- src/": '"src/"',
     "PR dev:pre_commit --comit=HEAD": "--comit",
-    "PR dev:pre_commit --commit=": "Cannot find",
+    "PR dev:pre_commit --commit=": 'Cannot use "" as a commit',
     "PR dev:pre_commit --range=HEAD..main": "older commit first",
     "PR dev:pre_commit --commit=HEAD --unstaged": "Name one change",
     "PR dev:pre_commit --paths=scr": '"scr"',

@@ -106,7 +106,10 @@ for (const agent of REAL_AGENTS) {
       [looping.code, events.at(-1).type, project.read("o/a.txt"), project.exists("f0")],
       [1, "result", "The answer", false],
     );
-    assert(api.requests.length <= 3 && events.some(({ type }) => type === "tool"));
+    assert(
+      api.requests.length <= 3 && events.some(({ type }) => type === "tool"),
+      `${api.requests.length} requests: ${looping.stdout}`,
+    );
   });
 }
 

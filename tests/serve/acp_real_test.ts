@@ -40,7 +40,12 @@ for (const agent of REAL_AGENTS) {
       assertStringIncludes(JSON.stringify(session.seen("agent_thought_chunk")), "Hmm.");
       const [first] = api.requests;
       assertStringIncludes(first.system, "PIRATE-PERSONA");
-      assert(/mcp_+extra_+run_prompt/.test(`${first.tools} ${first.allText}`), `${first.tools}`);
+      // Codex's newest models look their MCP tools up from code, so no request names them.
+      const isOffered = () =>
+        agent === "codex"
+          ? project.processes().some(({ command }) => command.trim().endsWith("--mcp"))
+          : /mcp_+extra_+run_prompt/.test(`${first.tools} ${first.allText}`);
+      await eventually(isOffered, () => `the server among ${first.tools}`);
     });
 
     await t.step("after a switch the new prompt replaces the old, and the talk stays", async () => {

@@ -38,7 +38,7 @@ export class AnswerView {
         // The terminal has hung up, which the last draw reports.
       }
       this.#drawsAt = performance.now() + Math.max(REDRAW_MS, 4 * (performance.now() - startedAt));
-    }, this.#drawsAt - performance.now());
+    }, Math.max(0, this.#drawsAt - performance.now()));
   }
 
   /** Prints the rest of the message. What follows is a new one. */
