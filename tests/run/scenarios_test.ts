@@ -106,10 +106,10 @@ for (const agent of REAL_AGENTS) {
       [looping.code, events.at(-1).type, project.read("o/a.txt"), project.exists("f0")],
       [1, "result", "The answer", false],
     );
-    assert(
-      api.requests.length <= 3 && events.some(({ type }) => type === "tool"),
-      `${api.requests.length} requests: ${looping.stdout}`,
-    );
+    assert(api.requests.length <= 3);
+    assertMatch(events.at(-1).error, /turns/);
+    // Codex gives a model that it does not know no tool to write with.
+    assertEquals(events.some(({ type }) => type === "tool"), agent !== "codex");
   });
 }
 
