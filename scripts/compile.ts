@@ -20,8 +20,8 @@ import {
 const OFFLINE_DENO = "1.41.0";
 const FLAGS = ["--no-config", "--no-check", "--no-prompt", "-A", "--unstable-worker-options"];
 
-/** Most of the code that is loaded runs once, and most runs end before they need a collection. */
-const OFFLINE_TUNING = "--v8-flags=--no-lazy-eval,--no-compilation-cache," +
+/** No code is compiled twice, and most runs end before they need a collection. */
+const OFFLINE_TUNING = "--v8-flags=--no-compilation-cache," +
   "--no-regexp-peephole-optimization,--min-semi-space-size=8,--no-minor-gc-task";
 
 /** The program's file name on this machine. */
