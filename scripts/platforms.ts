@@ -66,7 +66,7 @@ function wineRoot(): Promise<string> {
 
 const windows: Platform = {
   obstacle: (text) =>
-    /support\/(project|terminal|real_agents)\.ts|\/support\.ts|harness\.ts|Deno\.Command/.test(text)
+    /\/(project|terminal|real_agents)\.ts"|\/support\.ts|harness\.ts|Deno\.Command/.test(text)
       ? "they need git and a POSIX shell, which Wine lacks"
       : undefined,
   async prepare(scratch) {

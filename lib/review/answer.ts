@@ -125,7 +125,14 @@ export function verdictsIn(
 ): StatedVerdict[] {
   let heading = "";
   return lines.flatMap(({ text, code }, index): StatedVerdict[] => {
-    if (code === "yes" || !/\p{L}/u.test(text)) return [];
+    // The usual lines of a pass, which spare compiling the patterns.
+    if (code === "no" && heading === "" && text === "VERDICT: PASS") {
+      return [{ verdict: "pass", index }];
+    }
+    if (
+      code === "yes" || (heading === "" && text === "No findings.") || text === "" ||
+      !/\p{L}/u.test(text)
+    ) return [];
     const own = withoutSpans(plainLine(text)).trim();
     // Under a heading or a table's title, the value has a line of its own.
     const line = heading + own;

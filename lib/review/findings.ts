@@ -74,6 +74,8 @@ const PATHLESS = new RegExp(
     .raw`^(?:(?:lines? |L)${NUMBERS}${MARKS}{1,8}?)?${SEVERITY}(?:${MESSAGE}|(?<=severity.{1,20})${MARKS}{0,4}$)`,
   "isu",
 );
+/** The patterns above are slow to compile, and most answers have no line that needs them. */
+const HAS_SEVERITY = new RegExp(Object.values(WORDS).join("|"), "i");
 const NOTHING = /^\W*(none|no\b|n\/a|0\b|nothing|ok\b|$)/i;
 /** List marks, numbering, headings, emoji and a table's first bar. */
 const LEAD =
@@ -90,11 +92,13 @@ function bareLine(written: string): string {
     "",
   ).trim();
   const whole = /^(?:[-*+] )?(\*\*|`)((?:(?!\1).)+)\1$/.exec(line)?.[2] ?? line;
-  return whole.replace(/\[([^[\]]{1,300})\]\([^()\s]{1,500}\)/, "$1").replace(LEAD, "");
+  return whole.replace(/(?<![\w/])\[([^[\]]{1,300})\]\([^()\s]{1,500}\)(?![\w/]|\.\w)/, "$1")
+    .replace(LEAD, "");
 }
 
 /** The finding on one line, as yet not placed. Line 0 stands for none. */
 function findingOn(written: string, isReview: boolean): Finding | undefined {
+  if (!/[^ -~]|\[|</.test(written) && !HAS_SEVERITY.test(written)) return undefined;
   const line = bareLine(written);
   let found = LAYOUTS.map((layout) => layout.exec(line)?.groups).find(Boolean);
   if (found === undefined && isReview) {
@@ -147,7 +151,7 @@ export function findingsAmong(lines: readonly AnswerLine[], isReview: boolean): 
   let group: string | undefined;
   return lines.filter(({ code }) => !(saysNone && code === "yes")).flatMap(({ text, code }) => {
     if (isReview && !isFinding(text)) {
-      const [, path, line, message] = LISTED.exec(bareLine(text)) ?? [];
+      const [, path, line, message] = (group && LISTED.exec(bareLine(text))) || [];
       if (path && group) text = `${path}:${line}: ${group}: ${message}`;
       else if (/^\s*(#|\*\*.*\*\*:?\s*$)|^\w[\w ]*:\s*$/.test(text)) {
         group = GROUP.exec(bareLine(text))?.groups?.severity;

@@ -1,7 +1,7 @@
 import { assert, assertEquals } from "@std/assert";
 import * as fc from "fast-check";
 import { withoutWorkflowCommands } from "../../lib/cli/output/messages.ts";
-import { findingsIn } from "../../lib/review/mod.ts";
+import { findingsAmong, findingsIn } from "../../lib/review/mod.ts";
 import { checkProperty } from "../support/property.ts";
 
 Deno.test("no text keeps a workflow command, and only spaces are added", () => {
@@ -50,4 +50,18 @@ Deno.test("findings come back as they were written, among other text", () => {
       findings,
     );
   }));
+});
+
+Deno.test("brackets inside a path are no link", () => {
+  for (
+    const [written, path] of [["a[)](/).ts", "a[)](/).ts"], [
+      "[a.ts](https://example.com/a)",
+      "a.ts",
+    ]]
+  ) {
+    assertEquals(
+      findingsAmong([{ text: `${written}:1: error: x`, code: "no" }], true)[0]?.path,
+      path,
+    );
+  }
 });

@@ -58,7 +58,7 @@ const sources = new Map(
 
 function importsOf(path: string, pattern = /(?:from |import\(?\s*)"(\.[^"]+\.ts)"/g): string[] {
   return [...sources.get(path)?.matchAll(pattern) ?? []].map((match) =>
-    join(dirname(path), match[1]!)
+    join(dirname(path), match[1]!).replaceAll("\\", "/")
   );
 }
 
