@@ -92,7 +92,7 @@ function bareLine(written: string): string {
     "",
   ).trim();
   const whole = /^(?:[-*+] )?(\*\*|`)((?:(?!\1).)+)\1$/.exec(line)?.[2] ?? line;
-  return whole.replace(/(?<![\w/])\[([^[\]]{1,300})\]\([^()\s]{1,500}\)(?![\w/]|\.\w)/, "$1")
+  return whole.replace(/(?<=(?:^|[\s*`|>])\(?)\[([^[\]]{1,300})\]\([^()\s]{1,500}\)/, "$1")
     .replace(LEAD, "");
 }
 

@@ -26,7 +26,11 @@ function portableProject(files: Record<string, string> = {}) {
   const base = Deno.realPathSync(Deno.makeTempDirSync({ prefix: "prompt-run-test-" }));
   const [cwd, home] = [join(base, "my project"), join(base, "home")];
   const command = [Deno.execPath(), "run", "-A", "--no-config", join(base, "agent.js")];
-  const config = JSON.stringify({ default_agent: "stand-in", agents: { "stand-in": { command } } });
+  const config = JSON.stringify({
+    default_agent: "stand-in",
+    agents: { "stand-in": { command } },
+    providers: { probe: { timeout: 300 } },
+  });
   const all = {
     "../agent.js": AGENT,
     "../home/.prompt-run/prompt_config.json": config,
