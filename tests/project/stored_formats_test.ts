@@ -55,6 +55,12 @@ Deno.test("a chat stored in version 1 opens whole", async () => {
   });
   const { stdout } = await project.run(["requirements", "--dry-run"]);
   assertStringIncludes(stdout, "User: Which queue?\n\nAssistant: Postgres.");
+  const [{ id, turns }] = JSON.parse((await project.run(["--chats", "--json"])).stdout);
+  project.useCommandAgent("cat");
+  const { stdout: retold } = await project.run(["--chat", `--resume=${id}`], {
+    stdin: "And now?\n",
+  });
+  assertEquals(retold.match(/^(User: )?(User|Assistant): (?!And now)/gm)?.length, turns, retold);
 });
 
 /** The release number is hashed into a key, so this is the gate's key in 0.1.0. */
