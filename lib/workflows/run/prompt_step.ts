@@ -108,7 +108,7 @@ async function ask(
   const { prepared, context } = await prepareStep(branch, step);
   const { bodies, facts, options, session, prompt } = prepared;
   const mayRead = isGate(prompt.metadata.rules) && session?.settings.access !== "none" &&
-    branch.run.request.progress;
+    progress.isStored;
   const shown = await sha256(
     JSON.stringify([
       bodies,
