@@ -9,7 +9,8 @@ const paste = (text: string) => `\x1b[200~${text}\x1b[201~`;
 /** The text after these keys, with `|` at the cursor, or `⏎` at its end once it is sent. */
 function after(input: string, editor = new Editor(["first", "second"])) {
   for (const key of new KeyDecoder().push(input)) if (editor.press(key)) return `${editor.text}⏎`;
-  return `${editor.text.slice(0, editor.cursor)}|${editor.text.slice(editor.cursor)}`;
+  const { text, cursor } = editor.shown;
+  return `${text.slice(0, cursor)}|${text.slice(cursor)}`;
 }
 
 const EDITS: [name: string, input: string, expected: string][] = [

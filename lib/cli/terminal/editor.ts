@@ -57,11 +57,6 @@ export class Editor {
     return this.#text.slice(0, this.#cursor);
   }
 
-  /** An offset into the text, in which a folded paste is one character. */
-  get cursor(): number {
-    return this.#cursor;
-  }
-
   /** Applies a key, and says whether it finished the text. */
   press(key: Key): boolean {
     const at = this.#cursor;
