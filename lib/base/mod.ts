@@ -85,4 +85,11 @@ export {
   textOf,
   withoutEscapes,
 } from "./text.ts";
-export { abortable, Deadline, formatDuration, parseDuration, settlesWithin } from "./time.ts";
+export {
+  abortable,
+  DAY_MS,
+  Deadline,
+  formatDuration,
+  parseDuration,
+  settlesWithin,
+} from "./time.ts";

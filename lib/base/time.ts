@@ -1,11 +1,14 @@
 import { PromptRunError } from "./errors.ts";
 
+/** A day, in milliseconds. */
+export const DAY_MS = 86_400_000;
+
 const UNIT_MS: Record<string, number> = {
   ms: 1,
   s: 1000,
   m: 60_000,
   h: 3_600_000,
-  d: 86_400_000,
+  d: DAY_MS,
   w: 604_800_000,
 };
 

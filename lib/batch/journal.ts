@@ -3,6 +3,7 @@
 import { dirname, join } from "@std/path";
 import {
   appendLine,
+  DAY_MS,
   dropOldest,
   isFile,
   isRecord,
@@ -29,7 +30,7 @@ export interface Done {
 const FORMAT_VERSION = 1;
 const BOUNDS = {
   journals: 200,
-  ageMs: 30 * 24 * 3_600_000,
+  ageMs: 30 * DAY_MS,
   compactAtBytes: 16 * MIB,
   bytes: 400 * MIB,
 };

@@ -2,6 +2,7 @@
 import { basename, dirname, join } from "@std/path";
 import {
   count,
+  DAY_MS,
   exclusively,
   isFile,
   isRecord,
@@ -34,7 +35,7 @@ export const HISTORY_BOUNDS = {
   turns: 500,
   characters: 2 * MIB,
   chatsPerProject: 50,
-  ageMs: 30 * 24 * HOUR_MS,
+  ageMs: 30 * DAY_MS,
 } as const;
 
 const TITLE_LENGTH = 60;
@@ -139,7 +140,7 @@ export function summaryOfChat(
 
 /** `4 turns, 2 hours ago`. */
 export function describeChat({ turns, ageMs, place }: PastChat): string {
-  const units = [[24 * HOUR_MS, "day"], [HOUR_MS, "hour"], [MINUTE_MS, "minute"]] as const;
+  const units = [[DAY_MS, "day"], [HOUR_MS, "hour"], [MINUTE_MS, "minute"]] as const;
   const [unitMs, unit] = units.find(([ms]) => ageMs >= ms) ?? [];
   const when = unitMs && unit ? `${count(Math.floor(ageMs / unitMs), unit)} ago` : "just now";
   return `${count(turns.length, "turn")}, ${when}${place ? `, in ${place}` : ""}`;

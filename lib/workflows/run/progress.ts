@@ -6,6 +6,7 @@ import {
   type AgentFailure,
   appendLine,
   count,
+  DAY_MS,
   dropOldest,
   type ErrorKind,
   isFile,
@@ -28,7 +29,7 @@ import type { RunContext } from "../../session/mod.ts";
 import { type PromptLocation, stateFolder, withoutRepeats } from "../../workspace/mod.ts";
 
 const FORMAT_VERSION = 1;
-const BOUNDS = { workflows: 200, runs: 100, ageMs: 30 * 24 * 3_600_000, bytes: 256 * MIB };
+const BOUNDS = { workflows: 200, runs: 100, ageMs: 30 * DAY_MS, bytes: 256 * MIB };
 
 /** Where a step stands in its run. */
 export interface Trail {
